@@ -1,0 +1,44 @@
+"""The `scatlab` command. Each subcommand is a thin module here, and imports what is heavy only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from scatlab import __version__
+from scatlab.errors import ScatlabError
+
+# Each is the `command` of the module with its name.
+COMMANDS = (
+    "run",
+    "replay",
+    "rules",
+    "agents",
+)
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"scatlab.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ScatlabError as error:
+            raise BadInput(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="scatlab")
+def main() -> None:
+    """A simulation and strategy lab for the card game 31 (Scat, Blitz)."""

@@ -1,0 +1,32 @@
+"""The one error that bad input raises, and helpers for wording it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class ScatlabError(ValueError):
+    """Bad input. The message names the cause and the place; the CLI prints it and exits with status 2."""
+
+
+def shown(value: object) -> str:
+    """A user's value, quoted and short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> ScatlabError:
+    """The error for a name that is not one of `choices`, with the nearest suggested."""
+    names = list(choices)
+    nearest = get_close_matches(str(name).lower()[:60], names, n=1, cutoff=0.5)
+    suggestion = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return ScatlabError(f"unknown {kind} {shown(name)}.{suggestion} Choose from: {', '.join(names) or 'nothing'}.")
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Prefixes the place to any bad input found inside."""
+    try:
+        yield
+    except ScatlabError as error:
+        raise ScatlabError(f"{place}: {error}") from error.__cause__

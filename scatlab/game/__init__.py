@@ -1,0 +1,1 @@
+"""Cards, rules, the readable referee, records and positions. Plain Python: nothing here imports numba."""

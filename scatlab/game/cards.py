@@ -1,0 +1,86 @@
+"""Cards and the score of a hand."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from scatlab.errors import ScatlabError, shown
+
+RANKS = "23456789TJQKA"
+SUITS = "CDHS"
+SUIT_SYMBOLS = "♣♦♥♠"
+SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+VALUES = (2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, 11)
+_SPELLINGS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+
+
+class Card(int):
+    """A card, numbered `rank * 4 + suit`, so that cards sort by rank and then by clubs, diamonds, hearts, spades."""
+
+    __slots__ = ()
+
+    @property
+    def rank(self) -> int:
+        """0 for a two, up to 12 for an ace."""
+        return self >> 2
+
+    @property
+    def suit(self) -> int:
+        """0 to 3: clubs, diamonds, hearts, spades."""
+        return self & 3
+
+    @property
+    def value(self) -> int:
+        return VALUES[self >> 2]
+
+    @property
+    def symbol(self) -> str:
+        """The card as people write it, such as 10♦."""
+        return RANKS[self.rank].replace("T", "10") + SUIT_SYMBOLS[self.suit]
+
+    def __repr__(self) -> str:
+        return RANKS[self.rank] + SUITS[self.suit]
+
+    __str__ = __repr__
+
+    def __bool__(self) -> bool:
+        # The two of clubs is number 0, and `if view.drawn:` must hold for it too.
+        return True
+
+
+DECK = tuple(Card(index) for index in range(52))
+_BY_NAME = {str(card): card for card in DECK}
+
+
+def parse_card(text: object) -> Card:
+    """Reads `AS`, `10d`, `A♠` and the like."""
+    if isinstance(text, Card):
+        return text
+    if isinstance(text, str):
+        card = _BY_NAME.get(text) or _BY_NAME.get(text.translate(_SPELLINGS).strip().upper().replace("10", "T"))
+        if card:
+            return card
+    raise ScatlabError(f"{shown(text)} is not a card: write the rank and then the suit, like AS, 10d or 4♥")
+
+
+def parse_cards(cards: object) -> list[Card]:
+    """Reads a list of cards, or one text of cards split by spaces or commas."""
+    if isinstance(cards, str):
+        cards = re.findall(r"[^\s,]+", cards)
+    if not isinstance(cards, list | tuple):
+        raise ScatlabError(f"{shown(cards)} is not a list of cards")
+    return [parse_card(card) for card in cards]
+
+
+def symbols(cards: Iterable[Card]) -> str:
+    return " ".join(card.symbol for card in cards)
+
+
+def score(cards: Sequence[Card], trips: float | None = 30) -> float:
+    """The best total in one suit, or `trips` for three of a kind."""
+    first, second, third = cards
+    if trips is not None and first >> 2 == second >> 2 == third >> 2:
+        return trips
+    totals = [0, 0, 0, 0]
+    for card in cards:
+        totals[card & 3] += VALUES[card >> 2]
+    return max(totals)
