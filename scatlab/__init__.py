@@ -9,20 +9,31 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from scatlab.agents.user import Batch as Batch
-    from scatlab.agents.user import View as View
+    from scatlab.agents.views import Batch as Batch
+    from scatlab.agents.views import View as View
     from scatlab.agents.user import batch_agent as batch_agent
     from scatlab.errors import ScatlabError as ScatlabError
     from scatlab.game.cards import Card as Card
     from scatlab.game.rules import Rules as Rules
 
 _HOMES = {
-    "Batch": "scatlab.agents.user",
+    "Batch": "scatlab.agents.views",
     "Card": "scatlab.game.cards",
     "Rules": "scatlab.game.rules",
     "ScatlabError": "scatlab.errors",
-    "View": "scatlab.agents.user",
+    "View": "scatlab.agents.views",
     "batch_agent": "scatlab.agents.user",
+    "run": "scatlab.lab.tournament",
+    "Results": "scatlab.lab.results",
+    "load": "scatlab.lab.store",
+    "experiment": "scatlab.lab.experiments",
+    "sweep": "scatlab.lab.experiments",
+    "compare": "scatlab.lab.comparison",
+    "replay": "scatlab.lab.replays",
+    "load_records": "scatlab.lab.replays",
+    "Hint": "scatlab.hint.advisor",
+    "review": "scatlab.hint.reviews",
+    "calibrate": "scatlab.hint.calibration",
 }
 __all__ = list(_HOMES)
 

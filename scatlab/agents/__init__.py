@@ -1,0 +1,1 @@
+"""The strategies, their parameters, and users' own agents."""

@@ -1,0 +1,42 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from scatlab import values
+from scatlab.game.rules import Rules, parse_rules
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _rules(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Rules:
+    return parse_rules(values.assignments(given, "house rule"))
+
+
+def rule_option(command: Command) -> Command:
+    """Passes `rules: Rules`."""
+    help_text = "A house rule, such as bus=true. Repeat it for more; `scatlab rules` lists them."
+    return click.option("--rule", "rules", multiple=True, metavar="KEY=VALUE", callback=_rules, help=help_text)(command)
+
+
+def json_option(command: Command) -> Command:
+    """Passes `as_json: bool`."""
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")(command)
+
+
+def model_option(command: Command) -> Command:
+    """Passes `model: str | None`."""
+    help_text = "A model from `scatlab calibrate`, in place of the shipped one."
+    return click.option("--model", metavar="MODEL", help=help_text)(command)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, allow_nan=False))
+
+
+def tell(message: str) -> None:
+    """Messages go to standard error, so that standard output holds only the result."""
+    click.echo(message, err=True)

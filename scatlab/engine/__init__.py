@@ -1,0 +1,1 @@
+"""The batched tables, the view that agents get, and the compiled loop."""

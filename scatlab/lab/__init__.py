@@ -1,0 +1,1 @@
+"""Seatings, running, statistics, stored results and experiments."""
