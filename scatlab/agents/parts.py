@@ -1,4 +1,4 @@
-"""The rule-based agents. Each is three separate choices (knocking, collecting, discarding), and any part can be swapped.
+"""The rule-based agents. Each is three separate choices (knocking, collecting, discarding) that can be swapped.
 
 A part turns its parameters into fields of the settings that `rule_kernel` plays by.
 """
@@ -26,7 +26,7 @@ class Part:
 
 
 def knock_table(threshold: Callable[[int, int], float]) -> list[list[int]]:
-    """The least score to knock with, by players still in and own turn, from `threshold(players, turn)`; turn 1 is first."""
+    """The least score to knock with, by players still in and own turn (from 1), from `threshold(players, turn)`."""
     return [
         [min(31, max(0, round(threshold(max(players, MIN_SEATS), turn)))) for turn in range(1, KNOCK_TURNS + 1)]
         for players in range(MAX_SEATS + 1)

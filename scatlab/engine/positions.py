@@ -9,7 +9,7 @@ from scatlab.engine.tables import Policy
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
 
-_PACKED = {None: 0, **dict(enumerate(PACKED.tolist()))}
+_PACKED: dict[int | None, int] = dict([(None, 0), *enumerate(PACKED.tolist())])
 _ACTIONS = {action: number for number, action in enumerate(ACTIONS)}
 _COMPILED_AGENT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 
