@@ -1,0 +1,132 @@
+"""Builds self-contained pages: they hold their own style and pictures, run no script and load nothing.
+
+A page is a template in `templates/` that extends `base.html`, filled with `chart`s and `table`s.
+"""
+
+import re
+import warnings
+from base64 import b64encode
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from io import StringIO
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from scatlab import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# The plotting area in inches, without its labels. Two such charts fit side by side, and one fits a phone.
+SIZE = (4.0, 2.4)
+_MARGIN = 5  # inches of room for labels; what they leave empty is cropped
+_POINTS, _PIXELS = 72, 96
+_WIDEST_UNSCROLLED = 560  # pixels; shrinking a wider chart to fit a phone would make its labels too small
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("scatlab.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["version"] = __version__
+    return environment
+
+
+def render(template: str, **context: Any) -> str:
+    """Fills a template. All text is escaped, except what `chart` and `table` made."""
+    return _environment().get_template(template).render(context)
+
+
+def _svg(figure: "Figure") -> tuple[str, float, float]:
+    """The picture cropped to its labels, and its width and height in inches.
+
+    It is drawn once and cropped afterwards, by its viewBox: matplotlib's own layouts draw everything twice.
+    """
+    from matplotlib.backends.backend_svg import RendererSVG
+
+    figure.set_dpi(_POINTS)
+    (width, height), text = figure.get_size_inches(), StringIO()
+    renderer: Any = RendererSVG(width * _POINTS, height * _POINTS, text)  # type: ignore[no-untyped-call]
+    figure.draw(renderer)
+    box = figure.get_tightbbox(renderer).padded(0.06)
+    renderer.finalize()
+    view = " ".join(f"{inches * _POINTS:.1f}" for inches in (box.x0, height - box.y1, box.width, box.height))
+    body = text.getvalue().partition("</metadata>")[2]
+    body = re.sub(r"<[^>]+>", lambda tag: _shrunk(tag[0]), re.sub(r">\s*\n\s*<", "><", body.strip()))
+    body = body.replace("<g/>", "")
+    namespaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    fonts = 'font-family="DejaVu Sans,Verdana,sans-serif"'
+    return f'<svg {namespaces} {fonts} viewBox="{view}">{body}', box.width, box.height
+
+
+def _shrunk(tag: str) -> str:
+    """A tag without what no reader sees: digits past a hundredth of a point, ids of groups, and repeated fonts."""
+    tag = re.sub(r"\s+", " ", tag)
+    if not tag.startswith("<image"):  # whose scale needs its digits
+        tag = re.sub(r"(\.\d\d)\d+", r"\1", tag)
+    tag = re.sub(r'(?<=^<g) id="[^"]*"| transform="rotate\(-?0 [^"]*"|; font-family: \'DejaVu Sans\'', "", tag)
+    return tag.replace(": ", ":").replace("; ", ";")
+
+
+def chart(
+    draw: Callable[["Axes"], object],
+    *,
+    alt: str,
+    title: str = "",
+    caption: str = "",
+    size: tuple[float, float] = SIZE,
+) -> Markup:
+    """A figure for a page. `draw` is given a fresh Axes of `size` inches; labels and keys may lie outside it.
+
+    `alt` tells a reader who cannot see the picture what it shows. Put charts in a `<div class="charts">`.
+    """
+    from matplotlib.figure import Figure
+
+    from scatlab.report import style
+
+    with style.page_look(), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        across, up = size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN
+        figure = Figure((across, up), frameon=False)
+        draw(style.dress(figure.add_axes((_MARGIN / across, _MARGIN / up, size[0] / across, size[1] / up))))
+        svg, width, height = _svg(figure)
+    pixels = round(width * _PIXELS)
+    picture = {"data": b64encode(svg.encode()).decode(), "width": pixels, "height": round(height * _PIXELS)}
+    return Markup(
+        render("chart.html", alt=alt, title=title, caption=caption, wide=pixels > _WIDEST_UNSCROLLED, **picture)
+    )
+
+
+def table(
+    frame: "pd.DataFrame",
+    *,
+    caption: str,
+    formats: Mapping[str, str] | None = None,
+    text_columns: Collection[str] | None = None,
+    marked: Collection[int] = (),
+) -> Markup:
+    """A table for a page, without the frame's index. The first column heads the rows.
+
+    `formats` maps columns to format specs, such as ".1%". Text columns align left (by default only the first).
+    `marked` numbers the rows to stress. A missing value shows as a dash.
+    """
+    specs = [(formats or {}).get(name, "") for name in frame.columns]
+    rows = [
+        ["–" if missing else format(value, spec) for value, missing, spec in zip(row, gaps, specs, strict=True)]
+        for row, gaps in zip(frame.itertuples(index=False), frame.isna().to_numpy(), strict=True)
+    ]
+    left = [name in (frame.columns[:1] if text_columns is None else text_columns) for name in frame.columns]
+    return Markup(
+        render("table.html", caption=caption, columns=list(frame.columns), left=left, rows=rows, marked=marked)
+    )
