@@ -17,11 +17,19 @@ class SeatedAgent:
 
     def action(self, hand: Hand, noise: int = 0) -> str:
         """How the seat to move starts its turn. `noise` (64 bits, one for each hand) fixes any chance moves."""
-        return ACTIONS[self._move(hand, noise)]
+        action = ACTIONS[self._move(hand, noise)]
+        self._check(hand.why_not(action))
+        return action
 
     def throw(self, hand: Hand, noise: int = 0) -> Card:
         assert hand.drawn
-        return [*hand.hands[hand.seat], hand.drawn.card][self._move(hand, noise)]
+        card = [*hand.hands[hand.seat], hand.drawn.card][self._move(hand, noise)]
+        self._check(hand.why_not_throw(card))
+        return card
+
+    def _check(self, fault: str | None) -> None:
+        if fault:
+            raise ScatlabError(f"agent {self.label} made an illegal move: {fault}")
 
     def _move(self, hand: Hand, noise: int) -> int:
         self._view.fields["memory"][0] = 0

@@ -3,10 +3,11 @@
 import ast
 import hashlib
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -16,16 +17,17 @@ import numpy as np
 from scatlab.agents.base import Agent, fingerprint
 from scatlab.agents.code_identity import describe
 from scatlab.agents.views import Batch, View
-from scatlab.engine.layout import NO_ACTION, WATCH_HISTORY, Array
+from scatlab.engine.layout import NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
 from scatlab.engine.tables import Policy
 from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.files import read_text
 from scatlab.game.cards import DECK, parse_card, symbols
 from scatlab.game.public import ACTIONS
 
 Decider = TypeVar("Decider")
 MAX_FILE_BYTES = 10_000_000
 _BATCH_MARK = "_scatlab_batch"
-_PACKAGE = str(Path(__file__).parent.parent)
+_PACKAGE = f"{Path(__file__).parent.parent}{os.sep}"
 
 
 def batch_agent(decider: Decider) -> Decider:
@@ -56,6 +58,8 @@ def _move_function(decider: Any, parameters: Mapping[str, Any]) -> tuple[Callabl
         raise ScatlabError(f"{shown(decider)} is not an agent: give a name, a function, or a class with a move method")
     try:
         inspect.signature(move).bind(None, **parameters)
+    except ValueError:
+        pass  # compiled functions may have no signature to check
     except TypeError as error:
         names = list(inspect.signature(move).parameters)[1:]
         for name in set(parameters) - set(names):
@@ -74,6 +78,7 @@ class UserAgent(Agent):
         self.cost = 1e-5 if self._takes_batch else 2e-4
 
     def policy(self) -> Policy:
+        Batch(new_record(VIEW))  # compiles what fills a batch now, and not at the first move
         return Policy(self.label, decide=self._decide, watch=WATCH_HISTORY)
 
     def _decide(self, views: Array) -> None:
@@ -136,7 +141,7 @@ class ObjectAgent(UserAgent):
 def _literal(text: object) -> object:
     try:
         return ast.literal_eval({"true": "True", "false": "False"}.get(str(text).lower(), str(text)))
-    except (ValueError, SyntaxError):
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return text
 
 
@@ -144,20 +149,26 @@ class FileAgent(UserAgent):
     """`file.py:Name`. It carries the file's text, so that a worker on another machine needs no copy of the file."""
 
     def __init__(
-        self, label: str, path: str, name: str, parameters: Mapping[str, object], source: bytes | None = None
+        self, label: str, path: str, name: str, parameters: Mapping[str, object], source: str | None = None
     ) -> None:
         if source is None:
-            source = _read_source(Path(path).expanduser())
+            source = read_text(path, MAX_FILE_BYTES)
         self.label, self._arguments = label, (label, path, name, parameters, source)
-        module = ModuleType(f"scatlab_user_agent_{hashlib.sha256(source).hexdigest()[:12]}")
+        module = ModuleType(f"scatlab_user_agent_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
         module.__file__ = path
         sys.modules[module.__name__] = module  # dataclasses look their module up
-        with _blamed(f"loading {path}"), _importing_from(Path(path).expanduser().parent):
+        with _blamed(f"loading {path}"), _importing_from(Path(path).expanduser().parent), redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec"), vars(module))
         if name not in vars(module):
             own = [key for key, thing in vars(module).items() if getattr(thing, "__module__", None) == module.__name__]
             raise unknown(f"name in {path}", name, own)
-        self._seat(vars(module)[name], {key: _literal(value) for key, value in parameters.items()})
+        with redirect_stdout(sys.stderr):
+            self._seat(vars(module)[name], {key: _literal(value) for key, value in parameters.items()})
+
+    def _decide(self, views: Array) -> None:
+        # Standard output is the command's result, which a debugging print would spoil.
+        with redirect_stdout(sys.stderr):
+            super()._decide(views)
 
     @property
     def identity(self) -> str:
@@ -166,17 +177,6 @@ class FileAgent(UserAgent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileAgent, self._arguments
-
-
-def _read_source(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            source = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ScatlabError(f"cannot read {path}: {error.strerror}") from None
-    if len(source) > MAX_FILE_BYTES:
-        raise ScatlabError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for an agent's file")
-    return source
 
 
 @contextmanager

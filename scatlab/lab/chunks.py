@@ -43,7 +43,8 @@ class Played:
 
 def kinds(table: Table) -> Array:
     """For each agent, the first one that plays alike. Seatings that differ only among those share a batch."""
-    names = [(agent.identity, agent.label) for agent in table.agents]
+    # Two objects of a user's may differ in ways that no identity can see.
+    names = [(agent.identity, agent.label) if agent.thread_safe else id(agent) for agent in table.agents]
     return np.array([names.index(name) for name in names])
 
 
