@@ -1,0 +1,22 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from scatlab.cli import main
+
+# The same examples on every run, with no deadline: the first example of a test may have to compile the engine.
+settings.register_profile(
+    "scatlab", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("scatlab")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `scatlab ARGUMENTS` in an empty folder. An exception that would print a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, input=None):
+        return CliRunner().invoke(main, [str(word) for word in arguments], input=input, catch_exceptions=False)
+
+    return run

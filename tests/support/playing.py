@@ -1,0 +1,54 @@
+"""Playing the engine directly, with no stored results or reports."""
+
+import json
+from functools import reduce
+from operator import add
+
+from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
+from scatlab.game.records import referee_record
+from scatlab.lab import seating
+from scatlab.lab.chunks import Chunk, play_chunk
+from scatlab.lab.recording import record_lines
+from scatlab.lab.table import Table
+from scatlab.lab.threads import play_chunks, split
+
+
+def chunk_of(agents, games, *, seed=1, rules=None, keep=KEEP_NOTHING, lives=None):
+    table = Table.of(agents, rules, lives)
+    return Chunk(table, seed, range(seating.blocks_for(games, table.seats)), keep)
+
+
+def tally_of(agents, games, **options):
+    whole = chunk_of(agents, games, **options)
+    return reduce(add, (played.tally for _, played in play_chunks(split(whole.table, whole.seed, whole.blocks), 1)))
+
+
+def records_of(agents, games, *, most=None, **options):
+    """The records of at least `games` games, or only the first `most` of those records."""
+    chunk = chunk_of(agents, games, keep=KEEP_TURNS, **options)
+    lines = record_lines(chunk, play_chunk(chunk))
+    return [json.loads(line) for line, _ in zip(lines, range(most or 10**9), strict=False)]
+
+
+def decisions(record):
+    """Each decision of a record: the hand just before it, and the action or the card thrown. The hand is reused."""
+    finished = referee_record(record)
+    hand = finished.restarted()
+    for turn in finished.turns:
+        yield hand, turn.action
+        hand.act(turn.action, turn.card)
+        if turn.throw is not None:
+            yield hand, turn.throw
+            hand.throw(turn.throw)
+
+
+def _splitmix(key, counter):
+    z = (key + counter * 0x9E3779B97F4A7C15) % 2**64
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+    return z ^ z >> 31
+
+
+def noise_of(record):
+    """What fixed the chance moves of this hand in its tournament."""
+    return reduce(_splitmix, (1, record["game"], record["number"] + 1, 0), record["seed"])
