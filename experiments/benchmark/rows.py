@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -73,29 +72,33 @@ class Finished(NamedTuple):
         return json.loads(self.stdout)
 
 
+# A process starts with its parent's peak memory as its own, so a tiny launcher starts the command and reports on it.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - start, usage.ru_maxrss, end="", file=sys.stderr)
+sys.exit(status != 0)
+"""
+
+
 def run_command(*command: object, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> Finished:
     """Runs a command in an empty temporary folder, so give it absolute paths. `env` adds to the environment."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        tempfile.TemporaryFile() as given,
-        tempfile.TemporaryFile("w+") as out,
-        tempfile.TemporaryFile("w+") as err,
-    ):
-        given.write(stdin)
-        given.seek(0)
-        words, start = [str(word) for word in command], time.perf_counter()
-        process = subprocess.Popen(
-            words, cwd=folder, env={**os.environ, **(env or {})}, stdin=given, stdout=out, stderr=err
+    words = [str(word) for word in command]
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", _LAUNCHER, *words],
+            cwd=folder,
+            env={**os.environ, **(env or {})},
+            input=stdin,
+            capture_output=True,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(words)} ended with status {process.returncode}:\n{err.read()}")
-        # Linux counts in KiB, macOS in bytes.
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Finished(seconds, peak_bytes / 1e6, out.read(), err.read())
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{done.stderr.decode()}")
+    stderr, _, report = done.stderr.decode().rpartition("\n")
+    seconds, peak = map(float, report.split())
+    # Linux counts memory in KiB, macOS in bytes.
+    return Finished(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stdout.decode(), stderr)
 
 
 def scatlab(*arguments: object, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> Finished:
