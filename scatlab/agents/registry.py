@@ -32,10 +32,15 @@ def _parameters(text: str | None) -> dict[str, object]:
     return values.assignments([item for item in (text or "").split(",") if item.strip()], "parameter")
 
 
+def agent_name(text: str) -> str:
+    """A built-in agent's name in its one spelling."""
+    return text.strip().lower().replace("_", "-")
+
+
 def _split(spec: str) -> tuple[str, dict[str, object], re.Match[str] | None]:
     """The spec without its parameters, the parameters, and the match if it names a file."""
     name, _, parameters = spec.partition(":")
-    name = name.strip().lower().replace("_", "-")
+    name = agent_name(name)
     if name in BUILT_IN:
         return name, _parameters(parameters), None
     if file := _FILE.fullmatch(spec):

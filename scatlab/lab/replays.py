@@ -1,0 +1,90 @@
+"""Hand records, refereed, as DataFrames."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from scatlab.errors import ScatlabError, at, shown
+from scatlab.files import PathLike
+from scatlab.game.cards import Card
+from scatlab.game.record_files import read_records
+from scatlab.game.records import record_fields, referee_record
+from scatlab.game.referee import Hand
+from scatlab.game.rules import Rules
+
+Source = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+_HAND_COLUMNS = "hand line seed game number rules dealer players upcard turns ending knocker note"
+_TURN_COLUMNS = "hand turn own_turn seat agent action card throw score"
+_SEAT_COLUMNS = "hand seat agent dealt shown score knocked lost lives lives_after on_bus"
+# Named, so that a column has the same type when it holds only gaps.
+_TYPES = {"knocker": "Int64", "score": "float64", **dict.fromkeys(("agent", "note", "card", "throw"), "string")}
+
+
+class Records(NamedTuple):
+    """A row for each hand, and a row for each turn. The column `hand` joins them."""
+
+    hands: pd.DataFrame
+    turns: pd.DataFrame
+
+
+def _refereed(source: Source) -> Iterator[tuple[int | None, dict[str, Any], Hand]]:
+    if isinstance(source, str | os.PathLike):
+        yield from read_records(source)
+        return
+    if not isinstance(source, Iterable):
+        raise ScatlabError(f"give a file, a record or a list of records, not {shown(source)}")
+    for number, record in enumerate([source] if isinstance(source, Mapping) else source, 1):
+        with at(f"record {number}"):
+            refereed = None, record_fields(record), referee_record(record)
+        yield refereed
+
+
+def _frame(rows: list[tuple[Any, ...]], columns: str) -> pd.DataFrame:
+    # Built as objects first: a gap would otherwise turn a column of seeds into rounded floats.
+    frame = pd.DataFrame(rows, columns=columns.split(), dtype=object).convert_dtypes()
+    return frame.astype({name: kind for name, kind in _TYPES.items() if name in frame})
+
+
+def _text(*cards: Card | None) -> str | None:
+    return " ".join(str(card) for card in cards if card) or None
+
+
+def _agents(record: Mapping[str, Any], hand: Hand) -> list[Any]:
+    return list(record.get("agents") or [None] * len(hand.lives))
+
+
+def _lives_shown(total: int, rules: Rules) -> int:
+    return max(0, total - rules.bus)
+
+
+def replay(source: Source) -> pd.DataFrame:
+    """Referees a file of records, one record or a list of them. Gives a row for each player in each hand."""
+    rows = []
+    for index, (_, record, hand) in enumerate(_refereed(source)):
+        result, rules = hand.result(), hand.rules
+        for seat, agent in enumerate(_agents(record, hand)):
+            if hand.lives[seat]:
+                cards, after = (_text(*hand.dealt[seat]), _text(*hand.hands[seat])), result.lives_after[seat]
+                outcome = result.scores[seat], seat == hand.knocker, result.lost[seat]
+                lives = _lives_shown(hand.lives[seat], rules), _lives_shown(after, rules), rules.bus and after == 1
+                rows.append((index, seat, agent, *cards, *outcome, *lives))
+    return _frame(rows, _SEAT_COLUMNS)
+
+
+def load_records(source: Source) -> Records:
+    """Referees what `replay` takes, and gives its hands and its turns."""
+    hands, turns = [], []
+    for index, (line, record, finished) in enumerate(_refereed(source)):
+        numbers = [record.get(key) for key in ("seed", "game", "number")]
+        deal = str(finished.rules), finished.dealer, finished.players, str(finished.upcard)
+        course = len(finished.turns), finished.ending, finished.knocker
+        hands.append((index, line, *numbers, *deal, *course, record.get("note")))
+        hand, agents = finished.restarted(), _agents(record, finished)
+        for number, turn in enumerate(finished.turns, 1):
+            own_turn = hand.round + 1
+            hand.play(turn)
+            move = turn.action, _text(turn.card), _text(turn.throw), hand.score(turn.seat)
+            turns.append((index, number, own_turn, turn.seat, agents[turn.seat], *move))
+    return Records(_frame(hands, _HAND_COLUMNS), _frame(turns, _TURN_COLUMNS))
