@@ -6,6 +6,7 @@ A part turns its parameters into fields of the settings that `rule_kernel` plays
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from scatlab.agents.base import Agent, Parameter, choice, fingerprint, number, resolve, scores, whole
@@ -55,6 +56,23 @@ def _tips_knocks(given: Values) -> dict[str, Any]:
     return {"knock_at": knock_table(threshold)}
 
 
+def table_score(card: Values, players: int, turn: int) -> int:
+    """The entry in a strategy card's knock table, before any shift. Turn 1 is first."""
+    first, rises = card["first_turn"], [0, *card["later_turns"]]
+    return int(min(30, first[min(players - MIN_SEATS, len(first) - 1)] + rises[min(turn, len(rises)) - 1]))
+
+
+def _card_knocks(given: Values) -> dict[str, Any]:
+    shifts = {shift.name: given[shift.name] for shift in _SHIFTS}
+    return {"knock_at": knock_table(partial(table_score, given)), "shifts": True, **shifts}
+
+
+_SHIFTS = (
+    whole("last_life", 4, 0, 15, "Points lower on the last life, when losing two costs no more than losing one"),
+    whole("mixed_suits", 6, 0, 15, "Points higher while the hand is not all of one suit"),
+    whole("good_top", 3, 0, 15, "Points higher if the top discard would raise the score"),
+    whole("wanted_top", 3, 0, 15, "Points higher if the next player is known to hold the top discard's suit"),
+)
 KNOCKING = {
     "threshold": Part(
         "Knock as soon as the score reaches a threshold",
@@ -77,6 +95,22 @@ KNOCKING = {
             whole("floor", 23, 0, 31, "The drops stop at this score"),
         ),
         _tips_knocks,
+    ),
+    "card": Part(
+        "Knock by a table of players and turn, shifted for the situation; always with 30, unless 31 is on offer",
+        (
+            replace(
+                scores("first_turn", 8, "First-turn thresholds for 2, 3, … players left; the last goes on"),
+                default=(19, 18, 17),
+            ),
+            replace(
+                scores("later_turns", KNOCK_TURNS - 1, "Added to those on own turns 2, 3, …; the last goes on"),
+                default=(2, 4, 5, 6),
+                values=f"up to {KNOCK_TURNS - 1} numbers, like 2/4/5",
+            ),
+            *_SHIFTS,
+        ),
+        _card_knocks,
     ),
     "random": Part(
         "Knock by chance, whatever the score",
@@ -101,6 +135,16 @@ COLLECTING = {
             *_TAKING,
         ),
         lambda given: {**given, "commits": True},
+    ),
+    "count": Part(
+        "Keep the highest count: the score plus, until someone knocks, something for off-suit cards and a pair",
+        (
+            number("loose", 0.33, 0, 1, "The share of their value that off-suit cards count for"),
+            whole("pair", 2, 0, 10, "Points for two cards of one rank, where three of a kind scores"),
+            whole("min_gain", 4, 1, 31, "Take the top discard if it adds this much to the count"),
+            whole("reach", 21, 0, 31, "Take it for any gain in the count if it can make this score"),
+        ),
+        lambda given: {**given, "counts": True, "loose": round(256 * given["loose"])},
     ),
     "random": Part("Draw from either pile by chance", (), lambda given: {"draw_by_chance": True}),
 }

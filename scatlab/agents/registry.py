@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from scatlab import values
 from scatlab.agents.base import Agent, Parameter
+from scatlab.agents.card import CardKind
 from scatlab.agents.parts import PRESETS
 from scatlab.errors import ScatlabError, at, shown, unknown
 
@@ -25,7 +26,7 @@ class Kind(Protocol):
     def build(self, label: str, given: Mapping[str, Any]) -> Agent: ...
 
 
-BUILT_IN: dict[str, Kind] = {**PRESETS}
+BUILT_IN: dict[str, Kind] = {**PRESETS, "card": CardKind()}
 
 
 def _parameters(text: str | None) -> dict[str, object]:

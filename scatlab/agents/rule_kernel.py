@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from scatlab.agents.parts import KNOCK_TURNS
+from scatlab.agents.card_kernel import draw_by_count, note_best_swap, shift_knocks, worth_by_count
+from scatlab.agents.rule_layout import BASE, SETTINGS, WORK, in_suit, suit_total
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import pick, record_at, stack_record, u8, u64
-from scatlab.engine.jit import address_of, inline, kernel
+from scatlab.engine.jit import address_of, kernel
 from scatlab.engine.layout import (
     BACK_NONE,
     DRAWING,
@@ -20,7 +21,6 @@ from scatlab.engine.layout import (
     KNOCK,
     LANES,
     PAT,
-    SEATS,
     STOCK,
     TAKE,
     THIRTY_ONE,
@@ -28,26 +28,11 @@ from scatlab.engine.layout import (
     WATCH_NOTHING,
     WATCH_PICKUPS,
     Record,
-    per_lane,
-    scalars,
 )
 from scatlab.engine.scoring import score, value
 from scatlab.engine.tables import Policy
 
-SETTINGS = np.dtype(
-    [
-        ("knock_at", "u1", (SEATS + 1, KNOCK_TURNS)),
-        ("like_fewer", "u1", (SEATS + 1,)),  # whether a row of the table repeats the one before
-        ("changing_turns", "u1"),  # after this many turns, no row changes
-        ("knock_chance", "u4"),
-        *scalars("knock_by_chance draw_by_chance throw_by_chance"),
-        *scalars("min_gain reach commits commit_cards commit_value commit_turn switch guard_penalty caution"),
-    ],
-    align=True,
-)
-_WORK = np.dtype([*per_lane("worth", 4), *per_lane("next_known", 3), *per_lane("least next_seat next_suits")])
-_BASE = 64  # added to every worth, so that a penalty cannot take it under zero
-_as_view, _as_settings, _new_work = record_at(VIEW), record_at(SETTINGS), stack_record(_WORK)
+_as_view, _as_settings, _new_work = record_at(VIEW), record_at(SETTINGS), stack_record(WORK)
 
 
 @kernel
@@ -55,20 +40,10 @@ def _worth_by_score(view: Record, work: Record) -> None:
     trips = view.rules.trips
     for i in range(LANES):
         a, b, c, d = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.cards[DRAWN, i]
-        work.worth[0, i] = score(d, b, c, trips) + _BASE
-        work.worth[1, i] = score(a, d, c, trips) + _BASE
-        work.worth[2, i] = score(a, b, d, trips) + _BASE
-        work.worth[DRAWN, i] = view.points[i] + _BASE
-
-
-@inline
-def _in_suit(card: int, suit: int) -> int:
-    return pick(u8(card & 3) == suit, value(card), 0)
-
-
-@inline
-def _suit_total(a: int, b: int, c: int, suit: int) -> int:
-    return u8(_in_suit(a, suit) + _in_suit(b, suit) + _in_suit(c, suit))
+        work.worth[0, i] = score(d, b, c, trips) + BASE
+        work.worth[1, i] = score(a, d, c, trips) + BASE
+        work.worth[2, i] = score(a, b, d, trips) + BASE
+        work.worth[DRAWN, i] = view.points[i] + BASE
 
 
 @kernel
@@ -78,13 +53,13 @@ def _commit(view: Record, settings: Record) -> None:
     has_deadline, last_round = settings.commit_turn != 0, u8(settings.commit_turn - 1)
     for i in range(LANES):
         a, b, c, memory = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.memory[i]
-        stays = (memory != 0) & (u8(view.points[i] - _suit_total(a, b, c, u8(memory & 3))) < switch)
+        stays = (memory != 0) & (u8(view.points[i] - suit_total(a, b, c, u8(memory & 3))) < switch)
         # A total and a suit in one byte: the largest is the best suit, whatever the order of the hand.
         best = u8(0)
         for card in (a, b, c):
-            best = max(best, u8(u8(_suit_total(a, b, c, u8(card & 3)) << 1) | u8(card & 3)))
+            best = max(best, u8(u8(suit_total(a, b, c, u8(card & 3)) << 1) | u8(card & 3)))
         suit = u8(best & 3)
-        in_a, in_b, in_c = _in_suit(a, suit), _in_suit(b, suit), _in_suit(c, suit)
+        in_a, in_b, in_c = in_suit(a, suit), in_suit(b, suit), in_suit(c, suit)
         enough = (u8(u8(in_a != 0) + u8(in_b != 0) + u8(in_c != 0)) >= cards) & (max(in_a, max(in_b, in_c)) >= high)
         commits = enough | (has_deadline & (view.round[i] >= last_round))
         view.memory[i] = pick(view.acting[i], pick(stays, memory, pick(commits, suit | 4, 0)), memory)
@@ -96,8 +71,8 @@ def _worth_in_suit(view: Record, settings: Record, work: Record) -> None:
     for throw in range(4):
         for i in range(LANES):
             suit, by_score = u8(view.memory[i] & 3), work.worth[throw, i]
-            total = _suit_total(view.cards[0, i], view.cards[1, i], view.cards[2, i], suit)
-            kept = u8(total + _in_suit(view.cards[DRAWN, i], suit) - _in_suit(view.cards[throw, i], suit) + _BASE)
+            total = suit_total(view.cards[0, i], view.cards[1, i], view.cards[2, i], suit)
+            kept = u8(total + in_suit(view.cards[DRAWN, i], suit) - in_suit(view.cards[throw, i], suit) + BASE)
             work.worth[throw, i] = pick(view.memory[i], max(kept, u8(by_score - handicap)), by_score)
 
 
@@ -135,15 +110,15 @@ def _weigh(view: Record, settings: Record, work: Record, throws: int) -> None:
             card, suit = view.cards[throw, i], u8(view.cards[throw, i] & 3)
             a, b, c = work.next_known[0, i], work.next_known[1, i], work.next_known[2, i]
             # With three known in the suit, the card would only replace the lowest of them.
-            replaced = pick((_in_suit(a, suit) != 0) & (_in_suit(b, suit) != 0), _in_suit(c, suit), 0)
-            gain = pick(_suit_total(a, b, c, suit), max(value(card), replaced) - replaced, 0)
-            harmless = (work.next_seat[i] == view.knocker[i]) | (work.worth[throw, i] == u8(THIRTY_ONE + _BASE))
+            replaced = pick((in_suit(a, suit) != 0) & (in_suit(b, suit) != 0), in_suit(c, suit), 0)
+            gain = pick(suit_total(a, b, c, suit), max(value(card), replaced) - replaced, 0)
+            harmless = (work.next_seat[i] == view.knocker[i]) | (work.worth[throw, i] == u8(THIRTY_ONE + BASE))
             work.worth[throw, i] -= pick(harmless, 0, u8(u8(u8(gain >> 1) * caution) >> 3))
 
 
 @kernel
 def _choose_draw(view: Record, settings: Record, work: Record) -> None:
-    min_gain, reach = u8(2 * settings.min_gain - 1), u8(2 * settings.reach + _BASE)
+    min_gain, reach = u8(2 * settings.min_gain - 1), u8(2 * settings.reach + BASE)
     must_keep = view.rules.throw_back == BACK_NONE
     for i in range(LANES):
         best, now = max(work.worth[0, i], max(work.worth[1, i], work.worth[2, i])), work.worth[DRAWN, i]
@@ -166,6 +141,8 @@ def _knock_by_table(view: Record, settings: Record, work: Record) -> None:
                 for i in range(LANES):
                     applies = (view.players[i] >= u8(players)) & (view.round[i] >= u8(turn))
                     work.least[i] = pick(applies, 2 * least, work.least[i])
+    if settings.shifts:
+        shift_knocks(view, settings, work)
     for i in range(LANES):
         view.move[i] = pick((view.may_knock[i] != 0) & (view.points[i] >= work.least[i]), KNOCK, view.move[i])
 
@@ -199,19 +176,25 @@ def _play(view_pointer: Any, settings_pointer: Any) -> None:
     view, settings, work = _as_view(view_pointer), _as_settings(settings_pointer), _new_work()
     drawing = view.phase == DRAWING
     _worth_by_score(view, work)
-    if settings.commits:
+    if drawing and (settings.counts or settings.shifts):
+        note_best_swap(work)
+    if settings.caution or (settings.shifts if drawing else settings.guard_penalty):
+        _watch_next_player(view, work)
+    if settings.counts:
+        worth_by_count(view, settings, work)
+    elif settings.commits:
         if drawing:
             _commit(view, settings)
         _worth_in_suit(view, settings, work)
     if settings.caution:
-        _watch_next_player(view, work)
         # When drawing, the fourth worth is that of the hand as it stands, with nothing thrown.
         _weigh(view, settings, work, 3 if drawing else 4)
     elif settings.guard_penalty and not drawing:
-        _watch_next_player(view, work)
         _guard(view, settings, work)
     if settings.draw_by_chance if drawing else settings.throw_by_chance:
         _move_by_chance(view, settings, False)
+    elif drawing and settings.counts:
+        draw_by_count(view, settings, work)
     elif drawing:
         _choose_draw(view, settings, work)
     else:
@@ -229,5 +212,5 @@ def rule_policy(name: str, fields: Mapping[str, Any]) -> Policy:
     table = settings["knock_at"][0]
     settings["like_fewer"][0, 1:] = (table[1:] == table[:-1]).all(axis=1)
     settings["changing_turns"] = 2 + max(np.flatnonzero((table[:, 1:] != table[:, :-1]).any(axis=0)), default=-1)
-    watch = WATCH_PICKUPS if fields.get("caution") or fields.get("guard_penalty") else WATCH_NOTHING
+    watch = WATCH_PICKUPS if any(map(fields.get, ("caution", "guard_penalty", "wanted_top"))) else WATCH_NOTHING
     return Policy(name, address_of(_play), settings, watch=watch, remembers="commits" in fields)
