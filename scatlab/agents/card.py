@@ -14,7 +14,7 @@ from scatlab.errors import ScatlabError, at, shown
 _PRESET = Preset(
     "Plays a strategy card that a person can learn, tuned by calibration.",
     ("card", "count", "weigh"),
-    {"caution": 0.25},
+    {"caution": 0.33},
 )
 _MODEL = Parameter("model", None, "a file", "Play the card of this calibrated model, not of the shipped one", str)
 CARD_PARAMETERS = [parameter for parameter in _PRESET.parameters({}) if parameter.name not in CHOICES]

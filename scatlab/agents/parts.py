@@ -69,9 +69,9 @@ def _card_knocks(given: Values) -> dict[str, Any]:
 
 _SHIFTS = (
     whole("last_life", 4, 0, 15, "Points lower on the last life, when losing two costs no more than losing one"),
-    whole("mixed_suits", 6, 0, 15, "Points higher while the hand is not all of one suit"),
-    whole("good_top", 3, 0, 15, "Points higher if the top discard would raise the score"),
-    whole("wanted_top", 3, 0, 15, "Points higher if the next player is known to hold the top discard's suit"),
+    whole("mixed_suits", 8, 0, 15, "Points higher while the hand is not all of one suit"),
+    whole("good_top", 5, 0, 15, "Points higher if the top discard would raise the score"),
+    whole("wanted_top", 5, 0, 15, "Points higher if the next player is known to hold the top discard's suit"),
 )
 KNOCKING = {
     "threshold": Part(
@@ -101,12 +101,12 @@ KNOCKING = {
         (
             replace(
                 scores("first_turn", 8, "First-turn thresholds for 2, 3, … players left; the last goes on"),
-                default=(19, 18, 17),
+                default=(20, 18, 17),
             ),
             replace(
                 scores("later_turns", KNOCK_TURNS - 1, "Added to those on own turns 2, 3, …; the last goes on"),
-                default=(2, 4, 5, 6),
-                values=f"up to {KNOCK_TURNS - 1} numbers, like 2/4/5",
+                default=(2, 4, 6),
+                values=f"up to {KNOCK_TURNS - 1} numbers, like 2/4/6",
             ),
             *_SHIFTS,
         ),
@@ -142,7 +142,7 @@ COLLECTING = {
             number("loose", 0.33, 0, 1, "The share of their value that off-suit cards count for"),
             whole("pair", 2, 0, 10, "Points for two cards of one rank, where three of a kind scores"),
             whole("min_gain", 4, 1, 31, "Take the top discard if it adds this much to the count"),
-            whole("reach", 21, 0, 31, "Take it for any gain in the count if it can make this score"),
+            whole("reach", 22, 0, 31, "Take it for any gain in the count if it can make this score"),
         ),
         lambda given: {**given, "counts": True, "loose": round(256 * given["loose"])},
     ),
