@@ -25,6 +25,7 @@ _HOMES = {
     "batch_agent": "scatlab.agents.user",
     "run": "scatlab.lab.tournament",
     "Results": "scatlab.lab.results",
+    "Stopped": "scatlab.lab.playing",
     "load": "scatlab.lab.store",
     "experiment": "scatlab.lab.experiments",
     "sweep": "scatlab.lab.experiments",

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, Array
 from scatlab.game.rules import Rules
 from scatlab.lab import seating
+from scatlab.lab.table import Table
 from scatlab.lab.tally import Tally
 
 # Game n is in group n % GROUPS in every cell, so groups pair up by their deals. A prime mixes the seatings evenly.
@@ -40,9 +42,10 @@ class Counts:
         places = np.flatnonzero(knocks != 0)
         return cls(replace(totals, knocks=np.zeros(0, "i8")), places.astype("i4"), knocks[places], group_wins)
 
-    @classmethod
-    def empty(cls, seats: int) -> "Counts":
-        return cls.of(Tally.empty(seats), np.zeros(0), 0)
+    @staticmethod
+    @cache
+    def empty(seats: int) -> "Counts":
+        return Counts.of(Tally.empty(seats), np.zeros(0), 0)
 
     @property
     def games(self) -> int:
@@ -68,6 +71,13 @@ class Cell:
     rules: Rules
     start_lives: tuple[int, ...]  # by agent, without the bus
     counts: Counts
+
+    @classmethod
+    def of(cls, table: Table, swept: Mapping[str, Value]) -> "Cell":
+        """With no games yet."""
+        identities = tuple(agent.identity for agent in table.agents)
+        lives = tuple(count - table.rules.bus for count in table.start_lives)
+        return cls(swept, tuple(table.labels), identities, table.rules, lives, Counts.empty(table.seats))
 
     @property
     def seats(self) -> int:

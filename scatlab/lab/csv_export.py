@@ -7,7 +7,9 @@ import pandas as pd
 
 from scatlab.errors import ScatlabError
 from scatlab.files import replacing
+from scatlab.lab.folders import make_folder
 from scatlab.lab.results import Results
+from scatlab.lab.row_tables import row_batches
 
 _FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
 
@@ -23,18 +25,17 @@ def _as_text(value: object) -> object:
 def _write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         for number, part in enumerate(parts):
-            texts = {name: part[name].map(_as_text) for name in part.select_dtypes(exclude=["number", "bool"])}
+            texts = {str(name): part[name].map(_as_text) for name in part.select_dtypes(exclude=["number", "bool"])}
             header = [str(_as_text(name)) for name in part.columns] if number == 0 else False
             part.assign(**texts).to_csv(file, index=False, header=header, lineterminator="\r\n")
 
 
 def export(results: Results, folder: Path, overwrite: bool) -> list[Path]:
     names = [*_FRAMES, *(("best", "ranking") if results.contests else ())]
-    files = {folder / f"{name}.csv": [getattr(results, name)] for name in names}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ScatlabError(f"cannot write in {folder}: {error.strerror}") from None
+    files: dict[Path, Iterable[pd.DataFrame]] = {folder / f"{name}.csv": [getattr(results, name)] for name in names}
+    for name in results.keep:
+        files[folder / f"{name[:-1]}_rows.csv"] = row_batches(results, name)
+    make_folder(folder)
     for path in files:
         if path.exists() and not overwrite:
             raise ScatlabError(f"{path} already exists. Choose another folder, or ask to overwrite it.")

@@ -53,14 +53,19 @@ def paired(first: Counts, second: Counts, miss: float = 0.05) -> Difference:
     return Difference(difference, max(difference - half, -1.0), min(difference + half, 1.0))
 
 
-def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
-    """Cells compete if they differ only in `choices`; with no choices, all do. The best is furthest above par."""
-    rivals: dict[tuple[tuple[str, Value], ...], list[int]] = {}
+def rivals(cells: Sequence[Cell], choices: Sequence[str]) -> dict[tuple[tuple[str, Value], ...], list[int]]:
+    """Cell numbers by conditions. Cells compete if they differ only in `choices`; with no choices, all do."""
+    found: dict[tuple[tuple[str, Value], ...], list[int]] = {}
     for number, cell in enumerate(cells):
-        if cell.counts.games:
-            conditions = tuple(item for item in cell.swept.items() if choices and item[0] not in choices)
-            rivals.setdefault(conditions, []).append(number)
-    return [_contest(cells, dict(conditions), numbers) for conditions, numbers in rivals.items()]
+        conditions = tuple(item for item in cell.swept.items() if choices and item[0] not in choices)
+        found.setdefault(conditions, []).append(number)
+    return found
+
+
+def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
+    """Among the cells that have games. The best is the one furthest above par."""
+    played = {key: [n for n in numbers if cells[n].counts.games] for key, numbers in rivals(cells, choices).items()}
+    return [_contest(cells, dict(conditions), numbers) for conditions, numbers in played.items() if numbers]
 
 
 def _contest(cells: Sequence[Cell], conditions: Mapping[str, Value], numbers: list[int]) -> Contest:

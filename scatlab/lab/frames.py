@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of layout.COUNTS
+# The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
+COLUMNS = frozenset(
+    """cell players position agent role name rules games hands wins win_rate low high par mean_place place share seat
+    cause lost per_game ending lost_lowest lost_knocking lost_to_31 lost_no_knock thirty_ones knocks knocks_safe
+    knocks_tied knocks_lowest knocks_thirty_one hands_per_game turns_per_hand thirty_one_rate knock_rate
+    double_loss_rate turn_limit_rate reshuffles_per_hand tied standing best_cell gap gap_low gap_high recheck_seed
+    recheck_games recheck_win_rate recheck_low recheck_high""".split()  # noqa: SIM905
+)
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -85,7 +93,7 @@ def places(results: "Results") -> Iterator[Row]:
 def lives_lost(results: "Results") -> Iterator[Row]:
     for cell, position, row in _agents(results):
         for cause, lives in zip(CAUSES, cell.counts.totals.counts[position].tolist(), strict=False):
-            yield {**row, "cause": cause, "lives": lives, "per_game": _ratio(lives, cell.counts.games)}
+            yield {**row, "cause": cause, "lost": lives, "per_game": _ratio(lives, cell.counts.games)}
 
 
 def endings(results: "Results") -> Iterator[Row]:

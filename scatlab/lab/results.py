@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scatlab import __version__
 from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.files import PathLike
 from scatlab.lab import differences, frames
 from scatlab.lab.cells import Cell, Counts, Value, describe
 from scatlab.lab.differences import Contest, Difference
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 KINDS = ("table", "round robin", "gauntlet", "sweep")
+KEEPS = ("hands", "knocks")
 
 
 def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
@@ -52,7 +53,7 @@ class Results:
     dimensions: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
     rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
-    keep: tuple[str, ...] = ()  # the stored tables with a row for each hand or knock
+    keep: tuple[str, ...] = ()  # of KEEPS: the stored tables with a row for each
     caveats: tuple[str, ...] = ()
     version: str = __version__  # of the package that played
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
@@ -76,6 +77,12 @@ class Results:
     def cells_to_recheck(self) -> list[int]:
         """The best of several looks better than it is, so it is measured again."""
         return [contest.best for contest in self.contests if len(contest.cells) > 1]
+
+    @property
+    def recheck_count(self) -> int:
+        """How many cells will be measured again, known before any is played."""
+        rivals = differences.rivals(self.cells, self.choices) if self.kind in ("sweep", "gauntlet") else {}
+        return sum(len(numbers) > 1 for numbers in rivals.values())
 
     @property
     def games_played(self) -> int:
@@ -108,15 +115,15 @@ class Results:
 
     @cached_property
     def lives_lost(self) -> "DataFrame":
-        """The cell and agent columns, `cause`, `lives`, `per_game`. The causes: `lowest` after another's knock, its own
-        `knocking`, another's `thirty_one`, and lowest when hands are shown with `no_knock`."""
+        """The cell and agent columns, `cause`, `lost`, `per_game`. The causes: `lowest` after another's knock, its
+        own `knocking`, another's `thirty_one`, and lowest when hands are shown with `no_knock`."""
         return _frame(frames.lives_lost(self))
 
     @cached_property
     def knocks(self) -> "DataFrame":
-        """Counts of knocks, where not zero: `cell`, `position`, `agent`, `players` (still in), `turn` (the knocker's own,
-        from 1; 12 stands for later ones too), `score` (30.5 counts as 30), `outcome`, `knocks`. The outcomes: `safe`,
-        `tied` for lowest, `lowest` alone, and beaten by a `thirty_one`."""
+        """Counts of knocks, where not zero: `cell`, `position`, `agent`, `players` (still in), `turn` (the knocker's
+        own, from 1; 12 stands for later ones too), `score` (30.5 counts as 30), `outcome`, `knocks`. The outcomes:
+        `safe`, `tied` for lowest, `lowest` alone, and beaten by a `thirty_one`."""
         import pandas as pd
 
         return pd.DataFrame(frames.knocks(self))
@@ -144,10 +151,26 @@ class Results:
 
     @cached_property
     def ranking(self) -> "DataFrame":
-        """The subject in each played cell of a sweep or gauntlet: the cell columns, `name`, `agent`, `games`, `win_rate`,
-        `low`, `high`, `par`, `standing` (`best`, `tied`, `worse`), `best_cell`, and its win rate less that cell's as
-        `gap`, `gap_low`, `gap_high`. The gap's interval is for one comparison; the standing allows for them all."""
+        """The subject in each played cell of a sweep or gauntlet: the cell columns, `name`, `agent`, `games`,
+        `win_rate`, `low`, `high`, `par`, `standing` (`best`, `tied`, `worse`), `best_cell`, and its win rate less that
+        cell's as `gap`, `gap_low`, `gap_high`. That interval is for one comparison; the standing allows for all."""
         return _frame(frames.ranking(self))
+
+    def hand_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each hand, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `players` (still in), `dealer` and `knocker` (positions), `turns`, `ending`, `low_score`, `high_score` and
+        `lost` (penalties in all)."""
+        return self._kept_rows("hands", cell)
+
+    def knock_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each knock, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `position`, `agent`, `players` (still in), `turn` (the knocker's own), `score`, `outcome`, `lost`."""
+        return self._kept_rows("knocks", cell)
+
+    def _kept_rows(self, name: str, cell: int | Mapping[str, Value] | None) -> "DataFrame":
+        from scatlab.lab.row_tables import read_rows
+
+        return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
 
     def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Difference:
         """The first agent's win rate in one cell less that in another, with a 95% interval that is paired by deal.
@@ -193,19 +216,20 @@ class Results:
 
         return finding(self)
 
-    def report(self, path: str | PathLike[str]) -> None:
+    def report(self, path: PathLike) -> None:
         """Writes a self-contained HTML page."""
         from scatlab.report.pages import write_report
 
-        write_report(self, Path(path))
+        write_report(self, Path(path).expanduser())
 
-    def to_csv(self, folder: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
+    def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
         from scatlab.lab.csv_export import export
 
-        return export(self, Path(folder), overwrite)
+        return export(self, Path(folder).expanduser(), overwrite)
 
-    def _heading(self) -> str:
+    @property
+    def heading(self) -> str:
         cells = f"{len(self.cells):,} cells, " * (len(self.cells) > 1)
         state = "" if self.complete else ", unfinished"
         return f"{self.name}: {cells}{self.games_played:,} games, {self.hands_played:,} hands, seed {self.seed}{state}"
@@ -216,9 +240,9 @@ class Results:
         return rows[[*leading, "agent", "win_rate", "low", "high"]]
 
     def __repr__(self) -> str:
-        return f"{self._heading()}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
+        return f"{self.heading}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
 
     def _repr_html_(self) -> str:
         table = self._brief().to_html(index=False, max_rows=60, float_format="{:.2%}".format)
         # The classes keep MathJax away from dollar signs in names.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self._heading())}</p>{table}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.heading)}</p>{table}</div>'

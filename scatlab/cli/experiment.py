@@ -1,0 +1,28 @@
+"""`scatlab experiment`."""
+
+from functools import partial
+from typing import Any, cast
+
+import click
+
+from scatlab.cli.outcomes import experiment_options, play_and_show
+
+
+@click.command()
+@click.argument("file", metavar="FILE.toml")
+@experiment_options
+def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
+    """Play the experiment in a TOML file.
+
+    It is one table, a round robin, a gauntlet or a sweep. Running it again with the same --out plays only what is
+    missing, and raising --games adds to what is there.
+    """
+    from scatlab.cli.dry_run import show_dry_run
+    from scatlab.cli.showing import experiment_json
+    from scatlab.lab.experiments import Options, experiment, experiment_plan
+
+    if dry_run:
+        show_dry_run(experiment_plan(file, cast(Options, {**options, "out": out})), options, as_json)
+    else:
+        play = partial(experiment, file, **options)
+        play_and_show("experiment", play, experiment_json, out=out, no_report=no_report, as_json=as_json)

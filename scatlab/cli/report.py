@@ -1,0 +1,40 @@
+"""`scatlab report`."""
+
+from pathlib import Path
+
+import click
+
+from scatlab.cli.options import json_option, print_json, tell
+from scatlab.errors import ScatlabError
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--out", metavar="FILE", help="Where to write the page.  [default: DIR/report.html]")
+@click.option("--csv", metavar="FOLDER", help="Export the tables as CSV files to this folder.")
+@click.option("--overwrite", is_flag=True, help="Let --out and --csv replace files.")
+@click.option("--no-report", is_flag=True, help="Write no HTML report.")
+@json_option
+def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_report: bool, as_json: bool) -> None:
+    """Show stored results and rebuild their report, without playing."""
+    from scatlab.cli.showing import experiment_json, show
+    from scatlab.lab.folders import make_folder
+    from scatlab.lab.store import REPORT, load
+
+    results = load(folder)
+    page = None if no_report else Path(folder, REPORT).expanduser() if out is None else Path(out).expanduser()
+    if page and out is not None and page.exists() and not overwrite:
+        raise ScatlabError(f"{page} already exists. Choose another file, or ask to overwrite it.")
+    files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
+    if page:
+        make_folder(page.parent)
+        results.report(page)
+    if as_json:
+        paths = {"report": page and str(page), "csv": list(map(str, files))}
+        print_json({**experiment_json(results), "complete": results.complete, **paths})
+        return
+    show(results)
+    if files:
+        tell(f"\nCSV files: {csv}")
+    if page:
+        tell(f"\nReport: {page}")

@@ -1,0 +1,30 @@
+"""`scatlab run`."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from scatlab.cli.options import rule_option
+from scatlab.cli.outcomes import play_and_show, playing_options
+
+
+@click.command()
+@click.argument("agents", nargs=-1, metavar="[AGENT]...")
+@click.option("--games", metavar="N", help="Whole games, rounded up to balance the seats.  [default: 240,000]")
+@rule_option
+@click.option("--record", metavar="FILE", help="Write every hand to this file, as a line of JSON.")
+@playing_options
+def command(
+    agents: tuple[str, ...], games: str | None, out: str | None, no_report: bool, as_json: bool, **options: Any
+) -> None:
+    """Play a tournament at one table.
+
+    Each AGENT takes a seat; with none, four built-in agents play. An agent is NAME[:key=value,...], such as
+    threshold:knock=25, or FILE.py:Name. `scatlab agents` lists them.
+    """
+    from scatlab.cli.showing import run_json
+    from scatlab.lab.tournament import DEFAULT_GAMES, run
+
+    play = partial(run, agents or None, games=DEFAULT_GAMES if games is None else games, **options)
+    play_and_show("run", play, run_json, out=out, no_report=no_report, as_json=as_json)

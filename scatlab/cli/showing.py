@@ -1,0 +1,167 @@
+"""Results on a terminal and as JSON. It reads `frames` directly, since importing pandas would slow a small run."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from scatlab.lab import frames
+from scatlab.lab.cells import describe
+from scatlab.lab.frames import Row
+from scatlab.lab.results import Results
+
+_MOST_ROWS = 200
+_RATES = ("hands_per_game", "turns_per_hand", "thirty_one_rate", "knock_rate", "double_loss_rate", "turn_limit_rate")
+
+
+def _plain(text: str) -> str:
+    """A user's text, unable to steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_last: bool = False) -> None:
+    """Columns are set right, but for the first and a last one of text. Long names are never cut or wrapped."""
+    lines = [[_plain(text) for text in row] for row in (header, *rows)]
+    hidden, lines = len(lines) - 1 - _MOST_ROWS, lines[: _MOST_ROWS + 1]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    click.secho(f"\n{_plain(title)}", bold=True)
+    widths[-1] *= not text_last
+    for number, (first, *others) in enumerate(lines):
+        line = "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
+        click.secho(line.rstrip(), dim=number == 0)
+    if hidden > 0:
+        click.echo(f"and {hidden:,} more rows")
+
+
+def _percent(share: float, digits: int = 1) -> str:
+    return "-" if math.isnan(share) else f"{share:.{digits}%}"
+
+
+def _rate(row: Row, prefix: str = "") -> list[str]:
+    interval = f"{_percent(row[f'{prefix}low'], 2)} to {_percent(row[f'{prefix}high'], 2)}"
+    return [_percent(row[f"{prefix}win_rate"], 2), interval]
+
+
+def _show_table(results: Results) -> None:
+    rows, (table,) = list(frames.summary(results)), frames.tables(results)
+    games, places = table["games"], results.cells[0].counts.totals.places
+
+    def per_game(row: Row, *names: str) -> list[str]:
+        return [f"{row[name] / games:.2f}" for name in names]
+
+    def knocks(row: Row) -> list[str]:
+        counts = [row[f"knocks_{outcome}"] for outcome in ("safe", "tied", "lowest", "thirty_one")]
+        return [_percent(count / row["knocks"]) if row["knocks"] else "-" for count in counts]
+
+    print_table(
+        f"Win rates (par {_percent(rows[0]['par'])})",
+        ["Agent", "Win rate", "95% interval"],
+        ([row["agent"], *_rate(row)] for row in rows),
+    )
+    print_table(
+        "Finishing places",
+        ["Agent", *(f"{place}" for place in range(1, len(rows) + 1))],
+        ([row["agent"], *(_percent(count / games) for count in places[row["position"]])] for row in rows),
+    )
+    print_table(
+        "Lives lost a game, by cause",
+        ["Agent", "Lowest", "Own knock", "To a 31", "No knock"],
+        ([row["agent"], *per_game(row, "lost_lowest", "lost_knocking", "lost_to_31", "lost_no_knock")] for row in rows),
+    )
+    print_table(
+        "31s and knocks a game, and how the knocks ended",
+        ["Agent", "31s", "Knocks", "Safe", "Tied", "Lowest", "Met a 31"],
+        ([row["agent"], *per_game(row, "thirty_ones", "knocks"), *knocks(row)] for row in rows),
+    )
+    click.echo(
+        f"\n{table['hands_per_game']:.2f} hands a game and {table['turns_per_hand']:.2f} turns a hand. "
+        f"Of the hands, {_percent(table['knock_rate'])} had a knock,\n{_percent(table['thirty_one_rate'])} ended by 31 "
+        f"and {_percent(table['turn_limit_rate'], 2)} reached the turn limit."
+    )
+
+
+def _show_round_robin(results: Results) -> None:
+    totals: dict[str, list[int]] = {}
+    for row in frames.summary(results):
+        wins, games = totals.get(row["agent"], (0, 0))
+        totals[row["agent"]] = [wins + row["wins"], games + row["games"]]
+    played = sorted(((wins / games, games, agent) for agent, (wins, games) in totals.items() if games), reverse=True)
+    standings = ([agent, f"{games:,}", _percent(rate, 2)] for rate, games, agent in played)
+    print_table("Over all tables", ["Agent", "Games", "Won"], standings)
+    print_table(
+        "The first agent at each table",
+        ["Table", "Win rate", "95% interval"],
+        (
+            [" v ".join(cell.labels) + (f" ({describe(cell.swept)})" if cell.swept else ""), *_rate(row)]
+            for row in frames.summary(results)
+            if row["position"] == 0 and (cell := results.cells[row["cell"]]).counts.games
+        ),
+    )
+
+
+def _show_sweep(results: Results) -> None:
+    standings = {"best": "best", "tied": "not told from the best", "worse": ""}
+    print_table(
+        "The subject in each cell",
+        ["Cell", "Win rate", "95% interval", "Par", ""],
+        (
+            [row["name"], *_rate(row), _percent(row["par"]), standings[row["standing"]]]
+            for row in frames.ranking(results)
+        ),
+        text_last=True,
+    )
+    if best := [row for row in frames.best(results) if row["recheck_games"]]:
+        print_table(
+            "The best, measured again on new seeds",
+            ["Cell", "At first", "Again", "95% interval"],
+            ([row["name"], _percent(row["win_rate"], 2), *_rate(row, "recheck_")] for row in best),
+        )
+
+
+def show(results: Results) -> None:
+    rules = {str(cell.rules) for cell in results.cells}
+    click.echo(f"{_plain(results.heading)}{f', {rules.pop()}' if len(rules) == 1 else ''}")
+    if results.games_played:
+        {"table": _show_table, "round robin": _show_round_robin}.get(results.kind, _show_sweep)(results)
+
+
+def _json_row(row: Row) -> Row:
+    """With null for the rate of no games, and each interval as one pair."""
+    row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
+    for prefix in ("", "recheck_"):
+        if f"{prefix}low" in row:
+            row[f"{prefix}ci95"] = [row.pop(f"{prefix}low"), row.pop(f"{prefix}high")]
+    return row
+
+
+def _json_heading(results: Results) -> dict[str, Any]:
+    return {
+        "games": results.games_played,
+        "hands": results.hands_played,
+        "seed": results.seed,
+        "seconds": results.seconds,
+    }
+
+
+def run_json(results: Results) -> dict[str, Any]:
+    (table,), places = map(_json_row, frames.tables(results)), results.cells[0].counts.totals.places.tolist()
+    unwanted = ("cell", "players", "position", "role", "games")
+    agents = [
+        {name: value for name, value in _json_row(row).items() if name not in unwanted} | {"places": own_places}
+        for row, own_places in zip(frames.summary(results), places, strict=True)
+    ]
+    rates = {name: table[name] for name in _RATES}
+    return {**_json_heading(results), "agents": agents, **rates, "rules": results.cells[0].rules.changes()}
+
+
+def experiment_json(results: Results) -> dict[str, Any]:
+    return {
+        "name": results.name,
+        "kind": results.kind,
+        **_json_heading(results),
+        "hands_rechecked": sum(counts.totals.hands for counts in results.rechecks.values()),
+        "dimensions": results.dimensions,
+        "summary": [_json_row(row) for row in frames.summary(results)],
+        "best": [_json_row(row) for row in frames.best(results)],
+    }

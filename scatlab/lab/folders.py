@@ -1,0 +1,47 @@
+"""Making the folders that results go in."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from scatlab.errors import ScatlabError
+
+RUNS = Path("runs")
+LOCK = ".lock"
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror or error
+        raise ScatlabError(f"cannot write in {folder}: {reason}") from None
+
+
+def make_folder(folder: Path) -> None:
+    with writing_in(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def new_folder(kind: str) -> Path:
+    """A folder under ./runs that no other run has, even one started in the same second."""
+    make_folder(RUNS)
+    name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{kind}"
+    folders = (RUNS / (name if copy == 1 else f"{name}-{copy}") for copy in count(1))
+    with writing_in(RUNS):
+        while True:
+            try:
+                (folder := next(folders)).mkdir()
+            except FileExistsError:
+                continue
+            return folder
+
+
+def discard_if_unused(folder: Path) -> None:
+    """Takes back a `new_folder` in which nothing was stored. Raises OSError if something was."""
+    (folder / LOCK).unlink(missing_ok=True)
+    folder.rmdir()
+    RUNS.rmdir()

@@ -1,0 +1,74 @@
+"""Reading and writing Parquet files, with checksums.
+
+Columns are built from their bytes: `pyarrow.array` imports pandas, which takes longer than a small run.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scatlab.errors import ScatlabError
+from scatlab.files import replacing
+
+ArrowTable = Any
+
+
+def _offsets(items: Sequence[Any]) -> Any:
+    return np.cumsum([0, *map(len, items)], dtype="i4")
+
+
+def column(values: Any) -> Any:
+    """From numbers, switches, texts, or arrays of numbers (a list in each row)."""
+    if len(values) and isinstance(values[0], str):
+        texts = [text.encode(errors="replace") for text in values]
+        return pa.StringArray.from_buffers(len(texts), pa.py_buffer(_offsets(texts)), pa.py_buffer(b"".join(texts)))
+    if len(values) and isinstance(values[0], np.ndarray):
+        lists = [array.ravel() for array in values]
+        return pa.ListArray.from_arrays(column(_offsets(lists)), column(np.concatenate(lists)))
+    array = np.ascontiguousarray(values)
+    content = np.packbits(array, bitorder="little") if array.dtype == bool else array
+    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, pa.py_buffer(content)])
+
+
+def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
+    listed = list(rows)
+    return pa.Table.from_arrays([column([row[name] for row in listed]) for name in listed[0]], list(listed[0]))
+
+
+def write(path: Path, tables: Iterable[ArrowTable], signature: str) -> None:
+    """Writes tables with the same columns as one file, whole or not at all."""
+    first = next(tables := iter(tables))
+    schema = first.schema.with_metadata({"scatlab": signature})
+    with (
+        replacing(path) as temporary,
+        temporary.open("wb") as file,
+        pq.ParquetWriter(file, schema, write_page_checksum=True) as writer,
+    ):
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+@contextmanager
+def opened(path: Path, signature: str) -> Iterator[Any]:
+    """A `ParquetFile`. What goes wrong while it is read is put down to damage."""
+    try:
+        with path.open("rb") as stream:
+            file = pq.ParquetFile(stream, page_checksum_verification=True)
+            if (file.schema_arrow.metadata or {}).get(b"scatlab") != signature.encode():
+                raise ValueError("it does not belong to this folder's manifest.json")
+            yield file
+    except FileNotFoundError:
+        raise
+    except PermissionError as error:
+        raise ScatlabError(f"cannot read {path}: {error.strerror}") from None
+    except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
+        reason = "".join(letter for letter in str(error).partition("\n")[0][:120] if letter.isprintable())
+        raise ScatlabError(
+            f"{path} is damaged ({reason}). Delete it, and the experiment's command will play its games again."
+        ) from None

@@ -1,0 +1,75 @@
+"""`scatlab.run`: many games at one table."""
+
+import shlex
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from scatlab.agents.registry import AgentLike
+from scatlab.files import PathLike
+from scatlab.game.rules import Rules
+from scatlab.lab.cells import Cell, describe
+from scatlab.lab.playing import Plan, Progress, Session, Threads, read_games, read_seed
+from scatlab.lab.record_file import RecordFile
+from scatlab.lab.results import Results
+from scatlab.lab.store import Store
+from scatlab.lab.table import Table
+from scatlab.lab.threads import thread_count
+
+DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
+DEFAULT_GAMES = 240_000
+
+
+def rule_arguments(rules: Rules) -> list[str]:
+    return [word for name, value in rules.changes().items() for word in ("--rule", describe({name: value}))]
+
+
+def _command(given: list[AgentLike], table: Table, games: int, seed: int) -> str:
+    if all(isinstance(agent, str) for agent in given):
+        words = [*table.labels, *rule_arguments(table.rules), "--games", str(games), "--seed", str(seed)]
+        return f"scatlab run {shlex.join(words)}"
+    names = [repr(label) if isinstance(agent, str) else label for agent, label in zip(given, table.labels, strict=True)]
+    rules = f", rules={table.rules.changes()}" if table.rules.changes() else ""
+    return f"scatlab.run([{', '.join(names)}]{rules}, games={games}, seed={seed})"
+
+
+def run(
+    agents: Iterable[AgentLike] | None = None,
+    *,
+    games: int | float | str = DEFAULT_GAMES,
+    seed: int | str | None = None,
+    rules: object = None,
+    threads: int | str | None = None,
+    out: PathLike | None = None,
+    record: PathLike | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Results:
+    """Plays whole games with a seat for each agent, in every order of seats and with every first dealer.
+
+    `games` is rounded up to balance the seats, and `rules` maps house rules to values. Nothing is written unless `out`
+    names a folder for the results or `record` a file for every hand; `overwrite` lets these replace earlier ones.
+    `progress` is called with the games done and the games in all. Ctrl-C raises `Stopped`, which holds what finished.
+    """
+    if agents is None:
+        agents = DEFAULT_AGENTS
+    given: list[AgentLike] = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+    games, seed, workers = read_games(games), read_seed(seed), Threads(thread_count(threads))
+    table = Table.of(given, rules)
+    cell = Cell.of(table, {})
+    wanted = Results(
+        name="Tournament",
+        kind="table",
+        seed=seed,
+        games=games,
+        command=_command(given, table, games, seed),
+        cells=(cell,),
+        caveats=tuple(table.caveats()),
+        folder=None if out is None else Path(out).expanduser(),
+    )
+    with ExitStack() as stack:
+        file = None if record is None else stack.enter_context(RecordFile(Path(record).expanduser(), overwrite))
+        store = Store(wanted.folder, wanted) if wanted.folder else None
+        if store:
+            stack.enter_context(store.locked(resume=False, overwrite=overwrite))
+        return Session(Plan(wanted, [table]), workers, store, file, progress).play()
