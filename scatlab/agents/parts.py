@@ -144,7 +144,8 @@ COLLECTING = {
             whole("min_gain", 4, 1, 31, "Take the top discard if it adds this much to the count"),
             whole("reach", 22, 0, 31, "Take it for any gain in the count if it can make this score"),
         ),
-        lambda given: {**given, "counts": True, "loose": round(256 * given["loose"])},
+        # Rounded to 24ths first, so that 0.33 is a third.
+        lambda given: {**given, "counts": True, "loose": round(256 * round(24 * given["loose"]) / 24)},
     ),
     "random": Part("Draw from either pile by chance", (), lambda given: {"draw_by_chance": True}),
 }

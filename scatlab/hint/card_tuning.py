@@ -47,9 +47,10 @@ class _Trials:
     def __init__(self, rules: Rules, field: Sequence[Agent], seats: Sequence[int], seed: int, threads: int) -> None:
         self._rules, self._seats, self._random = rules, cycle(seats), np.random.default_rng(seed)
         self._field, self._self_play = [agent.policy() for agent in field or map(make_agent, POOL)], not field
-        # A user's code may keep state, so it stays on the caller's thread.
         self.pool = ThreadPoolExecutor(threads, thread_name_prefix="scatlab")
-        self._map: Callable[..., Iterator[float]] = self.pool.map if all(agent.thread_safe for agent in field) else map
+        # A user's code may keep state, so it stays on the caller's thread.
+        parallel = threads > 1 and all(agent.thread_safe for agent in field)
+        self._map: Callable[..., Iterator[float]] = self.pool.map if parallel else map
         self.games, self.deadline = LANES, 0.0
 
     def line_up(self, own_cards: Sequence[Card]) -> _LineUp:
