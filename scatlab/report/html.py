@@ -6,7 +6,7 @@ A page is a template in `templates/` that extends `base.html`, filled with `char
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from io import StringIO
 from typing import TYPE_CHECKING, Any
@@ -109,24 +109,27 @@ def chart(
 
 
 def table(
-    frame: "pd.DataFrame",
+    frame: "pd.DataFrame | Sequence[Mapping[str, Any]]",
     *,
     caption: str,
     formats: Mapping[str, str] | None = None,
     text_columns: Collection[str] | None = None,
     marked: Collection[int] = (),
+    folded: bool = False,
 ) -> Markup:
-    """A table for a page, without the frame's index. The first column heads the rows.
+    """A table for a page, from a frame (without its index) or from rows by column. The first column heads the rows.
 
     `formats` maps columns to format specs, such as ".1%". Text columns align left (by default only the first).
-    `marked` numbers the rows to stress. A missing value shows as a dash.
+    `marked` numbers the rows to stress. A `folded` table opens on a click. A missing value shows as a dash.
     """
-    specs = [(formats or {}).get(name, "") for name in frame.columns]
-    rows = [
-        ["–" if missing else format(value, spec) for value, missing, spec in zip(row, gaps, specs, strict=True)]
-        for row, gaps in zip(frame.itertuples(index=False), frame.isna().to_numpy(), strict=True)
-    ]
-    left = [name in (frame.columns[:1] if text_columns is None else text_columns) for name in frame.columns]
+    records: Any = frame if isinstance(frame, Sequence) else frame.to_dict("records")
+    columns = list(frame[0] if isinstance(frame, Sequence) else frame.columns)
+
+    def text(value: Any, column: str) -> str:
+        return "–" if value is None or value != value else format(value, (formats or {}).get(column, ""))
+
+    rows = [[text(record[column], column) for column in columns] for record in records]
+    left = [name in (columns[:1] if text_columns is None else text_columns) for name in columns]
     return Markup(
-        render("table.html", caption=caption, columns=list(frame.columns), left=left, rows=rows, marked=marked)
+        render("table.html", caption=caption, columns=columns, left=left, rows=rows, marked=marked, folded=folded)
     )

@@ -69,12 +69,34 @@ def percent(axis: Axis, ticks: int = 5) -> None:
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%"))
 
 
-def legend(ax: Axes, columns: int = 3, title: str | None = None) -> None:
-    """A key above the plot, where it hides no data."""
-    spacing: dict[str, Any] = {"borderaxespad": 0.2, "columnspacing": 1.2, "handlelength": 1.4, "handletextpad": 0.5}
+def legend(ax: Axes, title: str | None = None, columns: int | None = None) -> None:
+    """A key above the plot, where it hides no data, in as many columns as fit."""
+    handles, labels = ax.get_legend_handles_labels()
+    room, widths = ax.bbox.width / ax.figure.dpi + 0.3, [0.36 + 0.072 * len(label) for label in labels]
+    fitting = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
+    columns = columns or -(-len(labels) // -(-len(labels) // fitting))
+    # matplotlib fills columns first, but people read rows.
+    order = sorted(range(len(labels)), key=lambda place: place % columns)
     ax.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, title=title, frameon=False, alignment="left", **spacing
+        [handles[place] for place in order],
+        [labels[place] for place in order],
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        title=title,
+        frameon=False,
+        alignment="left",
+        borderaxespad=0.1,
+        columnspacing=1,
+        handlelength=1.2,
+        handletextpad=0.4,
+        labelspacing=0.3,
     )
+
+
+def share(value: float) -> str:
+    """A percentage that shows a rare event as rare, and not as none."""
+    return "0%" if value == 0 else "<0.01%" if value < 0.0001 else f"{value:.{2 if value < 0.01 else 1}%}"
 
 
 def plain(text: object, width: int = 24, lines: int = 3) -> str:

@@ -1,0 +1,147 @@
+"""The finding of a run or an experiment in one sentence, claiming no more than the games show."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from scatlab.lab.cells import Cell, Counts, describe
+from scatlab.lab.differences import Contest
+from scatlab.lab.intervals import wilson
+from scatlab.lab.league import League, leagues
+from scatlab.lab.results import Results
+from scatlab.report.selection import levels, seat_labels
+
+
+def leaders(cell: Cell) -> list[int]:
+    """The position that won most at a table, then those that cannot be told from it."""
+    wins = cell.counts.totals.wins
+    # Any agent might have come out best, so the 5% is shared among all pairs.
+    z = NormalDist().inv_cdf(1 - 0.05 / (cell.seats * (cell.seats - 1)))
+    near = wins.max() - wins <= 1 + z * np.sqrt(wins.max() + wins)
+    return [int(position) for position in np.argsort(-wins, kind="stable") if near[position]]
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _rate(counts: Counts, position: int = 0, measured: str = "") -> str:
+    wins = counts.totals.wins[position]
+    low, high = wilson(wins, counts.games)
+    digits = 1 if high - low >= 0.002 else 2
+    interval = f"95% interval {low:.{digits}%} to {high:.{digits}%}"
+    return f"{wins / counts.games:.{digits}%} of games{measured} ({interval}; par {100 / len(counts.totals.wins):.3g}%)"
+
+
+def _table(cell: Cell) -> str:
+    labels, (best, *tied) = seat_labels(cell), leaders(cell)
+    rates = cell.counts.totals.wins / cell.counts.games
+    if len(tied) == cell.seats - 1:
+        return (
+            f"No agent is clearly ahead after {cell.counts.games:,} games: win rates run from {rates.min():.1%} to "
+            f"{rates.max():.1%}, where par is {100 / cell.seats:.3g}%."
+        )
+    if tied:
+        rivals = listed([f"{labels[position]} ({rates[position]:.1%})" for position in tied])
+        return f"{labels[best]} wins {_rate(cell.counts, best)}, but cannot be told from {rivals}."
+    second = int(np.argsort(-rates, kind="stable")[1])
+    lead = 100 * (rates[best] - rates[second])
+    ahead = f"{lead:.{1 if lead >= 0.1 else 2}f} points ahead of {labels[second]}"
+    return f"{labels[best]} is the strongest: it wins {_rate(cell.counts, best)}, {ahead}."
+
+
+def _league(league: League) -> str:
+    (estimates, best, tied), second = league.ratings, league.ranked[1]
+    rated = "{:+z.0f} (95% interval {:+z.0f} to {:+z.0f})".format(*estimates[best])
+    if tied:
+        rivals = listed([league.agents[agent] for agent in league.ranked if agent in tied])
+        return f"{league.agents[best]} has the highest rating, {rated}, but cannot be told from {rivals}."
+    return (
+        f"{league.agents[best]} is the strongest of {len(league.agents)} agents: it is rated {rated}, "
+        f"ahead of {league.agents[second]} at {estimates[second, 0]:+z.0f}."
+    )
+
+
+def _varied(subject: str, conditions: Sequence[str], bests: Sequence[str], tied: Sequence[Sequence[str]]) -> str:
+    """Of several contests, each with its conditions, its best, and those that cannot be told from the best."""
+    count = len(bests)
+    always = [
+        name
+        for name in dict.fromkeys([*bests, *tied[0]])
+        if all(name in (b, *t) for b, t in zip(bests, tied, strict=True))
+    ]
+    if always and not any(tied):
+        return f"{always[0]} is clearly the best {subject} under each of the {count} conditions."
+    if always:
+        verb = "is" if len(always) == 1 else "are each"
+        names = listed(sorted(always, key=lambda name: -bests.count(name)))
+        return f"{names} {verb} the best {subject}, or cannot be told from it, under all {count} conditions."
+    other = max(place for place in range(count) if bests[place] != bests[0])
+    close = sum(map(bool, tied))
+    doubt = f"; under {close} of the {count} conditions the best cannot be told from a rival" if close else ""
+    return (
+        f"No one {subject} is best throughout: {bests[0]} leads at {conditions[0]}, "
+        f"but {bests[other]} at {conditions[other]}{doubt}."
+    )
+
+
+def _round_robin(results: Results) -> str:
+    found = leagues(results.cells)
+    if len(found) == 1:
+        return _league(found[0])
+    bests = [league.agents[league.ratings.best] for league in found]
+    tied = [[league.agents[agent] for agent in league.ratings.tied] for league in found]
+    return _varied("agent", [describe(league.conditions) for league in found], bests, tied)
+
+
+def _contest(results: Results, contest: Contest) -> str:
+    cell, again = results.cells[contest.best], results.rechecks.get(contest.best)
+    if len(contest.cells) == 1:
+        return f"{cell.labels[0]} wins {_rate(cell.counts)}."
+    varying = levels([results.cells[number] for number in contest.cells])
+    best, *tied = (
+        describe({name: results.cells[number].swept[name] for name in varying})
+        for number in (contest.best, *contest.tied)
+    )
+    if len(varying) > 1:
+        tied = [f"({name})" for name in tied]
+    rate = _rate(again, measured=" on new seeds") if again and again.games else _rate(cell.counts)
+    if len(tied) == len(contest.cells) - 1:
+        return f"None of the {len(contest.cells):,} cells is clearly best: the highest, {best}, wins {rate}."
+    rivals = f", but {listed(tied)} cannot be told from it" if tied else ", clearly ahead of the rest"
+    if results.choices:
+        return f"{best} does best: it wins {rate}{rivals}."
+    return f"The subject does best against par at {best}: it wins {rate}{rivals}."
+
+
+def _sweep(results: Results) -> str:
+    contests = results.contests
+    if len(contests) == 1:
+        return _contest(results, contests[0])
+
+    def choice(number: int) -> str:
+        name = describe({name: results.cells[number].swept[name] for name in results.choices})
+        return f"({name})" if len(results.choices) > 1 else name
+
+    conditions = [describe(contest.conditions) for contest in contests]
+    if all(len(contest.cells) == 1 for contest in contests):
+        cells = [results.cells[contest.best] for contest in contests]
+        top = max(
+            range(len(cells)), key=lambda n: cells[n].counts.totals.wins[0] / cells[n].counts.games - 1 / cells[n].seats
+        )
+        return f"{cells[top].labels[0]} came furthest above par at {conditions[top]}, with {_rate(cells[top].counts)}."
+    bests, tied = [choice(each.best) for each in contests], [[*map(choice, each.tied)] for each in contests]
+    return _varied("agent" if results.kind == "gauntlet" else "choice", conditions, bests, tied)
+
+
+def finding(results: Results) -> str:
+    if not results.games_played:
+        return "No games have finished yet."
+    if results.kind == "table":
+        sentence = _table(results.cells[0])
+    else:
+        sentence = _round_robin(results) if results.kind == "round robin" else _sweep(results)
+    return sentence if results.complete else f"Unfinished, so provisional. {sentence}"

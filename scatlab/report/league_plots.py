@@ -1,0 +1,59 @@
+"""Plots of a round robin. If it swept rules or players, `where` picks the conditions."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from scatlab.lab.results import Results
+from scatlab.report import marks, selection, style
+from scatlab.report.selection import Where
+
+_LONGEST_COLUMN_NAME = 7
+
+
+def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
+    league = selection.league(results, where)
+    (estimates, best, tied), order = league.ratings, league.ranked
+    ax, texts = marks.axes(ax, "x", len(order)), [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]]
+    marks.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
+    marks.reference(ax, 0, vertical=True)
+    ax.locator_params("x", nbins=5)
+    ax.set_xlabel("Rating (Elo scale, mean 0)")
+    return ax
+
+
+def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """The percentage of their games that the row's agent won against the column's, the highest rated first."""
+    league = selection.league(results, where)
+    order = league.ranked
+    shares, rows = 100 * league.head_to_head[np.ix_(order, order)][..., 0], [league.agents[n] for n in order]
+    columns = rows
+    if max(map(len, rows)) > _LONGEST_COLUMN_NAME:
+        columns = [str(rank) for rank in range(1, len(rows) + 1)]
+        rows = [f"{label} ({rank})" for rank, label in zip(columns, rows, strict=True)]
+    # One hopeless agent would otherwise wash out the colours of all the close pairs.
+    reach = float(np.clip(np.nan_to_num(abs(shares - 50)).max(), 2, 20))
+    ax, limits = marks.axes(ax, None, min(len(rows), 20)), (50 - reach, 50 + reach)
+    marks.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Won, %")
+    ax.set_xlabel("Opponent")
+    return ax
+
+
+def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
+    league = selection.league(results, where)
+    ax, shares = marks.axes(ax, "y"), league.population
+    # Once the mix has settled, later generations would only squeeze the story to the left.
+    moving = np.flatnonzero(abs(shares - shares[-1]).max(axis=1) > 0.003)
+    shares = shares[: max(10, moving[-1] + 2) if len(moving) else None]
+    shown = np.unique(np.linspace(0, 1, 100) ** 2 * (len(shares) - 1) // 1).astype(int)
+    for index, agent in enumerate(np.argsort(-shares.mean(axis=0), kind="stable")):
+        if index < len(style.COLOURS):
+            label = style.plain(league.agents[agent], 44, 1)
+            ax.plot(shown, shares[shown, agent], label=label, markevery=(0.02 * index, 0.2), **style.series(index))
+        else:
+            ax.plot(shown, shares[shown, agent], color=style.GREY, linewidth=0.7, zorder=1)
+    style.percent(ax.yaxis)
+    ax.set(xlabel="Generation", ylabel="Share of the population", ylim=(-0.03, 1.03))
+    style.legend(ax)
+    return ax

@@ -1,0 +1,136 @@
+"""The three kinds of picture that the plots are made of: dots with intervals, stacked bars, and a grid of colours."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import Colormap, Normalize, to_rgb
+from matplotlib.ticker import MaxNLocator
+
+from scatlab.engine.layout import Array
+from scatlab.report import style
+
+_MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_ROWS = 16, 32
+_MOST_VECTOR_CELLS = 600
+
+
+def axes(ax: Axes | None, grid: str | None, rows: int = 0) -> Axes:
+    """The user's Axes, or a new pyplot one with room for `rows`, styled."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.subplots(figsize=(7, max(3.8, 1.2 + 0.3 * rows)), layout="constrained")[1]
+    return style.dress(ax, grid)
+
+
+def say_empty(ax: Axes, message: str) -> Axes:
+    ax.set(xticks=[], yticks=[])
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", color=style.MUTED)
+    return ax
+
+
+def _name_rows(ax: Axes, labels: Sequence[str]) -> None:
+    ax.set_yticks(range(len(labels)), [style.plain(label) for label in labels])
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def _inches_wide(ax: Axes) -> float:
+    return float(ax.bbox.width / ax.figure.dpi)
+
+
+def _ink_on(colour: Any) -> str:
+    return "black" if np.dot(np.array(to_rgb(colour)) ** 2.2, (0.2126, 0.7152, 0.0722)) > 0.2 else "white"
+
+
+def dots(ax: Axes, labels: Sequence[str], estimates: Array, texts: Sequence[str], leading: Sequence[bool]) -> None:
+    """A row for each label. `estimates` has the columns value, low and high. Leaders' dots are filled."""
+    rows, (values, lows, highs), lead = np.arange(len(labels)), estimates.T, np.array(leading)
+    ax.hlines(rows, lows, highs, color=style.BLUE, linewidth=2)
+    for chosen, face in ((lead, style.BLUE), (~lead, "white")):
+        ax.plot(values[chosen], rows[chosen], "o", color=style.BLUE, markerfacecolor=face, markersize=6)
+    for row, text, bold in zip(rows, texts, leading, strict=True):
+        weight = "bold" if bold else "normal"
+        ax.text(1.02, float(row), text, transform=ax.get_yaxis_transform(), va="center", weight=weight, color=style.INK)
+    _name_rows(ax, labels)
+    ax.margins(x=0.08)
+
+
+def reference(ax: Axes, value: float, *, vertical: bool) -> None:
+    """A dashed line at par."""
+    (ax.axvline if vertical else ax.axhline)(value, color=style.MUTED, linewidth=1, linestyle=(0, (4, 3)), zorder=1.5)
+
+
+def bars(
+    ax: Axes, labels: Sequence[str], parts: Array, names: Sequence[str], colours: Sequence[Any], spec: str | None
+) -> None:
+    """A bar for each label, split into the columns of `parts`. Parts that are wide enough show their number."""
+    ends = parts.cumsum(axis=1)
+    longest = float(ends.max()) or 1.0
+    for name, colour, widths, rights in zip(names, colours, parts.T, ends.T, strict=False):
+        if not widths.any():
+            continue
+        boxes = []
+        for row, (width, right) in enumerate(zip(widths, rights, strict=True)):
+            boxes.append(
+                [(right - width, row - 0.36), (right, row - 0.36), (right, row + 0.36), (right - width, row + 0.36)]
+            )
+            if spec and width / longest * _inches_wide(ax) > 0.085 * len(format(width, spec)) + 0.04:
+                text = format(width, spec)
+                ax.text(right - width / 2, row, text, ha="center", va="center", size=8.5, color=_ink_on(colour))
+        ax.add_collection(PolyCollection(boxes, facecolor=colour, edgecolor="white", linewidth=1, label=name), False)
+    _name_rows(ax, labels)
+    ax.set(xlim=(0, longest), xticks=[])
+
+
+def _some(labels: Sequence[str], most: int) -> tuple[range, list[str]]:
+    shown = range(0, len(labels), -(-len(labels) // most))
+    return shown, [labels[place] for place in shown]
+
+
+def name_columns(ax: Axes, columns: Sequence[str]) -> None:
+    """Labels the places 0, 1, … of the x axis, slanted if they would collide."""
+    places, labels = _some(columns, _MOST_NUMBERED_COLUMNS)
+    if sum(len(label) + 1 for label in labels) * 0.078 <= _inches_wide(ax):
+        ax.set_xticks(places, [style.plain(label, 60) for label in labels])
+    else:
+        slanted = [style.plain(label, 28, 1) for label in labels]
+        ax.set_xticks(places, slanted, rotation=40, ha="right", rotation_mode="anchor")
+
+
+def grid(
+    ax: Axes,
+    values: Array,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    *,
+    colours: Colormap,
+    limits: tuple[float, float],
+    spec: str,
+    unit: str,
+) -> None:
+    """A coloured cell for each value, the first row on top; NaN is left blank. A big grid gets a key, not numbers."""
+    scale: dict[str, Any] = {"cmap": colours.with_extremes(bad=style.BLANK), "norm": Normalize(*limits)}
+    picture: Any
+    if values.size <= _MOST_VECTOR_CELLS:
+        edges = (np.arange(count + 1) - 0.5 for count in (len(columns), len(rows)))
+        picture = ax.pcolormesh(*edges, values, edgecolor="white", linewidth=0.8, **scale)
+    else:
+        picture = ax.imshow(values, aspect="auto", interpolation="none", **scale)
+    if len(columns) <= _MOST_NUMBERED_COLUMNS and len(rows) <= _MOST_NUMBERED_ROWS:
+        longest, fills = max(len(format(value, spec)) for value in values.flat), picture.to_rgba(values)
+        size = min(8.5, 110 * _inches_wide(ax) / len(columns) / longest)
+        for row, column in np.argwhere(np.isfinite(values)):
+            text, ink = format(values[row, column], spec).replace("-", "−"), _ink_on(fills[row, column])
+            ax.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)
+    else:
+        key = ax.figure.colorbar(
+            picture, cax=ax.inset_axes((1.03, 0, 0.03, 1)), label=unit, boundaries=np.linspace(*limits, 25)
+        )
+        key.ax.spines[:].set_visible(False)
+        key.ax.yaxis.set_major_locator(MaxNLocator(5))
+    name_columns(ax, columns)
+    places, labels = _some(rows, _MOST_NUMBERED_ROWS)
+    ax.set_yticks(places, [style.plain(label) for label in labels])
+    ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -1,0 +1,138 @@
+"""Plots of how the games went: knocks, endings, lives and places."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from scatlab import values
+from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
+from scatlab.errors import unknown
+from scatlab.lab.cells import Cell, describe, knock_shape
+from scatlab.lab.results import Results
+from scatlab.report import marks, selection, style
+from scatlab.report.selection import Where, select
+
+LEAST_KNOCKS = 100
+ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
+CAUSE_NAMES = ("Lowest", "Own knock", "Another’s 31", "No knock")
+MOST_BARS = 20
+_LOWEST_SCORE, _LAST_TURN = 16, 8  # lower scores and later turns are pooled with these
+
+
+def count_knocks(cells: Sequence[Cell], agent: str | None = None) -> Array:
+    """[(all, safe), players still in, own turn - 1, score]. A knock is safe if it costs the knocker no life."""
+    counts = np.zeros((SEATS + 1, KNOCK_ROUNDS, 32, len(KNOCK_OUTCOMES), 2), "i8")
+    for cell in cells:
+        position, *place = np.unravel_index(cell.counts.knock_places, knock_shape(cell.seats))
+        knocks = cell.counts.knock_counts * np.array([agent in (None, label) for label in cell.labels])[position]
+        safe = (place[-1] == KNOCK_SAFE) | ((place[-1] == KNOCK_TIED) & (cell.rules.knock_tie == "safe"))
+        np.add.at(counts, (*place, safe.astype(int)), knocks)
+    by_safety = counts.sum(axis=3)
+    return np.stack([by_safety.sum(axis=-1), by_safety[..., 1]])
+
+
+def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple[Array, list[str], list[str]]:
+    """Percent safe by turn or players (rows) and score, with their labels. Thin cells are NaN, and thin edges go."""
+    if players:
+        counts = counts * (np.arange(SEATS + 1) == players)[:, None, None]
+    if by == "turn":
+        counts = np.add.reduceat(counts.sum(axis=1), range(_LAST_TURN), axis=1)
+        rows = [*map(str, range(1, _LAST_TURN)), f"{_LAST_TURN}+"]
+    else:
+        counts, rows = counts.sum(axis=2), [*map(str, range(SEATS + 1))]
+    made, safe = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
+    columns = [f"≤{_LOWEST_SCORE}", *map(str, range(_LOWEST_SCORE + 1, 32))]
+    filled = np.argwhere(made >= least)
+    if not len(filled):
+        return np.zeros((0, 0)), [], []
+    down, across = (slice(low, high + 1) for low, high in zip(filled.min(axis=0), filled.max(axis=0), strict=True))
+    return np.where(made >= least, 100 * safe / np.maximum(made, 1), np.nan)[down, across], rows[down], columns[across]
+
+
+def knock_safety(
+    results: Results,
+    ax: Axes | None = None,
+    *,
+    by: str = "turn",
+    players: int | None = None,
+    agent: str | None = None,
+    least: int = LEAST_KNOCKS,
+    where: Where = None,
+) -> Axes:
+    """The percentage of knocks that cost the knocker no life, by score and by its own "turn" or the "players" still in.
+
+    `players` keeps only knocks made with that many still in, and `agent` only that agent's. A cell with fewer than
+    `least` knocks is left blank.
+    """
+    cells, by = select(results, where), values.choice(by, "value of by", ("turn", "players"))
+    labels = dict.fromkeys(label for cell in cells for label in cell.labels)
+    if agent is not None and agent not in labels:
+        raise unknown("agent", agent, labels)
+    players = None if players is None else values.whole(players, "players", 2, max(cell.seats for cell in cells))
+    least = values.whole(least, "least", 1, 10**12)
+    safety, rows, columns = knock_grid(count_knocks(cells, agent), by, players, least)
+    ax = marks.axes(ax, None)
+    if not rows:
+        return marks.say_empty(ax, "Too few knocks to show")
+    marks.grid(ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe, %")
+    ax.set(xlabel="Knocker’s score", ylabel="Knocker’s own turn" if by == "turn" else "Players still in")
+    return ax
+
+
+def ending_rows(cells: Sequence[Cell]) -> dict[str, Array]:
+    """Hands by ending for each cell; or if those are many, for each value of one dimension, or for all together."""
+    varying = selection.levels(cells)
+    names = list(varying)
+    if len(cells) > MOST_BARS:
+        few = [name for name in names if len(varying[name]) <= MOST_BARS]
+        names = ["players"] if "players" in few else few[:1]
+    rows: dict[str, Array] = {}
+    for cell in cells:
+        label = describe({name: cell.swept[name] for name in names}) or "All hands"
+        rows[label] = rows.get(label, 0) + cell.counts.totals.endings
+    return rows
+
+
+def endings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """How hands end: a bar for each ending, or for several cells a split bar for each."""
+    rows = ending_rows(select(results, where))
+    shares = np.array([hands / hands.sum() for hands in rows.values()])
+    ax, colours = marks.axes(ax, None, len(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
+    if len(rows) > 1:
+        marks.bars(ax, list(rows), shares, ENDING_NAMES, colours, ".0%")
+        style.legend(ax)
+    else:
+        marks.bars(ax, ENDING_NAMES, np.diag(shares[0]), ENDING_NAMES, colours, None)
+        for row, share in enumerate(shares[0]):
+            ax.text(share, row, f"  {style.share(share)}", va="center", color=style.INK)
+        ax.set_xlim(0, 1.2 * shares.max())
+    ax.set_xlabel("Share of hands")
+    return ax
+
+
+def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
+    rows = selection.entrants(results, select(results, where))[:MOST_BARS]
+    lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
+    ax, colours = marks.axes(ax, None, len(rows)), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
+    marks.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
+    ax.set_xlabel("Lives lost a game")
+    style.legend(ax)
+    return ax
+
+
+def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """Shares of the finishing places, for the first 20 rows of `win_rates`."""
+    rows = selection.entrants(results, select(results, where))[:MOST_BARS]
+    shares = np.zeros((len(rows), max(cell.seats for row in rows for cell, _ in row.seats)))
+    for share, row in zip(shares, rows, strict=True):
+        for cell, position in row.seats:
+            share[: cell.seats] += cell.counts.totals.places[position] / row.games
+    names = ("1st", "2nd", "3rd", *(f"{place}th" for place in range(4, SEATS + 1)))
+    colours = list(style.SEQUENTIAL(np.linspace(0.85, 0.1, shares.shape[1])))
+    ax = marks.axes(ax, None, len(rows))
+    marks.bars(ax, [row.label for row in rows], shares, names, colours, ".0%")
+    ax.set_xlabel("Share of games")
+    style.legend(ax)
+    return ax

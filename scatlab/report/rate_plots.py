@@ -1,0 +1,188 @@
+"""Plots of win rates: ranked, along a sweep, over a grid, and by seat."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from scatlab import values
+from scatlab.errors import ScatlabError, unknown
+from scatlab.lab.cells import Cell, Value, describe
+from scatlab.lab.intervals import wilson
+from scatlab.lab.results import Results
+from scatlab.report import findings, marks, selection, style
+from scatlab.report.selection import Where, estimate, levels, numeric, select, written
+
+_ABOVE_PAR = "Win rate less par"
+
+
+def _pars_differ(cells: Sequence[Cell]) -> bool:
+    return len({cell.seats for cell in cells}) > 1
+
+
+def _best(results: Results, *, or_tied: bool) -> set[Cell]:
+    rivalled = [contest for contest in results.contests if len(contest.cells) > 1]
+    return {results.cells[number] for contest in rivalled for number in (contest.best, *contest.tied * or_tied)}
+
+
+def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
+    """Ranked win rates with 95% intervals: of one table's agents, a round robin's agents, or each cell's subject.
+
+    A filled dot marks the best, and any that cannot be told from it. Only the `top` rows are shown.
+    """
+    cells, top = select(results, where), values.whole(top, "top", 1, 1000)
+    rows, relative = selection.entrants(results, cells)[:top], _pars_differ(cells)
+    seats = [row.seats[0] for row in rows]
+    estimates = np.array([estimate(cell, position) - relative / cell.seats for cell, position in seats])
+    if len(cells) == 1:
+        leaders = findings.leaders(cells[0])
+        leading = [position in leaders for _, position in seats]
+    elif results.kind == "round robin":
+        league = selection.league(results, where)
+        agents = [league.agents.index(row.label) for row in rows]
+        estimates = league.win_rates[agents]
+        leading = [agent in (league.ratings.best, *league.ratings.tied) for agent in agents]
+    else:
+        best = _best(results, or_tied=True)
+        leading = [cell in best for cell, _ in seats]
+    ax = marks.axes(ax, "x", len(rows))
+    texts = [format(value, "+.1%" if relative else ".1%").replace("-", "−") for value in estimates[:, 0]]
+    marks.dots(ax, [row.label for row in rows], estimates, texts, leading)
+    par = 0 if relative else 1 / cells[0].seats
+    marks.reference(ax, par, vertical=True)
+    style.percent(ax.xaxis, 4)
+    ax.set_xlabel(_ABOVE_PAR if relative else f"Win rate (dashed: par, {100 * par:.3g}%)")
+    return ax
+
+
+def _plane(
+    results: Results, where: Where, first: str | None, second: str | None
+) -> tuple[list[Cell], list[str], dict[str, Value]]:
+    """The cells over up to two dimensions, those dimensions, and the values at which any others are held."""
+    if results.kind not in ("sweep", "gauntlet"):
+        raise ScatlabError(f"this plot needs a sweep or a gauntlet, not a {results.kind}")
+    cells = select(results, where)
+    for name in {first, second} - {None, *results.dimensions}:
+        raise unknown("dimension", name, results.dimensions)
+    if first and first == second:
+        raise ScatlabError(f"the plot's two dimensions must differ, but both are {first}")
+    spare = iter(name for name in plotting_order(results, levels(cells)) if name not in (first, second))
+    shown = [name for given in (first, second) if (name := given or next(spare, None))]
+    best = max(cells, key=lambda cell: estimate(cell)[0] - 1 / cell.seats)
+    held = {name: best.swept[name] for name in levels(cells) if name not in shown}
+    return [cell for cell in cells if held.items() <= cell.swept.items()], shown, held
+
+
+def plotting_order(results: Results, varying: Mapping[str, Sequence[Value]]) -> list[str]:
+    """The dimension that best suits the x axis comes first: a number that the subject chooses, with many values."""
+    return sorted(
+        varying, key=lambda name: (not numeric(varying[name]), name not in results.choices, -len(varying[name]))
+    )
+
+
+def _levels(cells: Sequence[Cell], name: str) -> list[Value]:
+    return levels(cells).get(name, [cells[0].swept[name]])
+
+
+def _axis_name(name: str, held: Mapping[str, Value]) -> str:
+    return style.plain(f"{name} (at {describe(held)})" if held else name, 50)
+
+
+def sweep_curves(
+    results: Results, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
+) -> Axes:
+    """The subject's win rate along the dimension `x`, with a 95% band, and a line for each value of `lines`.
+
+    A ring marks each best cell. Further dimensions that `where` leaves open are held at the best cell's values.
+    """
+    cells, shown, held = _plane(results, where, x, lines)
+    if not shown:
+        raise ScatlabError("a curve needs a dimension with two values or more")
+    ax, relative, best = marks.axes(ax, "y"), _pars_differ(cells), _best(results, or_tied=False)
+    x, steps = shown[0], _levels(cells, shown[0])
+    places = {value: float(value) if numeric(steps) else place for place, value in enumerate(steps)}
+    groups = [{shown[1]: value} for value in _levels(cells, shown[1])] if len(shown) > 1 else [{}]
+    for index, group in enumerate(groups):
+        members = [cell for cell in cells if group.items() <= cell.swept.items()]
+        members.sort(key=lambda cell: places[cell.swept[x]])
+        across = np.array([places[cell.swept[x]] for cell in members])
+        rate, low, high = np.array([estimate(cell) - relative / cell.seats for cell in members]).T
+        look = style.series(index)
+        label = style.plain(written(group[shown[1]]), 44, 1) if group else None
+        ax.fill_between(across, low, high, color=look["color"], alpha=0.2, linewidth=0)
+        ax.plot(across, rate, label=label, markersize=4, markevery=-(-len(members) // 32), **look)
+        ringed = [cell in best for cell in members]
+        ax.plot(across[ringed], rate[ringed], "o", markersize=10, markerfacecolor="none", color=style.INK)
+    marks.reference(ax, 0 if relative else 1 / cells[0].seats, vertical=False)
+    if not numeric(steps):
+        marks.name_columns(ax, [written(value) for value in steps])
+    elif len(steps) <= 9 and min(np.diff(list(places.values())), default=1) >= np.ptp(list(places.values())) / 12:
+        ax.set_xticks(list(places.values()), [f"{value:g}" for value in places.values()])
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(8, integer=all(isinstance(value, int) for value in steps)))
+    style.percent(ax.yaxis)
+    ax.set(xlabel=_axis_name(x, held), ylabel=_ABOVE_PAR if relative else "Win rate")
+    if len(shown) > 1:
+        style.legend(ax, style.plain(shown[1]))
+    return ax
+
+
+def heat_map(
+    results: Results, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
+) -> Axes:
+    """The subject's win rate in percent over two dimensions; where table sizes differ, its points above par.
+
+    A frame marks each best cell. Further dimensions that `where` leaves open are held at the best cell's values.
+    """
+    cells, shown, held = _plane(results, where, x, y)
+    if len(shown) < 2:
+        raise ScatlabError("a heat map needs two dimensions with two values or more")
+    (x, y), relative, best = shown, _pars_differ(cells), _best(results, or_tied=False)
+    columns, rows = _levels(cells, x), _levels(cells, y)
+    ax, points = marks.axes(ax, None, min(len(rows), 20)), np.full((len(rows), len(columns)), np.nan)
+    for cell in cells:
+        row, column = rows.index(cell.swept[y]), columns.index(cell.swept[x])
+        points[row, column] = 100 * (estimate(cell)[0] - relative / cell.seats)
+        if cell in best:
+            corner = column - 0.5, row - 0.5
+            ax.add_artist(Rectangle(corner, 1, 1, fill=False, color=style.INK, linewidth=2, zorder=3, clip_on=False))
+    # The scale spans the whole sweep, so that maps of its slices can be compared by eye.
+    alike = [cell for cell in select(results, None) if relative or cell.seats == cells[0].seats]
+    every = [100 * (cell.counts.totals.wins[0] / cell.counts.games - relative / cell.seats) for cell in alike]
+    reach = max(map(abs, every)) + 0.01
+    marks.grid(
+        ax,
+        points,
+        [written(value) for value in rows],
+        [written(value) for value in columns],
+        colours=style.DIVERGING if relative else style.SEQUENTIAL,
+        limits=(-reach, reach) if relative else (min(every) - 0.01, max(every) + 0.01),
+        spec="+z.1f" if relative else ".1f",
+        unit="Points above par" if relative else "Win rate, %",
+    )
+    ax.set(xlabel=_axis_name(x, held), ylabel=style.plain(y))
+    return ax
+
+
+def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+    """The win rate by place in the first hand's order of play, with 95% intervals: a line for each size of table."""
+    cells = select(results, where)
+    ax, relative = marks.axes(ax, "y"), _pars_differ(cells)
+    sizes = sorted({cell.seats for cell in cells})
+    for index, size in enumerate(sizes):
+        counts = [(cell.counts.totals.seat_wins, cell.counts.games) for cell in cells if cell.seats == size]
+        # Cells share their deals, so pooling them must not narrow the interval: the bounds are averaged.
+        by_cell = [(wins / games, *wilson(wins, games)) for wins, games in counts]
+        rate, low, high = np.average(by_cell, axis=0, weights=[games for _, games in counts]) - relative / size
+        seats, look = np.arange(1, size + 1) + 0.04 * (index - (len(sizes) - 1) / 2), style.series(index)
+        ax.vlines(seats, low, high, color=look["color"], linewidth=1 if relative else 2)
+        ax.plot(seats, rate, label=str(size), linewidth=1, **look)
+    marks.reference(ax, 0 if relative else 1 / sizes[0], vertical=False)
+    style.percent(ax.yaxis, 4)
+    ax.set(xticks=range(1, sizes[-1] + 1), xlim=(0.6, sizes[-1] + 0.4), ylabel=_ABOVE_PAR if relative else "Win rate")
+    ax.set_xlabel("Seat (1 moves first, the last deals)")
+    if relative:
+        style.legend(ax, "players")
+    return ax
