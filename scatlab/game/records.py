@@ -38,6 +38,14 @@ def _list(found: dict[str, Any], name: str) -> list[Any]:
     return list(found[name])
 
 
+def _numbers(found: dict[str, Any], name: str) -> list[Any]:
+    """The list, with any numbers that were written as text read."""
+    return [
+        values.number(item, f"each of '{name}'", 0, 31) if isinstance(item, str) else item
+        for item in _list(found, name)
+    ]
+
+
 def _seat(value: object, name: str) -> int:
     return values.whole(value, name, 0, MAX_SEATS - 1)
 
@@ -83,7 +91,7 @@ def referee_record(record: object) -> Hand:
             hand.play(turn)
     result = hand.result()
     for name, right in (("scores", result.scores), ("lost", result.lost)):
-        if found.get(name) is not None and _list(found, name) != right:
+        if found.get(name) is not None and _numbers(found, name) != right:
             raise ScatlabError(f"'{name}' is {shown(found[name])}, but the hand gives {right}".replace("None", "null"))
     if found.get("agents") is not None and len(_list(found, "agents")) != len(lives):
         raise ScatlabError(f"there are {len(lives)} seats in lives but {len(found['agents'])} in agents")

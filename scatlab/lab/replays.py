@@ -19,7 +19,11 @@ _HAND_COLUMNS = "hand line seed game number rules dealer players upcard turns en
 _TURN_COLUMNS = "hand turn own_turn seat agent action card throw score"
 _SEAT_COLUMNS = "hand seat agent dealt shown score knocked lost lives lives_after on_bus"
 # Named, so that a column has the same type when it holds only gaps.
-_TYPES = {"knocker": "Int64", "score": "float64", **dict.fromkeys(("agent", "note", "card", "throw"), "string")}
+_TYPES: dict[str, Any] = {
+    "knocker": "Int64",
+    "score": "float64",
+    **dict.fromkeys(("agent", "note", "card", "throw"), "string"),
+}
 
 
 class Records(NamedTuple):
@@ -42,9 +46,9 @@ def _refereed(source: Source) -> Iterator[tuple[int | None, dict[str, Any], Hand
 
 
 def _frame(rows: list[tuple[Any, ...]], columns: str) -> pd.DataFrame:
-    # Built as objects first: a gap would otherwise turn a column of seeds into rounded floats.
-    frame = pd.DataFrame(rows, columns=columns.split(), dtype=object).convert_dtypes()
-    return frame.astype({name: kind for name, kind in _TYPES.items() if name in frame})
+    # Through objects to types that allow gaps: a gap would otherwise turn a column of seeds into rounded floats.
+    frame = pd.DataFrame(rows, columns=columns.split(), dtype=object)
+    return pd.DataFrame({name: pd.array(frame[name].to_numpy(), _TYPES.get(name)) for name in columns.split()})
 
 
 def _text(*cards: Card | None) -> str | None:

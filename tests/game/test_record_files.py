@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from scatlab.errors import ScatlabError
+from scatlab.game.record_files import read_records
+from scatlab.game.records import referee_record, write_record
+from tests.support.hands import record
+
+FIRST = record(["KH 9H 8H", "6D 5H 2S"], "knock", "stock 3C 3C", lives=[3, 1], bus=True)
+SECOND = record(["6D 5H 2S", None, "KH 9H 8H"], "knock", "take 2D 8H")
+ONE, TWO = json.dumps(FIRST), json.dumps(SECOND)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def lines_and_losses(content):
+        path = tmp_path / "hands.jsonl"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return [(line, hand.result().lost) for line, _, hand in read_records(path)]
+
+    return lines_and_losses
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        pytest.param(f"{ONE}\n{TWO}", (1, 2), id="plain"),
+        pytest.param(f"\r\n{ONE}\r\n  \r\n{TWO}\r\n\r\n", (2, 4), id="blank lines"),
+        pytest.param(f"\ufeff{ONE}\n\ufeff{TWO}\n", (1, 2), id="two files joined"),
+        pytest.param(f"{ONE}\r\n{TWO}\r\n".encode("utf-16"), (1, 2), id="UTF-16"),
+        pytest.param(f"{ONE.lower()}\n{TWO.upper().replace('NULL', 'null')}", (1, 2), id="letter case"),
+        pytest.param(f"[{ONE}, {TWO}]", (1, 1), id="array"),
+        pytest.param(f"[\n{ONE},\n{TWO}\n]", (2, 3), id="array over lines"),
+        pytest.param(
+            json.dumps([FIRST, SECOND], indent=2), (2, 3 + json.dumps(FIRST, indent=2).count("\n")), id="pretty"
+        ),
+        pytest.param(json.dumps({**FIRST, "dealer": "1", "scores": ["27", 6.0]}) + TWO, (1, 1), id="numbers as text"),
+    ],
+)
+def test_ways_to_save_records(read, content, lines):
+    assert read(content) == list(zip(lines, ([0, 1], [2, 0, 0]), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"scores": [6, None, 20]}, r"'scores' is \[6, null, 20\], but the hand gives \[6, null, 19\]"),
+        ({"lost": [1, 0, 0]}, "'lost' is"),
+        ({"turns": SECOND["turns"][:1]}, "the hand is unfinished"),
+        ({"turns": [{"seat": 0, "action": "knock"}, {"seat": 2, "action": "knock"}]}, "turn 2: someone has"),
+        ({"turns": [{"seat": 0, "action": "nock"}]}, "turn 1: unknown action 'nock'. Did you mean 'knock'"),
+        ({"turns": "none"}, "'turns' must be a list"),
+        ({"upcard": None}, "the record has no 'upcard'"),
+        ({"upcard": "1D"}, "'1D' is not a card"),
+        ({"agents": ["tips"]}, "there are 3 seats in lives but 1 in agents"),
+        ({"rule": {"bus": True}}, "unknown record key 'rule'. Did you mean 'rules'"),
+    ],
+)
+def test_a_bad_record_is_named_by_file_and_line(read, change, message):
+    with pytest.raises(ScatlabError, match=rf"hands\.jsonl, line 3: {message}"):
+        read(f"{ONE}\n\n{json.dumps({**SECOND, **change})}\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        pytest.param("\n", "holds no records", id="empty"),
+        pytest.param(f"{ONE}\n{TWO[:-1]}", "line 2: the file ends in the middle", id="cut off"),
+        pytest.param(f"{ONE[:-1]}\n{TWO}", "line 1: not valid JSON: .* at line 2, column 1", id="unclosed"),
+        pytest.param(f"{ONE}\ndealer: 1", "line 2: not valid JSON", id="not JSON"),
+        pytest.param("31", "line 1: a record must be a JSON object", id="a number"),
+        pytest.param('{"turns": ' + "[" * 100_000, "line 1: .* nested too deeply", id="deep"),
+        pytest.param('{"seed": ' + "9" * 5000 + "}", "line 1: .* huge number", id="huge"),
+        pytest.param(b"PAR1\x15\x00\x15\xff", "is not a text file", id="binary"),
+    ],
+)
+def test_what_is_not_records(read, content, message):
+    with pytest.raises(ScatlabError, match=message):
+        read(content)
+
+
+def test_records_come_before_the_rest_is_read(tmp_path):
+    (tmp_path / "hands").write_text(f"{ONE}\nrubbish\n")
+    assert next(read_records(tmp_path / "hands"))[1] == FIRST
+
+
+def test_a_written_record_reads_back():
+    written = write_record(referee_record(FIRST))
+    assert written == {**FIRST, "scores": [27, 6], "lost": [0, 1]}
