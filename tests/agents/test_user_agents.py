@@ -1,0 +1,155 @@
+import logging
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pytest
+
+import scatlab
+from scatlab.agents.registry import make_agent
+from scatlab.agents.seated import SeatedAgent
+from scatlab.errors import ScatlabError
+from tests.support import own_agents
+from tests.support.hands import played
+from tests.support.playing import records_of, tally_of
+
+SOURCE = """from tests.support.own_agents import plain
+
+print("loading")
+
+
+def chatty(view, knock=27):
+    print("thinking")
+    return plain(view, knock)
+
+
+def broken(view):
+    return view.hand[3]
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    return tmp_path / "mine.py"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_agent_from_a_file_takes_parameters_and_prints_only_to_standard_error(file, encoding, capsys):
+    identity = make_agent(f"{file}:chatty:knock=22").identity
+    file.write_text(SOURCE, encoding, newline="\r\n")
+    agent = make_agent(f"{file}:chatty:knock=22")
+    assert agent.identity == identity
+    assert tally_of([agent, "tips"], 8) == tally_of(["threshold:knock=22", "tips"], 8)
+    printed = capsys.readouterr()
+    assert (printed.out, "thinking" in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("", "name the agent in the file"),
+        (":chaty", "Did you mean 'chatty'"),
+        (":chatty:nock=3", "unknown parameter 'nock'. Did you mean 'knock'"),
+        (":__name__", "is not an agent"),
+        (":broken", r"broken raised IndexError at .*mine\.py, line 12"),
+        ("x.py:chatty", "cannot read"),
+    ],
+)
+def test_faults_in_a_file(file, ending, message):
+    with pytest.raises(ScatlabError, match=message):
+        tally_of([f"{file}{ending}", "tips"], 4)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("def f(:", "SyntaxError.*line 1"), ("raise SystemExit(0)", "SystemExit")]
+)
+def test_a_file_that_does_not_load(file, source, message):
+    file.write_text(source)
+    with pytest.raises(ScatlabError, match=message):
+        make_agent(f"{file}:f")
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        (lambda view: view.stock, "AttributeError"),
+        (lambda view: None, "illegal move: it gave None"),
+        (lambda view: "fold", "illegal move: it gave 'fold'"),
+        (lambda view: "stock", "it gave 'stock', not a card to throw"),
+        (lambda view: view.top if view.drawn else "stock", "not a card to throw from"),
+        (lambda view: view.drawn or "take", r"game \d+, hand 0, turn \d+: .* threw back"),
+        (lambda view: "knock", "chose to knock, which the rules do not allow"),
+        (lambda view: "pat", "chose to pat"),
+        (scatlab.batch_agent(lambda batch: 0), "one whole number for each of the"),
+        (scatlab.batch_agent(lambda batch: batch.score), "not an array of float64"),
+        (scatlab.batch_agent(lambda batch: [[0], [0, 1]]), "ValueError"),
+        (scatlab.batch_agent(lambda batch: np.full(len(batch), 256)), "not 0, 1, 2 or 3"),
+        (scatlab.batch_agent(lambda batch: np.full(len(batch), -1)), "not 0, 1, 2 or 3"),
+    ],
+)
+def test_an_agent_that_raises_cheats_or_talks_rubbish_is_named(agent, message):
+    with pytest.raises(ScatlabError, match=f"agent <lambda> .*{message}"):
+        tally_of([agent, "threshold:knock=0"], 40)
+
+
+def test_an_illegal_move_at_the_referees_table_names_the_agent():
+    hand = played(["KH 9H 8H", "6D 5H 2S"], "knock", "stock 3C 3C").restarted()
+    with pytest.raises(ScatlabError, match="agent <lambda> made an illegal move: standing pat"):
+        SeatedAgent(make_agent(lambda view: "pat")).action(hand)
+
+
+@pytest.mark.parametrize("thing", [25, None, lambda: "stock", lambda view, other: "stock"])
+def test_what_is_not_an_agent(thing):
+    with pytest.raises(ScatlabError, match="an agent"):
+        make_agent(thing)
+
+
+def test_writing_to_a_batch_changes_nothing():
+    @scatlab.batch_agent
+    def vandal(batch):
+        moves = own_agents.Batched().move(batch)
+        for column in vars(batch).values():
+            if isinstance(column, np.ndarray):
+                column[...] = 1
+        return moves
+
+    assert tally_of([vandal, "tips"], 40) == tally_of(["threshold", "tips"], 40)
+
+
+def test_a_view_shows_only_the_cards_taken_from_the_discards():
+    seen = []
+
+    def watcher(view):
+        seen.extend(view.turns)
+        return own_agents.plain(view)
+
+    records_of([watcher, "tips"], 4)
+    assert {(turn.action, turn.card is None) for turn in seen} == {("stock", True), ("take", False), ("knock", True)}
+
+
+@dataclass(slots=True)
+class Slotted:
+    knock: int
+
+    def move(self, view):
+        return own_agents.plain(view, self.knock)
+
+
+def closing_over(knock):
+    return lambda view: own_agents.plain(view, knock)
+
+
+@pytest.mark.parametrize("make", [Slotted, closing_over, lambda knock: partial(own_agents.plain, knock=knock)])
+def test_objects_that_differ_only_in_their_state_are_told_apart(make):
+    assert make_agent(make(20)).identity == make_agent(make(20)).identity != make_agent(make(28)).identity
+    assert tally_of(["tips", make(20), make(28)], 18) == tally_of(
+        ["tips", "threshold:knock=20", "threshold:knock=28"], 18
+    )
+
+
+def test_an_agent_may_hold_a_tangle_of_objects():
+    tangle = [logging.getLogger()]
+    for _ in range(50):
+        tangle = [tangle, tangle]
+    assert make_agent(lambda view: tangle).identity.startswith("code-")

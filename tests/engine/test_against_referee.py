@@ -1,0 +1,137 @@
+"""The engine's records, refereed; and its tallies, counted again from the referee's hands."""
+
+import json
+from itertools import groupby
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scatlab.agents.parts import CHOICES
+from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, KNOCK_ROUNDS
+from scatlab.engine.loop import KEEP_TURNS
+from scatlab.game import rules
+from scatlab.game.public import next_seat
+from scatlab.game.records import referee_record
+from scatlab.lab.chunks import play_chunk
+from scatlab.lab.recording import record_lines
+from scatlab.lab.tally import Tally
+from tests.support.playing import chunk_of, records_of
+
+HOUSE_RULES = st.fixed_dictionaries(
+    {
+        "lives": st.integers(1, 4),
+        "bus": st.booleans(),
+        "trips": st.sampled_from([30, 30.5, "none"]),
+        "knock_penalty": st.integers(1, 3),
+        "knock_tie": st.sampled_from(rules.KNOCK_TIES),
+        "min_knock": st.sampled_from([0, 15, 24, 30]),
+        "first_round_knock": st.booleans(),
+        "pat": st.booleans(),
+        "throw_back": st.sampled_from(rules.THROW_BACKS),
+        "empty_stock": st.sampled_from(rules.EMPTY_STOCKS),
+        "turn_limit": st.integers(20, 70),
+    }
+)
+
+
+@st.composite
+def agents(draw):
+    parts = {choice: draw(st.sampled_from(sorted(options))) for choice, options in CHOICES.items()}
+    ranges = {"knock_chance": st.floats(0, 0.5), "knock": st.integers(10, 31)}
+    taken = [parameter.name for parameter in CHOICES["knocking"][parts["knocking"]].parameters]
+    eagerness = {name: draw(values) for name, values in ranges.items() if name in taken}
+    return "threshold:" + ",".join(f"{name}={value}" for name, value in (parts | eagerness).items())
+
+
+def games_of(records):
+    return [list(hands) for _, hands in groupby(records, lambda record: record["game"])]
+
+
+@settings(max_examples=40)
+@given(HOUSE_RULES, st.lists(agents(), min_size=2, max_size=9), st.integers(0, 2**63 - 1))
+def test_games_follow_the_rules_from_first_deal_to_last_player(house_rules, table, seed):
+    # Cut short, the last game would look unfinished.
+    games = games_of(records_of(table, 30, seed=seed, rules=house_rules, most=90))[:-1]
+    assert games
+    for records in games:
+        lives, dealer = [house_rules["lives"] + house_rules["bus"]] * len(table), records[0]["dealer"]
+        for number, record in enumerate(records):
+            hand = referee_record(record)
+            assert hand.rules == rules.Rules(**house_rules)
+            assert (record["number"], list(hand.lives), hand.dealer) == (number, lives, dealer)
+            lives = hand.result().lives_after
+            dealer = next_seat(dealer, lives)
+        assert np.count_nonzero(lives) == 1
+
+
+def cause_of_loss(hand, seat):
+    if hand.ending == "thirty_one":
+        return "lost_to_31"
+    return "lost_no_knock" if hand.knocker is None else "lost_knocking" if hand.knocker == seat else "lost_lowest"
+
+
+def knock_outcome(hand):
+    scores = [score for score in hand.result().scores if score is not None]
+    if hand.ending == "thirty_one":
+        return "thirty_one"
+    return "safe" if hand.score(hand.knocker) > min(scores) else "tied" if scores.count(min(scores)) > 1 else "lowest"
+
+
+def count_hand(counted, hand, agents):
+    result = hand.result()
+    counted["turns"] += len(hand.turns)
+    counted["endings"][ENDINGS.index(hand.ending)] += 1
+    for seat, (agent, before, after) in enumerate(zip(agents, hand.lives, result.lives_after, strict=True)):
+        counted["counts"][agent, COUNTS.index(cause_of_loss(hand, seat))] += before - after
+        counted["counts"][agent, COUNTS.index("thirty_ones")] += result.scores[seat] == 31
+        if before and not after:
+            counted["places"][agent, np.count_nonzero(result.lives_after)] += 1
+    if hand.knocker is not None:
+        own_turn = min([turn.action for turn in hand.turns].index("knock") // hand.players, KNOCK_ROUNDS - 1)
+        score, outcome = int(hand.score(hand.knocker)), KNOCK_OUTCOMES.index(knock_outcome(hand))
+        counted["knocks"][agents[hand.knocker], hand.players, own_turn, score, outcome] += 1
+        counted["double_losses"] += result.lost[hand.knocker] >= 2
+
+
+@pytest.mark.parametrize(
+    ("house_rules", "endings"),
+    [
+        ({}, {"knock", "thirty_one"}),
+        ({"lives": 1, "knock_tie": "shares", "knock_penalty": 1, "trips": 30.5}, {"knock", "thirty_one"}),
+        ({"lives": 1, "bus": True, "knock_tie": "loses", "turn_limit": 20, "min_knock": 26}, {"turn_limit"}),
+        ({"lives": 2, "empty_stock": "showdown", "min_knock": 30, "throw_back": "none"}, {"empty_stock"}),
+    ],
+)
+def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, endings):
+    table = ["threshold:knock=22", "tips", "random:knock_chance=0.05", "opponent-aware"]
+    chunk = chunk_of(table, 280, rules=house_rules, keep=KEEP_TURNS)
+    played, counted, winners = play_chunk(chunk), dict(vars(Tally.empty(4))), []
+    for records in games_of(map(json.loads, record_lines(chunk, played))):
+        agents = [table.index(label) for label in records[0]["agents"]]
+        for record in records:
+            hand = referee_record(record)
+            count_hand(counted, hand, agents)
+        seat = int(np.argmax(hand.result().lives_after))
+        winners.append(agents[seat])
+        counted["places"][agents[seat], 0] += 1
+        counted["seat_wins"][(seat - records[0]["dealer"] - 1) % 4] += 1
+    assert played.winners.tolist() == winners
+    assert played.tally == Tally(**counted | {"games": len(winners), "reshuffles": played.tally.reshuffles})
+    assert endings <= {ending for ending, count in zip(ENDINGS, counted["endings"], strict=True) if count}
+
+
+def test_nobody_loses_when_all_would_be_out():
+    records = records_of(["threshold:knock=0"] * 2, 400, rules={"lives": 1, "knock_tie": "shares"})
+    assert any(referee_record(record).result().lost == [0, 0] for record in records)
+
+
+def test_the_longest_hands_rebuild_the_stock_again_and_again():
+    records = records_of(["random:knock_chance=0"] * 2, 8, rules={"turn_limit": 1000, "lives": 2})
+    assert max(len(referee_record(record).turns) for record in records) == 1000
+
+
+def test_agents_may_start_with_fewer_lives():
+    firsts = [record for record in records_of(["tips", "random"], 4, lives=[1, 3]) if record["number"] == 0]
+    assert [dict(zip(each["agents"], each["lives"], strict=True)) for each in firsts] == [{"tips": 1, "random": 3}] * 4

@@ -1,0 +1,96 @@
+import threading
+from concurrent.futures import CancelledError
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
+from scatlab.errors import ScatlabError
+from scatlab.lab import seating
+from scatlab.lab.chunks import play_chunk
+from scatlab.lab.recording import record_lines
+from scatlab.lab.tally import Tally
+from scatlab.lab.threads import play_chunks, split, thread_count
+from tests.support import own_agents
+from tests.support.playing import chunk_of, tally_of
+
+MIXED = ["tips", "random", "opponent-aware", "suit-commit"]
+
+
+def outcome(chunks, threads):
+    played = [result for _, result in play_chunks(chunks, threads)]
+    return sum((each.tally for each in played), Tally.empty(len(played[0].tally.wins))), b"".join(
+        each.winners.tobytes() for each in played
+    )
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7])
+def test_a_seed_fixes_every_game_whatever_the_threads(threads):
+    whole = chunk_of(MIXED, 20_000)
+    assert outcome(split(whole.table, whole.seed, whole.blocks, threads), threads) == outcome([whole], 1)
+
+
+@pytest.mark.parametrize("seats", range(2, 10))
+def test_a_seed_fixes_every_record_whatever_the_chunks(seats):
+    # These blocks straddle a change in the labelling of big tables.
+    edge = seating.BLOCKS_PER_LABELLING
+    whole = chunk_of((MIXED * 3)[:seats], 1, rules={"lives": 1}, keep=KEEP_TURNS)
+
+    def lines(*blocks):
+        chunks = [replace(whole, blocks=part) for part in blocks]
+        return [line for chunk in chunks for line in record_lines(chunk, play_chunk(chunk))]
+
+    assert lines(range(edge - 1, edge + 1)) == lines(range(edge - 1, edge), range(edge, edge + 1))
+
+
+def test_keeping_hands_changes_no_result():
+    nothing, hands, turns = (
+        play_chunk(chunk_of(MIXED, 5000, keep=keep)) for keep in (KEEP_NOTHING, KEEP_HANDS, KEEP_TURNS)
+    )
+    assert nothing.tally == hands.tally == turns.tally
+    assert (len(hands.hands), len(turns.hands), len(turns.turns)) == (nothing.tally.hands,) * 2 + (nothing.tally.turns,)
+    assert np.array_equal(hands.hands["lost"], turns.hands["lost"])
+
+
+def test_another_seed_gives_other_games():
+    assert tally_of(MIXED, 100, seed=1) != tally_of(MIXED, 100, seed=2)
+
+
+@pytest.mark.parametrize("blocks", [range(0), range(1), range(5, 12), range(3, 90_001)])
+@pytest.mark.parametrize("threads", [1, 3, 64])
+def test_chunks_cover_the_blocks_in_order(blocks, threads):
+    chunks = list(split(chunk_of(MIXED, 1).table, 1, blocks, threads))
+    assert [block for chunk in chunks for block in chunk.blocks] == list(blocks)
+    assert all(chunk.blocks for chunk in chunks)
+
+
+def test_closing_an_endless_run_stops_its_threads():
+    whole = chunk_of(MIXED, 10**12)
+    results = play_chunks(split(whole.table, 1, whole.blocks, 2), 2)
+    assert next(results)[1].tally.games
+    results.close()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("scatlab_")]
+
+
+def test_a_chunk_stops_when_asked():
+    with pytest.raises(CancelledError):
+        play_chunk(chunk_of(MIXED, 1000), lambda: True)
+
+
+def test_a_users_agent_stays_on_the_callers_thread():
+    threads = set()
+
+    def agent(view):
+        threads.add(threading.current_thread())
+        return own_agents.plain(view)
+
+    outcome([chunk_of([agent, "tips"], 4)] * 3, 4)
+    assert threads == {threading.current_thread()}
+
+
+def test_thread_count():
+    assert thread_count() >= 1
+    assert thread_count("3") == 3
+    with pytest.raises(ScatlabError, match="threads must be"):
+        thread_count(0)
