@@ -1,0 +1,124 @@
+"""Many games at once on the fast engine, behind `reset` and `step`."""
+
+import secrets
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from scatlab import values
+from scatlab.agents.registry import AgentLike, make_agent
+from scatlab.agents.views import Batch
+from scatlab.engine import loop
+from scatlab.engine.layout import LANES, NOBODY, STOCK, WATCH_HISTORY, Array
+from scatlab.engine.tables import Policy, Tables
+from scatlab.errors import ScatlabError
+from scatlab.game.rules import Rules, check_seats, parse_rules
+from scatlab.rl import encoding
+
+MAX_TABLES = 256 * LANES
+_GAMES_A_BATCH = 256 * LANES
+_LEARNER = Policy("learner", watch=WATCH_HISTORY)
+
+
+class Step(NamedTuple):
+    """A row for each table. Games restart by themselves, so a row can be `done` and `acting` in its next game."""
+
+    observation: Array
+    action_mask: Array  # where a table is not acting, it allows action 0 alone, so that sampling always works
+    acting: Array  # whether a learner is to move; the actions of other rows are ignored
+    seat: Array  # the seat to move
+    reward: Array  # by seat, for the game that is done
+    done: Array  # whether the game of this table's last decision has now ended
+
+
+class _Lanes:
+    """One set of the engine's lanes, always stopped at a learner's decision."""
+
+    def __init__(self, policies: Sequence[Policy], rules: Rules, seed: int, batches: "count[int]") -> None:
+        self._tables, self._policies, self._batches = Tables(rules, seed), policies, batches
+        self._jobs = np.full(LANES, -1)  # the game of each lane's last decision, until its end has been reported
+        self._seat_next_batch()
+
+    def _seat_next_batch(self) -> None:
+        seats = range(len(self._policies))
+        games = next(self._batches) * _GAMES_A_BATCH + np.arange(_GAMES_A_BATCH)
+        self._tables.seat(self._policies, games, np.array([[*seats, dealer] for dealer in seats]))
+        self._tables.winners[:] = NOBODY
+
+    def _report_ends(self, step: Step) -> None:
+        winners = self._tables.winners[self._jobs]
+        ended = np.flatnonzero((self._jobs >= 0) & (winners != NOBODY))
+        step.done[ended], step.reward[ended] = True, encoding.loser_reward(len(self._policies))
+        step.reward[ended, winners[ended]] = 1
+        self._jobs[ended] = -1
+
+    def advance(self, step: Step) -> None:
+        """Plays on to the next decision of a learner, and fills in these lanes' rows."""
+        tables = self._tables
+        while True:
+            status = tables.advance()
+            if status == loop.DONE:
+                self._report_ends(step)
+                self._seat_next_batch()
+            elif status == loop.NEEDS_MOVES:
+                decide = self._policies[tables.view["seat"]].decide
+                if decide is None:
+                    break
+                decide(tables.views)
+        self._report_ends(step)
+        self._batch, self._acting = batch, acting = Batch(tables.views), tables.view["acting"] != 0
+        self._jobs[acting] = tables.state["job"][acting]
+        step.observation[acting], step.action_mask[acting] = encoding.observations(batch), encoding.action_masks(batch)
+        step.acting[:], step.seat[:], step.action_mask[~acting, STOCK] = acting, batch.seat, True
+
+    def play(self, actions: Array) -> None:
+        self._tables.view["move"][self._acting] = encoding.engine_moves(self._batch, actions[self._acting])
+
+
+class BatchEnv:
+    """`seats` has an agent for each seat, or None for a seat that `step` moves. The first dealer rotates."""
+
+    action_count = encoding.ACTION_COUNT
+
+    def __init__(self, seats: Sequence[AgentLike | None], *, tables: int = LANES, rules: object = None) -> None:
+        if isinstance(seats, str) or not isinstance(seats, Sequence) or all(seat is not None for seat in seats):
+            raise ScatlabError('seats must be a list with None for each learner, like [None, "tips", "tips"]')
+        check_seats(len(seats))
+        self.tables = values.whole(tables, "tables", LANES, MAX_TABLES)
+        if self.tables % LANES:
+            raise ScatlabError(f"tables must be a multiple of {LANES}, not {self.tables}")
+        self.rules, self.observation_size = parse_rules(rules), encoding.observation_size(len(seats))
+        self._policies = [_LEARNER if agent is None else make_agent(agent).policy() for agent in seats]
+        self._lanes: list[_Lanes] = []
+
+    def reset(self, *, seed: int | None = None) -> Step:
+        """Starts new games at every table. The seed and the actions fix all that follows."""
+        seed = secrets.randbits(63) if seed is None else values.whole(seed, "seed", 0, values.MAX_SEED)
+        batches = count()
+        self._lanes = [_Lanes(self._policies, self.rules, seed, batches) for _ in range(self.tables // LANES)]
+        return self._advance()
+
+    def step(self, actions: object) -> Step:
+        """Takes an action for each table. An illegal one is an error, and then no table has moved."""
+        if not self._lanes:
+            raise ScatlabError("call reset before step")
+        checked = encoding.checked_actions(actions, self._masks, self._acting)
+        for lanes, part in zip(self._lanes, checked.reshape(-1, LANES), strict=True):
+            lanes.play(part)
+        return self._advance()
+
+    def _advance(self) -> Step:
+        step = Step(
+            observation=np.zeros((self.tables, self.observation_size), "f4"),
+            action_mask=np.zeros((self.tables, self.action_count), bool),
+            acting=np.zeros(self.tables, bool),
+            seat=np.zeros(self.tables, int),
+            reward=np.zeros((self.tables, len(self._policies)), "f4"),
+            done=np.zeros(self.tables, bool),
+        )
+        for index, lanes in enumerate(self._lanes):
+            lanes.advance(Step(*(column[index * LANES : (index + 1) * LANES] for column in step)))
+        self._masks, self._acting = step.action_mask.copy(), step.acting.copy()
+        return step
