@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 SCATLAB = (sys.executable, "-m", "scatlab")
@@ -60,6 +61,13 @@ def figure(value: float) -> str:
     """Three significant digits, and never an exponent."""
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.0f}" if abs(rounded) >= 100 else f"{rounded:#.3g}"
+
+
+def cpu_facts() -> dict[str, str]:
+    """What Linux says of the processor, such as its "model name" and "flags"; nothing on other systems."""
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
 class Finished(NamedTuple):

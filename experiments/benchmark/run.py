@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import click
-from rows import EFFORT
+from rows import EFFORT, cpu_facts
 
 from scatlab.files import write_file
 
@@ -17,9 +17,7 @@ COLUMNS = ("Work", "Median", "Range", "Target", "Met", "Note")
 
 
 def hardware() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    facts = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+    facts = cpu_facts()
     flags = facts.get("flags", "").split()
     vectors = " with AVX-512" if "avx512bw" in flags else " with AVX2 and no AVX-512" if "avx2" in flags else ""
     return f"{facts.get('model name', platform.machine())}{vectors}, {os.cpu_count()} cores, {platform.system()}"

@@ -21,7 +21,7 @@ def seen_by(hand: Hand, seat: int) -> encoding.Seen:
     drawn = hand.drawn if seat == hand.seat else None
     history = [(turn.seat, 0, 0, turn.throw or -1) for turn in hand.turns]
     fields = {
-        "cards": [*(hand.hands[seat] or [-1] * 3), drawn.card if drawn else -1],
+        "cards": [*(list(map(int, hand.hands[seat])) or [-1] * 3), drawn.card if drawn else -1],
         "top": hand.pile[-1],
         "known": [[*map(int, cards), -1, -1, -1][:3] for cards in hand.known],
         "history": np.array(history, int).reshape(-1, 4),
