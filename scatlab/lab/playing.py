@@ -22,10 +22,9 @@ from scatlab.lab.store import Store, with_counts
 from scatlab.lab.table import Table
 
 Progress = Callable[[float, float], None]  # games done, games in all
-CHECKPOINT_SECONDS = 1.0
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
 _CHECKPOINT_SHARE = 0.01
-_LONGEST_CHECKPOINT_GAP = 30.0
+LONGEST_CHECKPOINT_GAP = 30.0
 
 
 class Stopped(KeyboardInterrupt):
@@ -104,6 +103,7 @@ class Session:
     store: Store | None = None
     record: RecordFile | None = None
     progress: Progress | None = None
+    checkpoint_seconds: float = 1.0
 
     def __post_init__(self) -> None:
         self._counts: dict[Key, Counts] = dict(self.store.counts) if self.store else {}
@@ -168,7 +168,7 @@ class Session:
         if self.progress and missing:
             self.progress(done, total)
         started = time.perf_counter()
-        checkpoint_at = started + CHECKPOINT_SECONDS
+        checkpoint_at = started + self.checkpoint_seconds
         try:
             with closing(self.workers.play(self._chunks(missing))) as results:
                 key = next(keys, Key(0, False))
@@ -199,4 +199,4 @@ class Session:
         store.checkpoint(self._unstored)
         self._unstored = {}
         ended = time.perf_counter()
-        return ended + max(CHECKPOINT_SECONDS, min((ended - started) / _CHECKPOINT_SHARE, _LONGEST_CHECKPOINT_GAP))
+        return ended + max(self.checkpoint_seconds, min((ended - started) / _CHECKPOINT_SHARE, LONGEST_CHECKPOINT_GAP))

@@ -9,7 +9,7 @@ from scatlab.agents.registry import AgentLike
 from scatlab.files import PathLike
 from scatlab.game.rules import Rules
 from scatlab.lab.cells import Cell, describe
-from scatlab.lab.playing import Plan, Progress, Session, Threads, read_games, read_seed
+from scatlab.lab.playing import LONGEST_CHECKPOINT_GAP, Plan, Progress, Session, Threads, read_games, read_seed
 from scatlab.lab.record_file import RecordFile
 from scatlab.lab.results import Results
 from scatlab.lab.store import Store
@@ -72,4 +72,5 @@ def run(
         store = Store(wanted.folder, wanted) if wanted.folder else None
         if store:
             stack.enter_context(store.locked(resume=False, overwrite=overwrite))
-        return Session(Plan(wanted, [table]), workers, store, file, progress).play()
+        # A run is never resumed, so its checkpoints only limit what a crash loses.
+        return Session(Plan(wanted, [table]), workers, store, file, progress, LONGEST_CHECKPOINT_GAP).play()

@@ -1,0 +1,102 @@
+"""Against a real scheduler and worker processes, started here on the loopback address."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pandas as pd
+import pytest
+
+import scatlab
+from tests.support.own_agents import Batched
+from tests.support.results import AGENT_FILE, SWEEP, assert_same, wait_until
+
+distributed = pytest.importorskip("distributed")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@contextmanager
+def dask(folder, *arguments):
+    with (folder / "dask.log").open("a") as log:
+        process = subprocess.Popen([sys.executable, "-m", "dask", *arguments], cwd=folder, stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A client, and the worker processes. These run in a folder of their own, away from any agent's file."""
+    folder = tmp_path_factory.mktemp("dask")
+    file = folder / "scheduler.json"
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(dask(folder, "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file))
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"), scheduler)
+        address = json.loads(file.read_text())["address"]
+        worker = ("worker", address, *LOOPBACK, "--nthreads", "2", "--no-nanny")
+        workers = [stack.enter_context(dask(folder, *worker)) for _ in range(2)]
+        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=240)
+        yield client, workers
+
+
+def test_the_command_gives_the_same_results_with_an_agents_file(cluster, cli, tmp_path):
+    (tmp_path / "mine.py").write_text(AGENT_FILE)
+    (tmp_path / "own.toml").write_text(
+        'agent = "mine.py:eager"\nfield = "tips"\nseed = 1\ngames = 500\nkeep = "knocks"\nsweep.knock = [20, 25]'
+    )
+    for options in (["--out", "threads"], ["--out", "dask", "--scheduler", cluster[0].scheduler.address]):
+        assert cli("experiment", "own.toml", "--no-report", *options).exit_code == 0
+    assert_same(scatlab.load("dask"), scatlab.load("threads"))
+    pd.testing.assert_frame_equal(scatlab.load("dask").knock_rows(), scatlab.load("threads").knock_rows())
+
+
+def test_agents_from_a_notebook_and_from_a_module_that_workers_lack(cluster):
+    notebook = {"__name__": "__main__"}
+    exec(AGENT_FILE, notebook)
+    keys = {"kind": "round robin", "agents": [notebook["eager"], Batched, "tips"], "games": 300, "seed": 2}
+    assert_same(scatlab.experiment(keys, client=cluster[0]), scatlab.experiment(keys))
+
+
+def test_an_agent_that_fails_on_a_worker_is_named(cluster):
+    with pytest.raises(scatlab.ScatlabError, match="agent <lambda> raised ZeroDivisionError"):
+        scatlab.experiment({"agents": [lambda view: 1 / 0, "tips"], "games": 4}, client=cluster[0])
+
+
+def test_killing_a_worker_part_way_changes_no_result(cluster):
+    client, workers = cluster
+    keys = SWEEP | {"games": 120_000, "sweep": {"knock": "20..27"}}
+    busy_when_killed = []
+
+    def kill_a_worker(done, total):
+        if done and not busy_when_killed:
+            pids = client.run(os.getpid)
+            tasks = client.processing()
+            address = max(tasks, key=lambda address: len(tasks[address]))
+            next(worker for worker in workers if worker.pid == pids[address]).kill()
+            busy_when_killed.append(done < total / 2)
+
+    assert_same(scatlab.experiment(keys, client=client, progress=kill_a_worker), scatlab.experiment(keys))
+    assert busy_when_killed == [True]
+    assert len(client.nthreads()) == 1
+
+
+def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch, tmp_path):
+    monkeypatch.setattr("scatlab.lab.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(scatlab.ScatlabError, match="no Dask scheduler answers"):
+            scatlab.experiment(SWEEP, client=f"tcp://127.0.0.1:{silent.getsockname()[1]}", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_without_dask_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.delitem(sys.modules, "scatlab.lab.cluster", raising=False)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(scatlab.ScatlabError, match=r"pip install '\.\[dask\]'"):
+        scatlab.experiment(SWEEP, client=object())
