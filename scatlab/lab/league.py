@@ -13,8 +13,8 @@ from scatlab.lab.intervals import Z95, wilson
 
 GENERATIONS = 1000
 _ELO = 400 / np.log(10)
-# A faint pull towards the mean keeps the rating of an agent that never wins finite. It weighs a twenty-fifth of a game.
-_PULL = 0.01
+# Each agent is given this many wins at an imagined table of all, which keeps one that never wins at a finite rating.
+_IMAGINED_WINS = 0.5
 
 
 class Ratings(NamedTuple):
@@ -85,18 +85,25 @@ class League:
         return np.stack([shares, *bounds], axis=-1)
 
     def _fit(self) -> tuple[Array, Array]:
-        """Log strengths, such that a seat wins in proportion to its strength; and how they move with total wins."""
+        """Log strengths, such that a seat wins in proportion to its strength; and how they move with total wins.
+
+        The mean strength is 1. Fixing the mean of the logs instead would let the doubt about a hopeless agent, whose
+        log strength hardly shows in its games, widen every other agent's interval.
+        """
         count = len(self.agents)
+        seats, wins = np.vstack([self._seats, np.ones(count)]), np.vstack([self._wins, np.full(count, _IMAGINED_WINS)])
         strengths = np.zeros(count)
         for _ in range(200):
-            chances = self._seats * np.exp(strengths)
+            chances = seats * np.exp(strengths)
             chances /= chances.sum(axis=1, keepdims=True)
-            expected = self._games[:, None] * chances
-            response = np.linalg.inv(np.diag(expected.sum(axis=0) + _PULL) - expected.T @ chances)
-            response -= response.mean(axis=0)
-            step = response @ ((self._wins - expected).sum(axis=0) - _PULL * strengths)
+            expected = wins.sum(axis=1, keepdims=True) * chances
+            # The fit leaves the common level free. Adding ones fixes it, and the next line moves it where it belongs.
+            response = np.linalg.inv(np.diag(expected.sum(axis=0)) - expected.T @ chances + 1)
+            response -= chances[-1] @ response
+            step = response @ (wins - expected).sum(axis=0)
             strengths += step / max(1, np.abs(step).max())
-            if np.abs(step).max() < 1e-9:
+            strengths -= np.log(np.exp(strengths).mean())
+            if np.abs(step).max() < 1e-8:
                 break
         return strengths, response
 
@@ -105,8 +112,8 @@ class League:
         strengths, response = self._fit()
 
         def error(weights: Array) -> Array:
-            # One imagined win for each agent keeps the interval wide where the games say little.
-            return np.asarray(np.sqrt(self._variance(weights) + np.sum(weights**2, axis=1)))
+            # The imagined wins keep the interval wide where the games say little.
+            return np.asarray(np.sqrt(self._variance(weights) + _IMAGINED_WINS * np.sum(weights**2, axis=1)))
 
         best, count, half = int(strengths.argmax()), len(strengths), Z95 * error(response)
         # Any agent might have come out best, so the 5% is shared among all pairs.

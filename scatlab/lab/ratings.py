@@ -62,8 +62,8 @@ def rating_rows(league: League) -> Iterator[Row]:
 
 
 def ratings(results: Results) -> "DataFrame":
-    """A row for each agent, the best first: `agent`, `games`, `win_rate`, `rating` (on the Elo scale, with mean 0) and
-    its `low` and `high`, and `standing`: `best`, `tied` if it cannot be told from the best, or `worse`."""
+    """A row for each agent, the best first: `agent`, `games`, `win_rate`, `rating` (on the Elo scale, where 0 is the
+    mean strength), its `low` and `high`, and `standing`: `best`, `tied` (cannot be told from the best) or `worse`."""
     return _frame(results, rating_rows)
 
 

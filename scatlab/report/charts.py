@@ -13,9 +13,9 @@ from scatlab.lab.results import Results
 from scatlab.report import play_plots, selection, style
 from scatlab.report.findings import listed
 from scatlab.report.html import chart
-from scatlab.report.selection import Where, select
+from scatlab.report.selection import Where, levels, select
 
-_INTERVALS = "Lines are 95% intervals. A filled dot marks the best, and any that cannot be told from it."
+_INTERVALS = "Whiskers are 95% intervals. A filled dot marks the best, and any that cannot be told from it."
 
 
 def _rows(labels: Sequence[str]) -> tuple[float, float]:
@@ -43,13 +43,15 @@ def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
     )
 
 
-def sweep_curves(results: Results, x: str, lines: str | None, where: Where = None) -> Markup:
+def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
+    varying = levels(select(results, None))
+    crowded = lines and len(varying[lines]) > 4 and len(varying[x]) > 8
     return chart(
-        partial(plots.sweep_curves, results, x=x, lines=lines, where=where),
+        partial(plots.sweep_curves, results, x=x, lines=lines),
         title=f"Win rate by {x}" + f" and {lines}" * bool(lines),
         alt=f"Curves of the subject's win rate against {x}. The table of cells has the numbers.",
         caption="Bands are 95% intervals, the dashed line is par, and a ring marks a best cell.",
-        size=(4.0, 2.7),
+        size=(7.0, 3.6) if crowded else (4.0, 2.7),
     )
 
 
@@ -99,25 +101,33 @@ def endings(results: Results) -> Markup:
     )
 
 
-def seat_effect(results: Results) -> Markup:
+def _spread(items: Sequence[int], most: int) -> list[int]:
+    """Up to `most`, evenly from the first to the last."""
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
+
+
+def seat_effect(results: Results) -> Iterator[Markup]:
+    """For up to three sizes of table."""
     cells = select(results, None)
-    largest = max(cell.seats for cell in cells)
-    wins = np.sum([cell.counts.totals.seat_wins for cell in cells if cell.seats == largest], axis=0)
-    return chart(
-        partial(plots.seat_effect, results),
-        title="The seat effect",
-        alt=f"Win rates by seat with {largest} players: {', '.join(f'{rate:.1%}' for rate in wins / wins.sum())}.",
-        caption="By place in the first hand, whoever sits there, with 95% intervals. The dashed line is par.",
-        size=(3.8, 1.8),
-    )
+    sizes = sorted({cell.seats for cell in cells})
+    for size in _spread(sizes, 3):
+        wins = np.sum([cell.counts.totals.seat_wins for cell in cells if cell.seats == size], axis=0)
+        yield chart(
+            partial(plots.seat_effect, results, where={"players": size} if len(sizes) > 1 else None),
+            title="The seat effect" + f" with {size} players" * (len(sizes) > 1),
+            alt=f"Win rates by seat: {', '.join(f'{rate:.1%}' for rate in wins / wins.sum())}.",
+            caption="By place in the first hand, whoever sits there, with 95% intervals. The dashed line is par.",
+            size=(3.8, 1.8),
+        )
 
 
 def knock_safety(results: Results, cells: Sequence[Cell], most: int) -> Iterator[Markup]:
     """By turn for up to `most` numbers of players, and by players. A chart that would be blank is left out."""
     counts = play_plots.count_knocks(cells)
     known = [n for n in range(9, 1, -1) if play_plots.knock_grid(counts, "turn", n, play_plots.LEAST_KNOCKS)[1]]
-    picked = dict.fromkeys(known[round(place)] for place in np.linspace(0, len(known) - 1, min(most, len(known))))
-    views: list[tuple[str, int | None, str]] = [("turn", n, f"By turn, with {n} players in") for n in picked]
+    views: list[tuple[str, int | None, str]] = [
+        ("turn", players, f"By turn, with {players} players in") for players in _spread(known, most)
+    ]
     for by, players, title in [*views, ("players", None, "By players, on any turn")]:
         safety, rows, columns = play_plots.knock_grid(counts, by, players, play_plots.LEAST_KNOCKS)
         if rows and (by == "turn" or len(rows) > 1 or not views):

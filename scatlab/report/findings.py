@@ -1,11 +1,11 @@
 """The finding of a run or an experiment in one sentence, claiming no more than the games show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from scatlab.lab.cells import Cell, Counts, describe
+from scatlab.lab.cells import Cell, Counts, Value, describe
 from scatlab.lab.differences import Contest
 from scatlab.lab.intervals import wilson
 from scatlab.lab.league import League, leagues
@@ -26,6 +26,11 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def bracketed(swept: Mapping[str, Value]) -> str:
+    """Swept values that stay together in a sentence."""
+    return f"({describe(swept)})" if len(swept) > 1 else describe(swept)
 
 
 def _rate(counts: Counts, position: int = 0, measured: str = "") -> str:
@@ -65,27 +70,24 @@ def _league(league: League) -> str:
     )
 
 
-def _varied(subject: str, conditions: Sequence[str], bests: Sequence[str], tied: Sequence[Sequence[str]]) -> str:
+def _varied(kind: str, conditions: Sequence[str], bests: Sequence[str], tied: Sequence[Sequence[str]]) -> str:
     """Of several contests, each with its conditions, its best, and those that cannot be told from the best."""
-    count = len(bests)
+    count, close = len(bests), sum(map(bool, tied))
+    doubt = f", though under {close} of the {count} conditions a rival cannot be told from the best" if close else ""
+    if len(set(bests)) == 1:
+        return f"{bests[0]} comes out as the best {kind} under every condition{doubt}."
+    other = max(place for place in range(count) if bests[place] != bests[0])
+    contrast = f"{bests[0]} leads at {conditions[0]} and {bests[other]} at {conditions[other]}"
     always = [
         name
-        for name in dict.fromkeys([*bests, *tied[0]])
-        if all(name in (b, *t) for b, t in zip(bests, tied, strict=True))
+        for name in (bests[0], *tied[0])
+        if all(name in (best, *rivals) for best, rivals in zip(bests, tied, strict=True))
     ]
-    if always and not any(tied):
-        return f"{always[0]} is clearly the best {subject} under each of the {count} conditions."
     if always:
-        verb = "is" if len(always) == 1 else "are each"
-        names = listed(sorted(always, key=lambda name: -bests.count(name)))
-        return f"{names} {verb} the best {subject}, or cannot be told from it, under all {count} conditions."
-    other = max(place for place in range(count) if bests[place] != bests[0])
-    close = sum(map(bool, tied))
-    doubt = f"; under {close} of the {count} conditions the best cannot be told from a rival" if close else ""
-    return (
-        f"No one {subject} is best throughout: {bests[0]} leads at {conditions[0]}, "
-        f"but {bests[other]} at {conditions[other]}{doubt}."
-    )
+        return (
+            f"{contrast}, but {max(always, key=bests.count)} is not clearly beaten under any of the {count} conditions."
+        )
+    return f"No one {kind} is best throughout: {contrast}{doubt}."
 
 
 def _round_robin(results: Results) -> str:
@@ -94,27 +96,31 @@ def _round_robin(results: Results) -> str:
         return _league(found[0])
     bests = [league.agents[league.ratings.best] for league in found]
     tied = [[league.agents[agent] for agent in league.ratings.tied] for league in found]
-    return _varied("agent", [describe(league.conditions) for league in found], bests, tied)
+    return _varied("agent", [bracketed(league.conditions) for league in found], bests, tied)
+
+
+def _against(results: Results) -> str:
+    field = {label for cell in results.cells for label in cell.labels[1:]}
+    return f"Against {field.pop()}, " if len(field) == 1 else ""
 
 
 def _contest(results: Results, contest: Contest) -> str:
     cell, again = results.cells[contest.best], results.rechecks.get(contest.best)
     if len(contest.cells) == 1:
-        return f"{cell.labels[0]} wins {_rate(cell.counts)}."
+        return f"{_against(results)}{cell.labels[0]} wins {_rate(cell.counts)}."
     varying = levels([results.cells[number] for number in contest.cells])
     best, *tied = (
-        describe({name: results.cells[number].swept[name] for name in varying})
+        bracketed({name: results.cells[number].swept[name] for name in varying})
         for number in (contest.best, *contest.tied)
     )
-    if len(varying) > 1:
-        tied = [f"({name})" for name in tied]
     rate = _rate(again, measured=" on new seeds") if again and again.games else _rate(cell.counts)
     if len(tied) == len(contest.cells) - 1:
         return f"None of the {len(contest.cells):,} cells is clearly best: the highest, {best}, wins {rate}."
     rivals = f", but {listed(tied)} cannot be told from it" if tied else ", clearly ahead of the rest"
     if results.choices:
-        return f"{best} does best: it wins {rate}{rivals}."
-    return f"The subject does best against par at {best}: it wins {rate}{rivals}."
+        return f"{_against(results)}{best} does best: it wins {rate}{rivals}."
+    how = "furthest above par" if "players" in varying else "highest"
+    return f"{_against(results)}{cell.labels[0]} is {how} at {best}: it wins {rate}{rivals}."
 
 
 def _sweep(results: Results) -> str:
@@ -123,10 +129,9 @@ def _sweep(results: Results) -> str:
         return _contest(results, contests[0])
 
     def choice(number: int) -> str:
-        name = describe({name: results.cells[number].swept[name] for name in results.choices})
-        return f"({name})" if len(results.choices) > 1 else name
+        return bracketed({name: results.cells[number].swept[name] for name in results.choices})
 
-    conditions = [describe(contest.conditions) for contest in contests]
+    conditions = [bracketed(contest.conditions) for contest in contests]
     if all(len(contest.cells) == 1 for contest in contests):
         cells = [results.cells[contest.best] for contest in contests]
         top = max(
@@ -134,7 +139,7 @@ def _sweep(results: Results) -> str:
         )
         return f"{cells[top].labels[0]} came furthest above par at {conditions[top]}, with {_rate(cells[top].counts)}."
     bests, tied = [choice(each.best) for each in contests], [[*map(choice, each.tied)] for each in contests]
-    return _varied("agent" if results.kind == "gauntlet" else "choice", conditions, bests, tied)
+    return _varied("agent" if results.choices == ("subject",) else "choice", conditions, bests, tied)
 
 
 def finding(results: Results) -> str:

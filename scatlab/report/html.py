@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 # The plotting area in inches, without its labels. Two such charts fit side by side, and one fits a phone.
 SIZE = (4.0, 2.4)
 _MARGIN = 5  # inches of room for labels; what they leave empty is cropped
-_POINTS, _PIXELS = 72, 96
-_WIDEST_UNSCROLLED = 560  # pixels; shrinking a wider chart to fit a phone would make its labels too small
+_POINTS, _PIXELS = 72, 102  # to the inch
+_WIDEST_UNSCROLLED = 590  # pixels; shrinking a wider chart to fit a phone would make its labels too small
 
 
 @cache
@@ -61,21 +61,32 @@ def _svg(figure: "Figure") -> tuple[str, float, float]:
     box = figure.get_tightbbox(renderer).padded(0.06)
     renderer.finalize()
     view = " ".join(f"{inches * _POINTS:.1f}" for inches in (box.x0, height - box.y1, box.width, box.height))
-    body = text.getvalue().partition("</metadata>")[2]
-    body = re.sub(r"<[^>]+>", lambda tag: _shrunk(tag[0]), re.sub(r">\s*\n\s*<", "><", body.strip()))
-    body = body.replace("<g/>", "")
+    body = _shrunk(text.getvalue().partition("</metadata>")[2])
     namespaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
     fonts = 'font-family="DejaVu Sans,Verdana,sans-serif"'
     return f'<svg {namespaces} {fonts} viewBox="{view}">{body}', box.width, box.height
 
 
-def _shrunk(tag: str) -> str:
-    """A tag without what no reader sees: digits past a hundredth of a point, ids of groups, and repeated fonts."""
-    tag = re.sub(r"\s+", " ", tag)
-    if not tag.startswith("<image"):  # whose scale needs its digits
-        tag = re.sub(r"(\.\d\d)\d+", r"\1", tag)
-    tag = re.sub(r'(?<=^<g) id="[^"]*"| transform="rotate\(-?0 [^"]*"|; font-family: \'DejaVu Sans\'', "", tag)
-    return tag.replace(": ", ":").replace("; ", ";")
+def _shrunk(body: str) -> str:
+    """SVG in less than half the room: no digits past a hundredth of a point, no ids of groups, and each style once."""
+    classes: dict[str, str] = {}
+
+    def by_class(found: re.Match[str]) -> str:
+        declarations = found["style"].replace("; font-family: 'DejaVu Sans'", "")
+        declarations += f";clip-path:{found['clip']}" if found["clip"] else ""
+        name = classes.setdefault(declarations, f"c{len(classes)}")
+        return f' class="{name}"'
+
+    def tag(found: re.Match[str]) -> str:
+        text = re.sub(r"\s+", " ", found[0])
+        if not text.startswith("<image"):  # whose scale needs its digits
+            text = re.sub(r"(\.\d\d)\d+", r"\1", text)
+        text = re.sub(r'(?<=^<g) id="[^"]*"| transform="rotate\(-?0 [^"]*"', "", text).replace(" L ", "L")
+        return re.sub(r'(?: clip-path="(?P<clip>[^"]*)")? style="(?P<style>[^"]*)"', by_class, text)
+
+    body = re.sub(r"<[^>]+>", tag, re.sub(r">\s*\n\s*<", "><", body.strip())).replace("<g/>", "")
+    rules = "".join(f".{name}{{{declarations}}}" for declarations, name in classes.items())
+    return body.replace("</style>", f"{rules}</style>", 1)
 
 
 def chart(
@@ -116,6 +127,7 @@ def table(
     text_columns: Collection[str] | None = None,
     marked: Collection[int] = (),
     folded: bool = False,
+    note: str = "",
 ) -> Markup:
     """A table for a page, from a frame (without its index) or from rows by column. The first column heads the rows.
 
@@ -130,6 +142,5 @@ def table(
 
     rows = [[text(record[column], column) for column in columns] for record in records]
     left = [name in (columns[:1] if text_columns is None else text_columns) for name in columns]
-    return Markup(
-        render("table.html", caption=caption, columns=columns, left=left, rows=rows, marked=marked, folded=folded)
-    )
+    options = {"caption": caption, "marked": marked, "folded": folded, "note": note}
+    return Markup(render("table.html", columns=columns, left=left, rows=rows, **options))

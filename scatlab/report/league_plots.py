@@ -18,7 +18,7 @@ def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     marks.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
     marks.reference(ax, 0, vertical=True)
     ax.locator_params("x", nbins=5)
-    ax.set_xlabel("Rating (Elo scale, mean 0)")
+    ax.set_xlabel("Rating (Elo; 0 is the mean strength)")
     return ax
 
 
@@ -42,15 +42,16 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
 def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
     league = selection.league(results, where)
-    ax, shares = marks.axes(ax, "y"), league.population
+    ax, shares, labels = marks.axes(ax, "y"), league.population, style.distinct(league.agents, 44, 1)
     # Once the mix has settled, later generations would only squeeze the story to the left.
     moving = np.flatnonzero(abs(shares - shares[-1]).max(axis=1) > 0.003)
     shares = shares[: max(10, moving[-1] + 2) if len(moving) else None]
     shown = np.unique(np.linspace(0, 1, 100) ** 2 * (len(shares) - 1) // 1).astype(int)
     for index, agent in enumerate(np.argsort(-shares.mean(axis=0), kind="stable")):
         if index < len(style.COLOURS):
-            label = style.plain(league.agents[agent], 44, 1)
-            ax.plot(shown, shares[shown, agent], label=label, markevery=(0.02 * index, 0.2), **style.series(index))
+            ax.plot(
+                shown, shares[shown, agent], label=labels[agent], markevery=(0.02 * index, 0.2), **style.series(index)
+            )
         else:
             ax.plot(shown, shares[shown, agent], color=style.GREY, linewidth=0.7, zorder=1)
     style.percent(ax.yaxis)

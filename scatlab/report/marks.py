@@ -32,7 +32,7 @@ def say_empty(ax: Axes, message: str) -> Axes:
 
 
 def _name_rows(ax: Axes, labels: Sequence[str]) -> None:
-    ax.set_yticks(range(len(labels)), [style.plain(label) for label in labels])
+    ax.set_yticks(range(len(labels)), style.distinct(labels))
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 
@@ -47,9 +47,10 @@ def _ink_on(colour: Any) -> str:
 def dots(ax: Axes, labels: Sequence[str], estimates: Array, texts: Sequence[str], leading: Sequence[bool]) -> None:
     """A row for each label. `estimates` has the columns value, low and high. Leaders' dots are filled."""
     rows, (values, lows, highs), lead = np.arange(len(labels)), estimates.T, np.array(leading)
-    ax.hlines(rows, lows, highs, color=style.BLUE, linewidth=2)
+    ax.hlines(rows, lows, highs, color=style.BLUE, linewidth=1.5)
+    ax.plot([*lows, *highs], [*rows, *rows], "|", color=style.BLUE, markersize=10)
     for chosen, face in ((lead, style.BLUE), (~lead, "white")):
-        ax.plot(values[chosen], rows[chosen], "o", color=style.BLUE, markerfacecolor=face, markersize=6)
+        ax.plot(values[chosen], rows[chosen], "o", color=style.BLUE, markerfacecolor=face, markersize=5)
     for row, text, bold in zip(rows, texts, leading, strict=True):
         weight = "bold" if bold else "normal"
         ax.text(1.02, float(row), text, transform=ax.get_yaxis_transform(), va="center", weight=weight, color=style.INK)
@@ -93,9 +94,9 @@ def name_columns(ax: Axes, columns: Sequence[str]) -> None:
     """Labels the places 0, 1, … of the x axis, slanted if they would collide."""
     places, labels = _some(columns, _MOST_NUMBERED_COLUMNS)
     if sum(len(label) + 1 for label in labels) * 0.078 <= _inches_wide(ax):
-        ax.set_xticks(places, [style.plain(label, 60) for label in labels])
+        ax.set_xticks(places, [style.plain(label, 60) for label in labels], size=8.5 if len(labels) > 12 else None)
     else:
-        slanted = [style.plain(label, 28, 1) for label in labels]
+        slanted = style.distinct(labels, 28, 1)
         ax.set_xticks(places, slanted, rotation=40, ha="right", rotation_mode="anchor")
 
 
@@ -132,5 +133,5 @@ def grid(
         key.ax.yaxis.set_major_locator(MaxNLocator(5))
     name_columns(ax, columns)
     places, labels = _some(rows, _MOST_NUMBERED_ROWS)
-    ax.set_yticks(places, [style.plain(label) for label in labels])
+    ax.set_yticks(places, style.distinct(labels))
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -1,4 +1,4 @@
-"""The page of a run or an experiment. The same results give the same bytes, so it holds no dates, timings or folders."""
+"""The page of a run or an experiment. It holds no dates or timings, so the same results give the same bytes."""
 
 from collections.abc import Iterator
 from pathlib import Path

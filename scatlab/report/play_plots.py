@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from scatlab import values
-from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
+from scatlab.engine.layout import KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
 from scatlab.errors import unknown
 from scatlab.lab.cells import Cell, describe, knock_shape
 from scatlab.lab.results import Results
@@ -21,15 +21,20 @@ _LOWEST_SCORE, _LAST_TURN = 16, 8  # lower scores and later turns are pooled wit
 
 
 def count_knocks(cells: Sequence[Cell], agent: str | None = None) -> Array:
-    """[(all, safe), players still in, own turn - 1, score]. A knock is safe if it costs the knocker no life."""
-    counts = np.zeros((SEATS + 1, KNOCK_ROUNDS, 32, len(KNOCK_OUTCOMES), 2), "i8")
+    """[(made, safe, distinct), players still in, own turn - 1, score]. A safe knock costs the knocker no life.
+
+    Cells share their deals and so repeat one another's knocks: only as many as one cell made are sure to be distinct.
+    """
+    shape = SEATS + 1, KNOCK_ROUNDS, 32
+    counts = np.zeros((3, np.prod(shape)))
     for cell in cells:
-        position, *place = np.unravel_index(cell.counts.knock_places, knock_shape(cell.seats))
+        position, players, turn, score, outcome = np.unravel_index(cell.counts.knock_places, knock_shape(cell.seats))
+        place = np.ravel_multi_index((players, turn, score), shape)
         knocks = cell.counts.knock_counts * np.array([agent in (None, label) for label in cell.labels])[position]
-        safe = (place[-1] == KNOCK_SAFE) | ((place[-1] == KNOCK_TIED) & (cell.rules.knock_tie == "safe"))
-        np.add.at(counts, (*place, safe.astype(int)), knocks)
-    by_safety = counts.sum(axis=3)
-    return np.stack([by_safety.sum(axis=-1), by_safety[..., 1]])
+        is_safe = (outcome == KNOCK_SAFE) | ((outcome == KNOCK_TIED) & (cell.rules.knock_tie == "safe"))
+        made, safe = (np.bincount(place, weights, counts.shape[1]) for weights in (knocks, knocks * is_safe))
+        counts = np.stack([counts[0] + made, counts[1] + safe, np.maximum(counts[2], made)])
+    return counts.reshape(3, *shape)
 
 
 def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple[Array, list[str], list[str]]:
@@ -41,13 +46,17 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple
         rows = [*map(str, range(1, _LAST_TURN)), f"{_LAST_TURN}+"]
     else:
         counts, rows = counts.sum(axis=2), [*map(str, range(SEATS + 1))]
-    made, safe = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
+    made, safe, distinct = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
     columns = [f"≤{_LOWEST_SCORE}", *map(str, range(_LOWEST_SCORE + 1, 32))]
-    filled = np.argwhere(made >= least)
+    filled = np.argwhere(distinct >= least)
     if not len(filled):
         return np.zeros((0, 0)), [], []
     down, across = (slice(low, high + 1) for low, high in zip(filled.min(axis=0), filled.max(axis=0), strict=True))
-    return np.where(made >= least, 100 * safe / np.maximum(made, 1), np.nan)[down, across], rows[down], columns[across]
+    return (
+        np.where(distinct >= least, 100 * safe / np.maximum(made, 1), np.nan)[down, across],
+        rows[down],
+        columns[across],
+    )
 
 
 def knock_safety(
@@ -63,7 +72,7 @@ def knock_safety(
     """The percentage of knocks that cost the knocker no life, by score and by its own "turn" or the "players" still in.
 
     `players` keeps only knocks made with that many still in, and `agent` only that agent's. A cell with fewer than
-    `least` knocks is left blank.
+    `least` distinct knocks is left blank.
     """
     cells, by = select(results, where), values.choice(by, "value of by", ("turn", "players"))
     labels = dict.fromkeys(label for cell in cells for label in cell.labels)
@@ -105,7 +114,7 @@ def endings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     else:
         marks.bars(ax, ENDING_NAMES, np.diag(shares[0]), ENDING_NAMES, colours, None)
         for row, share in enumerate(shares[0]):
-            ax.text(share, row, f"  {style.share(share)}", va="center", color=style.INK)
+            ax.text(share + 0.015, row, style.share(share), va="center", color=style.INK)
         ax.set_xlim(0, 1.2 * shares.max())
     ax.set_xlabel("Share of hands")
     return ax

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from scatlab import values
@@ -104,15 +105,15 @@ def sweep_curves(
     x, steps = shown[0], _levels(cells, shown[0])
     places = {value: float(value) if numeric(steps) else place for place, value in enumerate(steps)}
     groups = [{shown[1]: value} for value in _levels(cells, shown[1])] if len(shown) > 1 else [{}]
+    labels = style.distinct([" ".join(map(written, group.values())) for group in groups], 44, 1)
     for index, group in enumerate(groups):
         members = [cell for cell in cells if group.items() <= cell.swept.items()]
         members.sort(key=lambda cell: places[cell.swept[x]])
         across = np.array([places[cell.swept[x]] for cell in members])
         rate, low, high = np.array([estimate(cell) - relative / cell.seats for cell in members]).T
         look = style.series(index)
-        label = style.plain(written(group[shown[1]]), 44, 1) if group else None
         ax.fill_between(across, low, high, color=look["color"], alpha=0.2, linewidth=0)
-        ax.plot(across, rate, label=label, markersize=4, markevery=-(-len(members) // 32), **look)
+        ax.plot(across, rate, label=labels[index], markersize=4, markevery=-(-len(members) // 32), **look)
         ringed = [cell in best for cell in members]
         ax.plot(across[ringed], rate[ringed], "o", markersize=10, markerfacecolor="none", color=style.INK)
     marks.reference(ax, 0 if relative else 1 / cells[0].seats, vertical=False)
@@ -146,8 +147,11 @@ def heat_map(
         row, column = rows.index(cell.swept[y]), columns.index(cell.swept[x])
         points[row, column] = 100 * (estimate(cell)[0] - relative / cell.seats)
         if cell in best:
-            corner = column - 0.5, row - 0.5
-            ax.add_artist(Rectangle(corner, 1, 1, fill=False, color=style.INK, linewidth=2, zorder=3, clip_on=False))
+            frame = Rectangle(
+                (column - 0.5, row - 0.5), 1, 1, fill=False, color=style.INK, linewidth=1.6, clip_on=False
+            )
+            frame.set(zorder=2, path_effects=[withStroke(linewidth=3.6, foreground="white")])
+            ax.add_artist(frame)
     # The scale spans the whole sweep, so that maps of its slices can be compared by eye.
     alike = [cell for cell in select(results, None) if relative or cell.seats == cells[0].seats]
     every = [100 * (cell.counts.totals.wins[0] / cell.counts.games - relative / cell.seats) for cell in alike]

@@ -29,7 +29,7 @@ def _knocking(results: Results, more: Sequence[Markup] = ()) -> Section:
     pooled = " All cells are pooled." * (len(results.cells) > 1)
     note = (
         "The percentage of knocks that cost the knocker no life, against these players; others may differ."
-        f"{pooled} Squares with fewer than {LEAST_KNOCKS} knocks are blank."
+        f"{pooled} Squares with fewer than {LEAST_KNOCKS} distinct knocks are blank."
     )
     if not found:
         knocked = any(cell.counts.knock_counts.any() for cell in results.cells)
@@ -42,7 +42,7 @@ def _table(results: Results) -> Iterator[Section]:
     yield Section("Who wins", [charts.win_rates(results), charts.places(results)], [standings])
     yield _knocking(results, [knocks])
     yield Section(
-        "How the games went", [charts.lives_lost(results), charts.endings(results), charts.seat_effect(results)]
+        "How the games went", [charts.lives_lost(results), charts.endings(results), *charts.seat_effect(results)]
     )
 
 
@@ -60,7 +60,7 @@ def _round_robin(results: Results) -> Iterator[Section]:
         yield Section(title, drawn, [tables.ratings(league), tables.pairs(league)])
     yield _knocking(results)
     drawn = [charts.lives_lost(results)] if len(found) == 1 else []
-    yield Section("How the games went", [*drawn, charts.endings(results), charts.seat_effect(results)])
+    yield Section("How the games went", [*drawn, charts.endings(results), *charts.seat_effect(results)])
 
 
 def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
@@ -93,11 +93,11 @@ def _sweep(results: Results) -> Iterator[Section]:
     )
     yield _knocking(results)
     cells, where, note = select(results, None), None, ""
-    if len(cells) > MOST_BARS:
+    if len(cells) > MOST_BARS or "players" in levels(cells):
         where = results.cells.index(top := entrants(results, cells)[0].seats[0][0])
         note = f"Places and lives are those of the cell furthest above par, {top.name}."
     drawn = [charts.places(results, where), charts.lives_lost(results, where)]
-    yield Section("How the games went", [*drawn, charts.endings(results), charts.seat_effect(results)], note=note)
+    yield Section("How the games went", [*drawn, charts.endings(results), *charts.seat_effect(results)], note=note)
 
 
 def of(results: Results) -> Iterator[Section]:

@@ -2,8 +2,9 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import matplotlib.style
@@ -66,7 +67,7 @@ def series(index: int) -> dict[str, Any]:
 def percent(axis: Axis, ticks: int = 5) -> None:
     """Shows shares as percentages."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%"))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%".replace("-", "−")))
 
 
 def legend(ax: Axes, title: str | None = None, columns: int | None = None) -> None:
@@ -114,3 +115,16 @@ def plain(text: object, width: int = 24, lines: int = 3) -> str:
     label = "\n".join(line.strip() for line in wrapped).replace("$", r"\$")
     # A legend leaves out labels that start with an underscore.
     return f" {label}" if label.startswith("_") else label
+
+
+def distinct(texts: Sequence[str], width: int = 24, lines: int = 3) -> list[str]:
+    """`plain` for each. Texts that would be shortened alike show where they differ instead."""
+    labels = [plain(text, width, lines) for text in texts]
+    for label in set(labels):
+        alike = [place for place, other in enumerate(labels) if other == label]
+        if len({texts[place] for place in alike}) > 1:
+            letters = zip(*(texts[place] for place in alike), strict=False)
+            start = max(0, sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, letters)) - width // 2)
+            for place in alike:
+                labels[place] = plain(f"…{texts[place][start : start + width - 2]}…", width, lines)
+    return labels

@@ -13,7 +13,7 @@ from scatlab.lab.league import League
 from scatlab.lab.ratings import rating_rows
 from scatlab.lab.results import Results
 from scatlab.report import html
-from scatlab.report.findings import leaders, listed
+from scatlab.report.findings import bracketed, leaders, listed
 from scatlab.report.selection import seat_labels
 
 MOST_ROWS = 300
@@ -21,7 +21,12 @@ _MOST_UNFOLDED_ROWS = 16
 
 
 def _table(
-    rows: Sequence[Row], caption: str, marked: Sequence[bool] = (), text: Sequence[str] = (), fold: bool = False
+    rows: Sequence[Row],
+    caption: str,
+    marked: Sequence[bool] = (),
+    text: Sequence[str] = (),
+    fold: bool = False,
+    note: str = "",
 ) -> Markup:
     if len(rows) > MOST_ROWS:
         caption = f"{caption} (the first {MOST_ROWS} of {len(rows):,}; scatlab.load and the CSV export have them all)"
@@ -31,6 +36,7 @@ def _table(
         text_columns=[next(iter(rows[0])), *text],
         marked=np.flatnonzero(marked).tolist(),
         folded=fold or len(rows) > _MOST_UNFOLDED_ROWS,
+        note=note,
     )
 
 
@@ -74,30 +80,29 @@ def agents(results: Results) -> list[Markup]:
     return [_table(standings, "Standings", marked), _table(knocks, "Each agent’s knocks, and how they ended")]
 
 
+def _rivals(names: Sequence[str]) -> str | None:
+    return listed(names, 4) if names else None
+
+
 def best_cells(results: Results) -> Markup:
     def name(number: int) -> str:
         swept = results.cells[number].swept
-        return describe({name: swept[name] for name in results.choices or swept})
+        return bracketed({name: swept[name] for name in results.choices or swept})
 
+    unmeasured = {"On new seeds": None, "95% interval": None}
     rows = [
         {
             **({"Conditions": describe(contest.conditions)} if contest.conditions else {}),
             "Best": name(row["cell"]),
             "At first": f"{row['win_rate']:.2%}",
-            **(
-                _rate(row, "On new seeds", "recheck_")
-                if row["recheck_games"]
-                else {"On new seeds": None, "95% interval": None}
-            ),
+            **(_rate(row, "On new seeds", "recheck_") if row["recheck_games"] else unmeasured),
             "Par": f"{row['par']:.1%}",
-            "Cannot be told from it": "; ".join(
-                [*map(name, row["tied"][:6]), *[f"{len(row['tied']) - 6} more"] * (len(row["tied"]) > 6)]
-            )
-            or None,
+            "Cannot be told from it": _rivals([*map(name, row["tied"])]),
         }
         for contest, row in zip(results.contests, frames.best(results), strict=True)
     ]
-    return _table(rows, "The best, measured again", text=("Best", "Cannot be told from it"))
+    note = "The best of many looks better than it is, so trust the figure on new seeds."
+    return _table(rows, "The best, measured again", text=("Best", "Cannot be told from it"), note=note)
 
 
 def cells(results: Results) -> Markup:
@@ -117,7 +122,11 @@ def cells(results: Results) -> Markup:
         }
         for row in ranking
     ]
-    return _table(rows, "Every cell", [row["standing"] != "worse" for row in ranking])
+    note = (
+        "Bold cells are best or cannot be told from the best. That allows for comparing every pair of cells, "
+        "so it is more cautious than a single paired interval."
+    )
+    return _table(rows, "Every cell", [row["standing"] != "worse" for row in ranking], note=note)
 
 
 def ratings(league: League) -> Markup:
@@ -157,9 +166,7 @@ def conditions(found: Sequence[League]) -> Markup:
             "Conditions": describe(league.conditions),
             "Best": league.agents[league.ratings.best],
             "Rating": "{:+z.0f} ({:+z.0f} to {:+z.0f})".format(*league.ratings.estimates[league.ratings.best]),
-            "Cannot be told from it": listed([league.agents[n] for n in league.ratings.tied], 6)
-            if league.ratings.tied
-            else None,
+            "Cannot be told from it": _rivals([league.agents[agent] for agent in league.ratings.tied]),
         }
         for league in found
     ]
