@@ -1,0 +1,67 @@
+"""The network's forward pass, and which of its outputs are legal moves."""
+
+from scatlab.engine.intrinsics import f32
+from scatlab.engine.jit import inline, kernel
+from scatlab.engine.layout import BACK_ANY, DRAWING, THIRTY_ONE, Record
+from scatlab.hint.features import describe
+from scatlab.hint.intrinsics import affine
+from scatlab.hint.layout import DRAW_STOCK, FIXED_ONE, KEEP, KNOCK_NOW, MOVES, WIDE
+
+
+@inline
+def _rectify(hidden: Record) -> None:
+    for unit in range(len(hidden)):
+        hidden[unit] = hidden[unit] if hidden[unit] > f32(0) else f32(0)
+
+
+@kernel
+def forward(network: Record, thought: Record) -> None:
+    affine(thought.sums, thought.inputs.flat, network.weights0, network.bias0)
+    for unit in range(WIDE):
+        thought.hidden0[unit] = f32(thought.sums[unit]) * f32(1 / FIXED_ONE)
+    _rectify(thought.hidden0)
+    affine(thought.hidden1, thought.hidden0, network.weights1, network.bias1)
+    _rectify(thought.hidden1)
+    affine(thought.hidden2, thought.hidden1, network.weights2, network.bias2)
+    _rectify(thought.hidden2)
+    affine(thought.outputs, thought.hidden2, network.weights3, network.bias3)
+
+
+@inline
+def think(view: Record, lane: int, network: Record, thought: Record) -> None:
+    describe(view, lane, thought)
+    forward(network, thought)
+
+
+@inline
+def legal_throws(view: Record, lane: int) -> int:
+    """A bit for each throw that is legal now, or that would be after taking the discard."""
+    may_keep = view.rules.throw_back == BACK_ANY if view.phase == DRAWING else view.may_throw_drawn[lane] != 0
+    return 7 | may_keep << KEEP
+
+
+@inline
+def legal_moves(view: Record, lane: int) -> int:
+    """A bit for each output that is a legal move."""
+    moves = legal_throws(view, lane)
+    if view.phase == DRAWING:
+        moves |= 1 << DRAW_STOCK | (view.may_knock[lane] != 0) << KNOCK_NOW | (view.may_pat[lane] != 0) << KEEP
+    return moves
+
+
+@inline
+def makes_31(thought: Record, move: int) -> bool:
+    return move < KEEP and bool(thought.points[move] == THIRTY_ONE)
+
+
+@inline
+def best_move(thought: Record, moves: int) -> int:
+    """The best of the moves whose bits are set. A 31 is never passed up."""
+    best = -1
+    for move in range(MOVES):
+        if moves >> move & 1:
+            if makes_31(thought, move):
+                return move
+            if best < 0 or thought.outputs[move] > thought.outputs[best]:
+                best = move
+    return best
