@@ -1,0 +1,53 @@
+"""The Hint's advice and reviews, in the form that the page shows."""
+
+from scatlab.errors import ScatlabError
+from scatlab.game.cards import parse_card
+from scatlab.game.position import Position
+from scatlab.hint.advisor import Hint
+from scatlab.hint.reviews import GradedMove, review_hand
+from scatlab.table.game import Game
+from scatlab.table.setups import PLAYER
+from scatlab.table.views import Json, card_names
+
+
+def _label(move: str, position: Position) -> str:
+    if move.startswith("throw "):
+        return f"Discard {parse_card(move.removeprefix('throw ')).symbol}"
+    labels = {"stock": "Draw from the stock", "knock": "Knock", "pat": "Stand pat"}
+    return f"Take {position.pile[-1].symbol}" if move == "take" else labels[move]
+
+
+def advice(game: Game, hint: Hint) -> Json:
+    if game.hand.ending:
+        raise ScatlabError("the hand is over, so there is no move to suggest")
+    position = game.hand.position()
+    answer = hint.advise(position)
+    options = [{**option, "label": _label(option["move"], position)} for option in answer["options"]]
+    return {**answer, "options": options}
+
+
+def _graded(number: int, graded: GradedMove) -> Json:
+    position = graded.position
+    return {
+        "hand": number,
+        "turn": position.round + 1,
+        "cards": card_names(position.hand),
+        "drawn": str(position.drawn.card) if position.drawn else None,
+        "top": None if position.drawn else str(position.pile[-1]),
+        "move": _label(graded.move, position),
+        "better": None if graded.better == graded.move else _label(graded.better, position),
+        "cost": graded.cost,
+        "grade": graded.grade,
+        "reason": graded.reason,
+    }
+
+
+def review(game: Game, hint: Hint, number: int | None) -> Json:
+    """The player's moves in one finished hand, or in all of them, with the costliest first."""
+    moves = [
+        _graded(played, graded)
+        for played, hand in enumerate(game.finished_hands, 1)
+        if number in (None, played) and hand.lives[PLAYER]
+        for graded in review_hand(hand, hint, seats=[PLAYER])
+    ]
+    return {"moves": sorted(moves, key=lambda move: -move["cost"])}

@@ -1,0 +1,143 @@
+// Draws the table as the server describes it. It judges nothing: legal moves, scores and reasons all come with the state.
+
+import { cardName, cardRow, cardSymbol, fullCard, rich, smallCard } from "./cards.js";
+import { byId, classes, el, fill, plural, unseen } from "./dom.js";
+import { placeOf, slide } from "./motion.js";
+import { PLAYER, avatar, livesBadge, nameTag } from "./people.js";
+
+// Places round a wide table's left half, as percentages, by the number of opponents. The right half mirrors them.
+const PLACES = [
+  [[50, 12]],
+  [[27, 13]],
+  [[10, 42], [50, 12]],
+  [[10, 46], [33, 12]],
+  [[9, 52], [24, 15], [50, 12]],
+  [[9, 60], [15, 24], [38, 12]],
+  [[12, 72], [9, 41], [28, 13], [50, 12]],
+  [[12, 73], [8, 44], [19, 16], [40, 12]],
+];
+
+export const seatElement = (seat) => (seat === PLAYER ? byId("own-seat").firstChild : byId("opponents").children[seat - 1]);
+export const handButtons = () => [...byId("hand").children];
+export const handButton = (card) => handButtons().find((button) => button.dataset.card === card);
+export const topOf = (pile) => byId(pile).querySelector(".stack").lastChild;
+
+function latestMove({ action, took, threw }) {
+  const start = { stock: "Drew", take: took && `Took ${cardSymbol(took)}`, pat: "Stood pat" }[action];
+  return [start, threw && `Threw ${cardSymbol(threw)}`].map((part) => part && el("span", {}, rich(part), " "));
+}
+
+function heldCards(cards) {
+  const known = cards.filter(Boolean).map(cardName);
+  const label = [plural(cards.length - known.length, "hidden card"), ...known].join(", ");
+  return el("span", { class: "card-row", role: "img", "aria-label": label }, cards.map((card) => el("span", {}, smallCard(card))));
+}
+
+function drawSeat(tag, seat, { state, table, shown, titles }) {
+  const view = table.seats[seat];
+  const row = shown?.find((row) => row.seat === seat);
+  const [moving, knocked] = [table.turn === seat, table.knocker === seat];
+  const flag = knocked && el("span", { class: "knock-flag" }, "Knocked");
+  return el(
+    tag,
+    { class: classes("seat", moving && "moving", !view.lives && "gone", row?.lost && "loser") },
+    el(
+      "div",
+      { class: "plate" },
+      avatar(seat),
+      nameTag(state.names[seat]),
+      seat !== PLAYER && el("span", { class: "title" }, titles[seat]),
+      livesBadge(row ? row.lives : view.lives, state.full_lives),
+      table.dealer === seat && el("span", { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" }, "D"),
+      moving && unseen("to move"),
+    ),
+    seat === PLAYER
+      ? flag
+      : [
+          view.cards.length > 0 && (row ? cardRow(row.cards, row) : heldCards(view.cards)),
+          el("p", { class: "latest" }, flag, row ? el("b", {}, unseen("scores "), `${row.score}`) : latestMove(view)),
+        ],
+  );
+}
+
+function drawOpponents(scene) {
+  const count = scene.table.seats.length - 1;
+  const seats = Array.from({ length: count }, (_, place) => {
+    const seat = drawSeat("li", place + 1, scene);
+    const mirrored = count - 1 - place;
+    const [x, y] = PLACES[count - 1][Math.min(place, mirrored)];
+    seat.style.setProperty("--x", `${place > mirrored ? 100 - x : x}%`);
+    seat.style.setProperty("--y", `${y}%`);
+    return seat;
+  });
+  fill(byId("opponents"), seats).dataset.count = count;
+}
+
+function drawPiles({ stock, pile }) {
+  const stack = (id, cards) =>
+    fill(byId(id).querySelector(".stack"), cards.length ? cards.map(fullCard) : el("span", { class: "card empty" }));
+  stack("stock", Array(Math.min(stock, 3)).fill(null));
+  stack("take", pile);
+  byId("stock").querySelector(".caption").textContent = `Stock · ${stock}`;
+  byId("stock").ariaLabel = `Stock, ${plural(stock, "card")}: draw`;
+  byId("take").ariaLabel = pile.length ? `Discards: take the ${cardName(pile.at(-1))}` : "Discards: empty";
+}
+
+/** A card keeps its button while it is held, so that it keeps the focus and can slide to its new place. */
+function drawHand(own) {
+  const cards = own ? [...own.cards, own.drawn].filter(Boolean) : [];
+  const before = new Map(handButtons().map((button) => [button, placeOf(button)]));
+  const buttons = cards.map((card) => handButton(card) ?? el("button", { type: "button", "data-card": card }, fullCard(card)));
+  const focused = document.activeElement;
+  if (buttons.length !== before.size || buttons.some((button, place) => button !== handButtons()[place])) {
+    fill(byId("hand"), buttons);
+    if (buttons.includes(focused)) focused.focus();
+  }
+  for (const button of buttons) {
+    const { card } = button.dataset;
+    button.classList.toggle("drawn", card === own.drawn);
+    button.ariaLabel = cardName(card) + (card === own.drawn ? ", just drawn" : "");
+  }
+  for (const button of buttons) if (before.has(button)) slide(button, before.get(button));
+}
+
+function drawScore(own, leaves) {
+  const [label, points, detail] =
+    leaves === undefined ? ["Score", own?.score, own?.made_of] : ["Leaves", leaves, `now ${own.score}`];
+  fill(byId("score"), own && [el("span", {}, label), " ", el("b", {}, `${points}`), " ", el("span", {}, detail)]);
+}
+
+/** `scene` is the game's state, the table at one moment, the opponents' titles, and any hands `shown`. */
+export function drawTable(scene) {
+  const { state, table } = scene;
+  byId("hand-number").textContent = `Hand ${table.number}`;
+  drawOpponents(scene);
+  fill(byId("own-seat"), drawSeat("div", PLAYER, scene));
+  drawPiles(table);
+  drawHand(table.own);
+  drawScore(table.own);
+  const lastRound = table.knocker !== null && table.turn !== null;
+  const knocker = table.knocker === PLAYER ? "You" : state.names[table.knocker];
+  fill(byId("last-round"), lastRound && [`${knocker} knocked `, el("b", {}, "Last round")]);
+}
+
+/** `choices` is null while it is not the player's move. What is not allowed stays tappable, so that it can say why. */
+export function drawControls(state, choices, picked) {
+  const allowed = (move) => Boolean(choices?.[move]) && !choices[move].why_not;
+  const waiting = byId("table").dataset.waitingFor;
+  const between = waiting === "next" || waiting === "nothing";
+  const playing = !between && Boolean(byId("hand").firstChild);
+  for (const move of ["stock", "take", "knock", "pat"]) byId(move).ariaDisabled = !allowed(move);
+  byId("hint").ariaDisabled = !choices;
+  byId("discard").ariaDisabled = !allowed(`throw ${picked}`);
+  for (const button of handButtons()) {
+    button.ariaPressed = button.dataset.card === picked;
+    button.ariaDisabled = !allowed(`throw ${button.dataset.card}`);
+  }
+  for (const id of ["knock", "hint", "discard"]) byId(id).hidden = !playing;
+  byId("pat").hidden = !playing || !state.setup.rules.pat;
+  byId("result").hidden = !between;
+  byId("next").hidden = waiting !== "next";
+  byId("skip").hidden = !state.out || playing || waiting === "nothing";
+  if (choices) drawScore(state.table.own, choices[`throw ${picked}`]?.leaves);
+}

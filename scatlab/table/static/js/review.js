@@ -1,0 +1,53 @@
+// The review of the player's moves: what each mistake cost, and the better move.
+
+import { cardRow, rich } from "./cards.js";
+import { button, el, plural } from "./dom.js";
+import { openSheet } from "./sheet.js";
+
+const points = (cost) => (cost < 0.05 ? "under 0.1" : cost.toFixed(1));
+const labelled = (label, cards) => el("span", { class: "labelled" }, el("small", {}, label), cardRow(cards));
+
+function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reason }) {
+  return el(
+    "li",
+    { class: better ? "slip" : null },
+    el(
+      "p",
+      { class: "verdict" },
+      el("b", { class: "grade", "data-grade": grade }, grade),
+      el("span", {}, ` Hand ${hand}, your turn ${turn} `),
+      better && el("b", { class: "cost" }, `Cost ${points(cost)}`),
+    ),
+    el("div", { class: "position" }, labelled("You held", cards), drawn ? labelled("Drew", [drawn]) : labelled("On top", [top])),
+    el(
+      "dl",
+      {},
+      el("div", {}, el("dt", {}, "Your move"), el("dd", {}, rich(move))),
+      better && el("div", { class: "better" }, el("dt", {}, "Better"), el("dd", {}, rich(better))),
+    ),
+    el("p", { class: "why" }, rich(reason)),
+  );
+}
+
+function verdict(moves, slips) {
+  if (!moves.length) return "You had no move to make.";
+  if (!slips.length) return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
+  const cost = points(slips.reduce((sum, move) => sum + move.cost, 0));
+  return `${slips.length} of ${plural(moves.length, "move")} could have been better. That cost ${cost} points of your chance to win.`;
+}
+
+/** `hand` is null for every finished hand. The moves come with the costliest first. */
+export function openReview({ moves }, hand, { back, download }) {
+  const [slips, best] = [moves.filter((move) => move.better), moves.filter((move) => !move.better)];
+  const list = (entries) => el("ol", { class: "graded" }, entries.map(entry));
+  openSheet({
+    kind: "review",
+    title: hand ? `Your moves in hand ${hand}` : "Your moves in this game",
+    lead: verdict(moves, slips),
+    body: [
+      slips.length > 0 && list(slips),
+      best.length > 0 && el("details", { open: !slips.length }, el("summary", {}, plural(best.length, "best move")), list(best)),
+    ],
+    actions: [button("Download", download), button("Back", back, "primary")],
+  });
+}
