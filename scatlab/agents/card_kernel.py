@@ -6,7 +6,7 @@ from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import BACK_NONE, DRAWN, LANES, NOBODY, PAT, STOCK, TAKE, THIRTY_ONE, Record
 from scatlab.engine.scoring import value
 
-_THIRTY = 60
+_THIRTY, _ACE_AND_TEN = 60, 42  # in half points
 
 
 @kernel
@@ -50,14 +50,20 @@ def draw_by_count(view: Record, settings: Record, work: Record) -> None:
         view.move[i] = pick(takes, TAKE, pick(must_keep & (view.may_pat[i] != 0), PAT, STOCK))
 
 
+@inline
+def _ace_and_ten(a: int, b: int) -> bool:
+    return (u8(u8(a ^ b) & 3) == 0) & (u8(value(a) + value(b)) == u8(_ACE_AND_TEN))
+
+
 @kernel
 def shift_knocks(view: Record, settings: Record, work: Record) -> None:
     seat, last_life, mixed_suits = view.seat, u8(2 * settings.last_life), u8(2 * settings.mixed_suits)
-    good_top, wanted_top = u8(2 * settings.good_top), u8(2 * settings.wanted_top)
+    good_top, wanted_top, chase_from = u8(2 * settings.good_top), u8(2 * settings.wanted_top), settings.chase_from
     for i in range(LANES):
         a, b, c, suit = view.cards[0, i], view.cards[1, i], view.cards[2, i], u8(view.cards[DRAWN, i] & 3)
         wanted = suit_total(work.next_known[0, i], work.next_known[1, i], work.next_known[2, i], suit)
         least = u8(work.least[i] + pick(u8(u8(a ^ b) | u8(a ^ c)) & 3, mixed_suits, 0))
         least = u8(least + pick(work.best_swap[i] > view.points[i], good_top, 0) + pick(wanted, wanted_top, 0))
         least = u8(least - min(least, pick(view.lives[seat, i] == u8(1), last_life, 0)))
-        work.least[i] = pick(work.best_swap[i] == u8(THIRTY_ONE), THIRTY_ONE, min(least, u8(_THIRTY)))
+        chases = (_ace_and_ten(a, b) | _ace_and_ten(a, c) | _ace_and_ten(b, c)) & (view.players[i] >= chase_from)
+        work.least[i] = pick(chases | (work.best_swap[i] == u8(THIRTY_ONE)), THIRTY_ONE, min(least, u8(_THIRTY)))

@@ -72,6 +72,7 @@ _SHIFTS = (
     whole("mixed_suits", 8, 0, 15, "Points higher while the hand is not all of one suit"),
     whole("good_top", 5, 0, 15, "Points higher if the top discard would raise the score"),
     whole("wanted_top", 5, 0, 15, "Points higher if the next player is known to hold the top discard's suit"),
+    whole("chase_from", 3, 2, 10, "With this many players or more, an ace and ten-card of a suit play on for 31"),
 )
 KNOCKING = {
     "threshold": Part(
@@ -97,7 +98,7 @@ KNOCKING = {
         _tips_knocks,
     ),
     "card": Part(
-        "Knock by a table of players and turn, shifted for the situation; always with 30, unless 31 is on offer",
+        "Knock by a table of players and turn, shifted for the situation, unless playing for 31",
         (
             replace(
                 scores("first_turn", 8, "First-turn thresholds for 2, 3, … players left; the last goes on"),

@@ -17,7 +17,7 @@ SETTINGS = np.dtype(
         ("loose", "u2"),  # in 256ths
         *scalars("knock_by_chance draw_by_chance throw_by_chance"),
         *scalars("min_gain reach commits commit_cards commit_value commit_turn switch guard_penalty caution"),
-        *scalars("counts pair shifts last_life mixed_suits good_top wanted_top"),
+        *scalars("counts pair shifts last_life mixed_suits good_top wanted_top chase_from"),
     ],
     align=True,
 )

@@ -18,6 +18,7 @@ _WHOLE = {
     "mixed_suits": (0, 15, 1.5),
     "good_top": (0, 15, 1.5),
     "wanted_top": (0, 15, 1.5),
+    "chase_from": (MIN_SEATS, MAX_SEATS + 1, 1.0),
     "pair": (0, 10, 0.8),
     "min_gain": (1, 31, 1.0),
     "reach": (0, 31, 1.5),

@@ -28,6 +28,13 @@ def knock_shifts(card: Card) -> list[tuple[int, str]]:
     return [(points, when) for points, when in shifts if points]
 
 
+def chasing(card: Card) -> str:
+    """When to play on for 31 whatever the score; empty if never."""
+    players = card["chase_from"]
+    crowd = f" while {players} or more players are in" if players > MIN_SEATS else ""
+    return f"Never knock with an ace and a ten-card of one suit{crowd}: play for 31." if players <= MAX_SEATS else ""
+
+
 def count_extras(card: Card, rules: Rules) -> list[str]:
     """What a hand's count adds to its score."""
     loose = [f"{share_in_words(card['loose'])} of the points in other suits"] if card["loose"] else []
@@ -81,7 +88,7 @@ def _knocking(card: Card, rules: Rules) -> str:
 
 def _shifting(card: Card) -> str:
     shifts = [f"{abs(points)} {'more' if points > 0 else 'less'} if {when}" for points, when in knock_shifts(card)]
-    return f"To knock you need {_listed(shifts)}. 30 is always enough." if shifts else ""
+    return f"To knock you need {_listed(shifts)}, but never over 30." if shifts else ""
 
 
 def _guarding(card: Card) -> str:
@@ -97,5 +104,6 @@ def _guarding(card: Card) -> str:
 def corrected_tips(card: Card, rules: Rules = DEFAULT_RULES) -> list[str]:
     """Tips to put in place of the rules page's, as plain text."""
     card = checked_card(card)
-    tips = [_collecting(card, rules), _taking(card), _knocking(card, rules), _shifting(card), _guarding(card)]
+    knocking = [_knocking(card, rules), _shifting(card), chasing(card)]
+    tips = [_collecting(card, rules), _taking(card), *knocking, _guarding(card)]
     return [tip for tip in tips if tip]

@@ -10,7 +10,7 @@ from scatlab.agents.card import checked_card
 from scatlab.agents.parts import KNOCK_TURNS, table_score
 from scatlab.files import write_file
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
-from scatlab.hint.card_tips import corrected_tips, count_extras, knock_shifts, share_in_words
+from scatlab.hint.card_tips import chasing, corrected_tips, count_extras, knock_shifts, share_in_words
 from scatlab.report.html import render
 
 
@@ -38,6 +38,7 @@ def write_card_page(card: Mapping[str, Any], rules: Rules, path: str | PathLike[
         turns=turns,
         rows=rows,
         shifts=knock_shifts(card),
+        chasing=chasing(card),
         extras=count_extras(card, rules),
         # A king and a six of spades with a nine of hearts, to the nearest half point as the agent counts it.
         example=16 + int(2 * 9 * card["loose"] + 0.5) / 2,

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from itertools import combinations
 from math import floor
 
 import pytest
@@ -16,6 +17,7 @@ ODD_CARD = {
     "mixed_suits": 1,
     "good_top": 2,
     "wanted_top": 15,
+    "chase_from": 2,
     "loose": 1.0,
     "pair": 10,
     "min_gain": 7,
@@ -50,7 +52,10 @@ def reader_of(card, trips):
         least = min(30, first[: view.players - 1][-1] + rises[: view.turn][-1])
         least += card["mixed_suits"] * (len({each.suit for each in view.hand}) > 1)
         least += card["good_top"] * (best_swap > view.score) + card["wanted_top"] * bool(collected(view, view.top.suit))
-        return 31 if best_swap == 31 else min(30, least - card["last_life"] * (view.lives[view.seat] == 1))
+        chases = any(a.suit == b.suit and a.value + b.value == 21 for a, b in combinations(view.hand, 2))
+        if best_swap == 31 or (chases and view.players >= card["chase_from"]):
+            return 31
+        return min(30, least - card["last_life"] * (view.lives[view.seat] == 1))
 
     def move(view):
         if view.drawn is not None:
@@ -91,7 +96,7 @@ def test_it_is_well_above_par_at_any_table(field, seats):
 
 def test_its_parts_combine_with_the_others():
     plain = "collecting=greedy,min_gain=1,reach=31,discarding=best"
-    flat = "first_turn=24,later_turns=0,last_life=0,mixed_suits=0,good_top=0,wanted_top=0"
+    flat = "first_turn=24,later_turns=0,last_life=0,mixed_suits=0,good_top=0,wanted_top=0,chase_from=10"
     pairs = [
         (f"card:knocking=threshold,knock=24,{plain}", "threshold:knock=24"),
         (f"tips:knocking=card,{flat},collecting=random", f"card:{flat},collecting=random,discarding=guard"),
