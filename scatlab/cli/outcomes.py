@@ -68,10 +68,10 @@ def play_and_show(
 ) -> None:
     """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
     from scatlab.cli.showing import show
-    from scatlab.lab.folders import discard_if_unused, new_folder
+    from scatlab.lab.folders import discard_if_unused, new_folder, read_folder
     from scatlab.lab.store import REPORT
 
-    folder = new_folder(kind) if out is None else Path(out).expanduser()
+    folder = read_folder(out) or new_folder(kind)
     try:
         results = _play(play, folder)
     except BaseException:
@@ -87,9 +87,9 @@ def play_and_show(
     if as_json:
         paths = {"out": str(folder), "report": report and str(report)}
         print_json({**as_dict(results), "complete": results.complete, **paths})
-    else:
+    elif results.complete:
         tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
     if not results.complete:
-        resuming = "" if kind == "run" else f" The same command with --out {folder} plays the rest."
-        tell(f"Stopped early. The games that finished are in {folder}; `scatlab report` draws them.{resuming}")
+        resuming = "" if kind == "run" else f"\nTo play the rest, give the same command with --out {folder}"
+        tell(f"\nStopped early. For a report on the games that finished: scatlab report {folder}{resuming}")
         raise SystemExit(STOPPED_STATUS)

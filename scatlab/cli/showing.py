@@ -2,36 +2,41 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
+from unicodedata import category
 
 import click
 
 from scatlab.lab import frames
 from scatlab.lab.cells import describe
 from scatlab.lab.frames import Row
+from scatlab.lab.league import leagues
+from scatlab.lab.ratings import rating_rows
 from scatlab.lab.results import Results
 
 _MOST_ROWS = 200
+_STANDINGS = {"best": "best", "tied": "cannot be told from the best", "worse": ""}
 _RATES = ("hands_per_game", "turns_per_hand", "thirty_one_rate", "knock_rate", "double_loss_rate", "turn_limit_rate")
 
 
 def _plain(text: str) -> str:
     """A user's text, unable to steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "".join("?" if category(letter) in ("Cc", "Cs", "Zl", "Zp") else letter for letter in text)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_last: bool = False) -> None:
     """Columns are set right, but for the first and a last one of text. Long names are never cut or wrapped."""
-    lines = [[_plain(text) for text in row] for row in (header, *rows)]
-    hidden, lines = len(lines) - 1 - _MOST_ROWS, lines[: _MOST_ROWS + 1]
+    rows = iter(rows)
+    lines = [[_plain(text) for text in row] for row in (header, *islice(rows, _MOST_ROWS))]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     click.secho(f"\n{_plain(title)}", bold=True)
     widths[-1] *= not text_last
     for number, (first, *others) in enumerate(lines):
         line = "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
         click.secho(line.rstrip(), dim=number == 0)
-    if hidden > 0:
-        click.echo(f"and {hidden:,} more rows")
+    if next(rows, None):
+        click.echo(f"These are the first {_MOST_ROWS} rows; --json gives all.")
 
 
 def _percent(share: float, digits: int = 1) -> str:
@@ -82,13 +87,22 @@ def _show_table(results: Results) -> None:
 
 
 def _show_round_robin(results: Results) -> None:
-    totals: dict[str, list[int]] = {}
-    for row in frames.summary(results):
-        wins, games = totals.get(row["agent"], (0, 0))
-        totals[row["agent"]] = [wins + row["wins"], games + row["games"]]
-    played = sorted(((wins / games, games, agent) for agent, (wins, games) in totals.items() if games), reverse=True)
-    standings = ([agent, f"{games:,}", _percent(rate, 2)] for rate, games, agent in played)
-    print_table("Over all tables", ["Agent", "Games", "Won"], standings)
+    for league in leagues(results.cells):
+        print_table(
+            f"Ratings ({describe({**league.conditions, 'players': league.seats})})",
+            ["Agent", "Won", "Rating", "95% interval", ""],
+            (
+                [
+                    row["agent"],
+                    _percent(row["win_rate"], 2),
+                    f"{row['rating']:+.1f}",
+                    f"{row['low']:+.1f} to {row['high']:+.1f}",
+                    _STANDINGS[row["standing"]],
+                ]
+                for row in rating_rows(league)
+            ),
+            text_last=True,
+        )
     print_table(
         "The first agent at each table",
         ["Table", "Win rate", "95% interval"],
@@ -101,14 +115,15 @@ def _show_round_robin(results: Results) -> None:
 
 
 def _show_sweep(results: Results) -> None:
-    standings = {"best": "best", "tied": "not told from the best", "worse": ""}
+    rivalled = set(results.cells_to_recheck())
+
+    def standing(row: Row) -> str:
+        return _STANDINGS[row["standing"]] if row["best_cell"] in rivalled else ""
+
     print_table(
         "The subject in each cell",
         ["Cell", "Win rate", "95% interval", "Par", ""],
-        (
-            [row["name"], *_rate(row), _percent(row["par"]), standings[row["standing"]]]
-            for row in frames.ranking(results)
-        ),
+        ([row["name"], *_rate(row), _percent(row["par"]), standing(row)] for row in frames.ranking(results)),
         text_last=True,
     )
     if best := [row for row in frames.best(results) if row["recheck_games"]]:

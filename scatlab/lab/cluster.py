@@ -1,6 +1,7 @@
 """Plays chunks on a Dask cluster. A chunk's result depends on nothing else, so Dask may run it anywhere, or twice."""
 
 import io
+import logging
 import pickle
 import sys
 import sysconfig
@@ -133,15 +134,20 @@ def connected(client: Any) -> Iterator[Cluster]:
             raise ScatlabError(f"the Dask client is {client.status}")
         yield Cluster(client)
         return
-    if not isinstance(client, str) or not client.strip():
-        raise ScatlabError(
-            f"give a Dask client or a scheduler's address, like tcp://127.0.0.1:8786, not {shown(client)}"
-        )
+    try:
+        # Checked first, since a client that fails on its address hangs when it is closed.
+        distributed.comm.get_address_host_port(client.strip())
+    except (ValueError, AttributeError, NotImplementedError):
+        raise ScatlabError(f"a scheduler's address looks like tcp://127.0.0.1:8786, not {shown(client)}") from None
     try:
         own = distributed.Client(client.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError, TypeError) as error:
+    except (OSError, OverflowError, ValueError, RuntimeError, TypeError) as error:
         raise ScatlabError(f"no Dask scheduler answers at {shown(client)}: {error}") from None
     try:
         yield Cluster(own)
     finally:
+        # A client that has lost its scheduler logs a traceback as it closes.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
         own.close()
+        log.disabled = was_disabled

@@ -23,7 +23,7 @@ from scatlab.lab.table import Table
 KEYS = ("name", "kind", "games", "seed", "agent", "agents", "field", "players", START_LIVES, "rules", "sweep", "keep")
 DEFAULT_GAMES = 100_000
 MAX_FILE_BYTES = 1_000_000
-_TEXT_OR_SWITCH = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+'|#.*)|\b(?:true|false)\b""", re.IGNORECASE)
+_TEXT_OR_SLIP = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+'|#.*)|\b(?:true|false)\b|\xa0""", re.IGNORECASE)
 
 
 def read_file(path: PathLike) -> dict[str, Any]:
@@ -32,8 +32,8 @@ def read_file(path: PathLike) -> dict[str, Any]:
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            # TOML knows only `true` and `false`, but Python's users type `True`.
-            return tomllib.loads(_TEXT_OR_SWITCH.sub(lambda match: match[1] or match[0].lower(), text))
+            # TOML knows only `true` and `false`, but Python's users type `True`; and web pages hold no-break spaces.
+            return tomllib.loads(_TEXT_OR_SLIP.sub(lambda match: match[1] or match[0].lower().strip() or " ", text))
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
@@ -192,7 +192,7 @@ def make_plan(keys: Mapping[str, Any], home: Path | None, name: str, command: st
     games, seed = read_games(keys.get("games", DEFAULT_GAMES)), read_seed(keys.get("seed"))
     with at("keep"):
         keep = {values.choice(table, "table", KEEPS) for table in listed(keys.get("keep", ()))}
-    if not isinstance(name := keys.get("name", name), str | int | float):
+    if not isinstance(name := keys.get("name") or name, str | int | float):
         raise ScatlabError(f"name must be a text, not {shown(name)}")
     design = _read_design(keys, home)
     tables = list(design.tables())

@@ -11,6 +11,7 @@ from scatlab.errors import ScatlabError, at, shown
 from scatlab.files import PathLike
 from scatlab.game.rules import parse_rules
 from scatlab.lab import designs
+from scatlab.lab.folders import read_folder
 from scatlab.lab.grids import listed, text_of
 from scatlab.lab.playing import Plan, Progress, Session, Threads, Workers, read_games, read_seed
 from scatlab.lab.results import Results
@@ -46,7 +47,7 @@ def experiment_plan(source: Source, options: Options, command: Callable[[int, in
     """`command(games, seed)` says how to get the same results."""
     for option in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {option!r}")
-    folder = None if (out := options.get("out")) is None else Path(out).expanduser()
+    folder = read_folder(options.get("out"))
     readers = {"games": (read_games, options.get("games")), "seed": (read_seed, options.get("seed"))}
     overrides = {name: read(value) for name, (read, value) in readers.items() if value is not None}
     if not isinstance(source, Mapping | str) and not hasattr(source, "__fspath__"):

@@ -1,5 +1,6 @@
 """Making the folders that results go in."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from scatlab.errors import ScatlabError
+from scatlab.files import PathLike
 
 RUNS = Path("runs")
 LOCK = ".lock"
@@ -19,6 +21,12 @@ def writing_in(folder: Path) -> Iterator[None]:
     except OSError as error:
         reason = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror or error
         raise ScatlabError(f"cannot write in {folder}: {reason}") from None
+
+
+def read_folder(folder: PathLike | None) -> Path | None:
+    if folder == "":  # most likely a shell variable that is not set
+        raise ScatlabError("the folder's name is empty")
+    return None if folder is None else Path(os.path.expanduser(folder))  # noqa: PTH111 (it never raises)
 
 
 def make_folder(folder: Path) -> None:

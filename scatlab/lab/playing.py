@@ -117,20 +117,25 @@ class Session:
         try:
             self._play_all()
         except KeyboardInterrupt:
-            raise Stopped(self._finish()) from None
-        except Exception:
             if self.store:
-                with suppress(ScatlabError, OSError):
-                    self.store.checkpoint(self._unstored) if self._counts else self.store.clear()
+                self.store.checkpoint(self._unstored)
+            raise Stopped(self._results()) from None
+        except Exception:
+            with suppress(ScatlabError, OSError):
+                if self.store and self._counts:
+                    self.store.checkpoint(self._unstored)
+                elif self.store:
+                    self.store.clear()  # so that the folder is free once the fault is mended
             raise
-        return self._finish()
+        results = self._results()
+        if self.store:
+            self.store.finish(results, self._counts)
+        return results
 
-    def _finish(self) -> Results:
+    def _results(self) -> Results:
         results = replace(with_counts(self.plan.results, self._counts), seconds=self._seconds)
         if self.record:
             self.record.end_at(results.games_played)
-        if self.store:
-            self.store.finish(results, self._counts)
         return results
 
     def _missing(self, keys: Iterable[Key]) -> dict[Key, range]:

@@ -159,4 +159,4 @@ class Store:
             if not (self.folder / name).exists():
                 parquet.write(self.folder / name, [parquet.table_of(rows(results))], self._signature)
         if not self._settled:
-            manifest.write_manifest(self.folder, self._wanted, results.complete)
+            manifest.write_manifest(self.folder, self._wanted, complete=True)

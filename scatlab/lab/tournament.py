@@ -9,6 +9,7 @@ from scatlab.agents.registry import AgentLike
 from scatlab.files import PathLike
 from scatlab.game.rules import Rules
 from scatlab.lab.cells import Cell, describe
+from scatlab.lab.folders import read_folder
 from scatlab.lab.playing import LONGEST_CHECKPOINT_GAP, Plan, Progress, Session, Threads, read_games, read_seed
 from scatlab.lab.record_file import RecordFile
 from scatlab.lab.results import Results
@@ -65,7 +66,7 @@ def run(
         command=_command(given, table, games, seed),
         cells=(cell,),
         caveats=tuple(table.caveats()),
-        folder=None if out is None else Path(out).expanduser(),
+        folder=read_folder(out),
     )
     with ExitStack() as stack:
         file = None if record is None else stack.enter_context(RecordFile(Path(record).expanduser(), overwrite))

@@ -59,7 +59,7 @@ def test_the_command_gives_the_same_results_with_an_agents_file(cluster, cli, tm
 def test_agents_from_a_notebook_and_from_a_module_that_workers_lack(cluster):
     notebook = {"__name__": "__main__"}
     exec(AGENT_FILE, notebook)
-    keys = {"kind": "round robin", "agents": [notebook["eager"], Batched, "tips"], "games": 300, "seed": 2}
+    keys = {"kind": "round robin", "agents": [notebook["eager"], Batched, "card"], "games": 300, "seed": 2}
     assert_same(scatlab.experiment(keys, client=cluster[0]), scatlab.experiment(keys))
 
 
@@ -93,6 +93,12 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch, tmp_path
         with pytest.raises(scatlab.ScatlabError, match="no Dask scheduler answers"):
             scatlab.experiment(SWEEP, client=f"tcp://127.0.0.1:{silent.getsockname()[1]}", out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("address", ["", "foo://127.0.0.1:1", "127.0.0.1:abc", "127.0.0.1", 8786])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(scatlab.ScatlabError, match="address looks like"):
+        scatlab.experiment(SWEEP, client=address)
 
 
 def test_without_dask_the_error_says_what_to_install(monkeypatch):

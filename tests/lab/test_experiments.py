@@ -164,6 +164,7 @@ def test_a_mistake_is_reported_by_key(change, message):
     [
         codecs.BOM_UTF8 + FILE.replace("\n", "\r\n").encode(),
         FILE.encode("utf-16"),
+        FILE.replace(" =", "\xa0=").encode(),
         FILE.replace("1000", "1_000").replace("true", "True").encode(),
         FILE.replace("1000", "1e3").replace("seed", "Seed").replace("[sweep]\nknock", "[SWEEP]\nKNOCK").encode(),
         FILE.replace("1000", '"1e3"').replace("threshold", "Threshold").replace("bus", "BUS").encode(),
