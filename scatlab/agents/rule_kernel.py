@@ -13,13 +13,14 @@ from scatlab.agents.card_kernel import draw_by_count, note_best_swap, shift_knoc
 from scatlab.agents.rule_layout import BASE, SETTINGS, WORK, in_suit, suit_total
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import pick, record_at, stack_record, u8, u64
-from scatlab.engine.jit import address_of, kernel
+from scatlab.engine.jit import address_of, inline, kernel
 from scatlab.engine.layout import (
     BACK_NONE,
     DRAWING,
     DRAWN,
     KNOCK,
     LANES,
+    NOBODY,
     PAT,
     STOCK,
     TAKE,
@@ -46,6 +47,12 @@ def _worth_by_score(view: Record, work: Record) -> None:
         work.worth[DRAWN, i] = view.points[i] + BASE
 
 
+@inline
+def _ranked_suit(card: int, second: int, third: int) -> int:
+    """The card's suit and its total in one byte: the largest is the best, whatever the order of the hand."""
+    return u8(u8(suit_total(card, second, third, u8(card & 3)) << 1) | u8(card & 3))
+
+
 @kernel
 def _commit(view: Record, settings: Record) -> None:
     """`memory` is 0, or 4 plus the suit committed to."""
@@ -54,11 +61,7 @@ def _commit(view: Record, settings: Record) -> None:
     for i in range(LANES):
         a, b, c, memory = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.memory[i]
         stays = (memory != 0) & (u8(view.points[i] - suit_total(a, b, c, u8(memory & 3))) < switch)
-        # A total and a suit in one byte: the largest is the best suit, whatever the order of the hand.
-        best = u8(0)
-        for card in (a, b, c):
-            best = max(best, u8(u8(suit_total(a, b, c, u8(card & 3)) << 1) | u8(card & 3)))
-        suit = u8(best & 3)
+        suit = u8(max(_ranked_suit(a, b, c), max(_ranked_suit(b, a, c), _ranked_suit(c, a, b))) & 3)
         in_a, in_b, in_c = in_suit(a, suit), in_suit(b, suit), in_suit(c, suit)
         enough = (u8(u8(in_a != 0) + u8(in_b != 0) + u8(in_c != 0)) >= cards) & (max(in_a, max(in_b, in_c)) >= high)
         commits = enough | (has_deadline & (view.round[i] >= last_round))
@@ -79,16 +82,18 @@ def _worth_in_suit(view: Record, settings: Record, work: Record) -> None:
 @kernel
 def _watch_next_player(view: Record, work: Record) -> None:
     for i in range(LANES):
-        work.next_seat[i], work.next_suits[i] = 0, 0
+        work.next_seat[i], work.next_suits[i] = NOBODY, 0
         work.next_known[0, i], work.next_known[1, i], work.next_known[2, i] = 0, 0, 0
-    for distance in range(view.seats - 1, 0, -1):
+    for distance in range(1, view.seats):
         seat = u8((view.seat + distance) % view.seats)
         for i in range(LANES):
-            is_in = view.lives[seat, i] != 0
-            work.next_seat[i] = pick(is_in, seat, work.next_seat[i])
-            work.next_suits[i] = pick(is_in, view.picked_suits[seat, i], work.next_suits[i])
+            is_next = (view.lives[seat, i] != 0) & (work.next_seat[i] == u8(NOBODY))
+            work.next_seat[i], work.is_next[i] = pick(is_next, seat, work.next_seat[i]), pick(is_next, 255, 0)
+        # A mask from a loop of its own: LLVM turns these loads into branches if it can see the condition.
+        for i in range(LANES):
+            work.next_suits[i] |= view.picked_suits[seat, i] & work.is_next[i]
             for place in range(3):
-                work.next_known[place, i] = pick(is_in, view.known[seat, place, i], work.next_known[place, i])
+                work.next_known[place, i] |= view.known[seat, place, i] & work.is_next[i]
 
 
 @kernel

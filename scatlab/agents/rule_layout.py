@@ -21,7 +21,9 @@ SETTINGS = np.dtype(
     ],
     align=True,
 )
-WORK = np.dtype([*per_lane("worth", 4), *per_lane("next_known", 3), *per_lane("least next_seat next_suits best_swap")])
+WORK = np.dtype(
+    [*per_lane("worth", 4), *per_lane("next_known", 3), *per_lane("least is_next next_seat next_suits best_swap")]
+)
 BASE = 64  # added to every worth, so that a penalty cannot take it under zero
 
 

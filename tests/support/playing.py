@@ -2,7 +2,7 @@
 
 import json
 from functools import reduce
-from operator import add
+from operator import add, xor
 
 from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
 from scatlab.game.records import referee_record
@@ -51,4 +51,5 @@ def _splitmix(key, counter):
 
 def noise_of(record):
     """What fixed the chance moves of this hand in its tournament."""
-    return reduce(_splitmix, (1, record["game"], record["number"] + 1, 0), record["seed"])
+    key = reduce(_splitmix, (1, record["game"], record["number"] + 1), record["seed"])
+    return xor(*divmod(key * (key ^ 0xE7037ED1A0B428DB), 2**64))
