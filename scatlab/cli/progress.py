@@ -1,8 +1,11 @@
 """A progress bar on standard error, shown only on a terminal."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+_LOG_SECONDS = 15.0
 
 
 @contextmanager
@@ -37,3 +40,29 @@ def progress_bar(description: str, unit: str = "games") -> Iterator[Callable[[fl
     finally:
         if bar.task_ids:
             bar.stop()
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[float, str], None]]:
+    """For long work in stages. Gives a function to call with the share done and what is going on.
+
+    Away from a terminal it writes a line now and then, so that a log shows how far the work has come.
+    """
+    if not sys.stderr.isatty():
+        told_at = -_LOG_SECONDS
+
+        def log(share: float, doing: str) -> None:
+            nonlocal told_at
+            if time.monotonic() - told_at >= _LOG_SECONDS:
+                told_at = time.monotonic()
+                print(f"{share:4.0%} {doing}", file=sys.stderr, flush=True)
+
+        yield log
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TextColumn
+
+    columns = (*Progress.get_default_columns()[1:], TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda share, doing: bar.update(task, completed=share, description=doing)

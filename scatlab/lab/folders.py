@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike
 
@@ -21,6 +23,21 @@ def writing_in(folder: Path) -> Iterator[None]:
     except OSError as error:
         reason = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror or error
         raise ScatlabError(f"cannot write in {folder}: {reason}") from None
+
+
+@contextmanager
+def exclusively(lock_file: Path, guarded: Path) -> Iterator[None]:
+    """Holds `guarded` against other processes. The system lets go of it if this one is killed."""
+    lock = FileLock(lock_file, timeout=0)
+    with writing_in(lock_file.parent):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ScatlabError(f"{guarded} is in use by another scatlab process") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def read_folder(folder: PathLike | None) -> Path | None:

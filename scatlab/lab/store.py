@@ -6,15 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike
 from scatlab.lab import frames, manifest, parquet, row_tables
 from scatlab.lab.cells import Counts
 from scatlab.lab.checkpoints import COUNTS_FOLDER, Checkpoints, Key
-from scatlab.lab.folders import LOCK, make_folder, writing_in
+from scatlab.lab.folders import LOCK, exclusively, make_folder, writing_in
 from scatlab.lab.manifest import MANIFEST
 from scatlab.lab.results import KEEPS, Results
 
@@ -62,20 +60,11 @@ class Store:
 
     @contextmanager
     def locked(self, *, resume: bool, overwrite: bool) -> Iterator[None]:
-        """Holds the folder against other processes. The system lets go of it if this one is killed."""
         make_folder(self.folder)
-        lock = FileLock(self.folder / LOCK, timeout=0)
-        with writing_in(self.folder):
-            try:
-                lock.acquire()
-            except Timeout:
-                raise ScatlabError(f"{self.folder} is in use by another scatlab process") from None
-        try:
+        with exclusively(self.folder / LOCK, self.folder):
             with writing_in(self.folder):
                 self._open(resume, overwrite)
             yield
-        finally:
-            lock.release()
 
     def read(self) -> bool:
         """Takes up the stored games of the same experiment, changing nothing. Returns whether it was finished."""
