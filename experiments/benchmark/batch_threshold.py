@@ -9,7 +9,6 @@ import scatlab
 def agent(batch):
     if batch.drawing:
         gains = (batch.kept[:, :3] > batch.score[:, None]).any(axis=1)
-        return np.select(
-            [batch.legal[:, batch.KNOCK] & (batch.score >= 25), gains], [batch.KNOCK, batch.TAKE], batch.STOCK
-        )
+        knocks = batch.legal[:, batch.KNOCK] & (batch.score >= 25)
+        return np.where(knocks, batch.KNOCK, np.where(gains, batch.TAKE, batch.STOCK))
     return np.where(batch.legal, 128 * batch.kept - batch.cards, -np.inf).argmax(axis=1)
