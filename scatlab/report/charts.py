@@ -13,6 +13,7 @@ from scatlab.lab.results import Results
 from scatlab.report import play_plots, selection, style
 from scatlab.report.findings import listed
 from scatlab.report.html import chart
+from scatlab.report.marks import MOST_NUMBERED_COLUMNS
 from scatlab.report.selection import Where, levels, select
 
 _INTERVALS = "Whiskers are 95% intervals. A filled dot marks the best, and any that cannot be told from it."
@@ -58,15 +59,17 @@ def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
 def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Markup:
     cells = select(results, where)
     columns, rows = ({selection.written(cell.swept[name]) for cell in cells} for name in (x, y))
-    what = "Points above par" if len({cell.seats for cell in cells}) > 1 else "Win rate in percent"
     width, height = _rows(sorted(rows))
     framed = any(cell in cells for cell in (results.cells[contest.best] for contest in results.contests))
     return chart(
         partial(plots.heat_map, results, x=x, y=y, where=where),
-        title=f"{what} at {describe(where)}" if where else what,
+        title=f"The grid at {describe(where)}" if where else "The whole grid",
         alt=f"A heat map of the subject's win rate by {x} and {y}. The table of cells has the numbers.",
         caption="A frame marks a best cell." * framed,
-        size=(max(width, 0.46 * len(columns)) if len(columns) <= 16 else 3.4, min(max(height, 1.2), 7.0)),
+        size=(
+            max(width, 0.46 * len(columns)) if len(columns) <= MOST_NUMBERED_COLUMNS else 3.4,
+            min(max(height, 1.2), 7.0),
+        ),
     )
 
 
@@ -160,7 +163,7 @@ def head_to_head(results: Results, league: League) -> Markup:
         title="Head to head",
         alt="A matrix of each agent's win rate against each other one. The table of pairs has the numbers.",
         caption=f"The percentage of games that the row’s agent won against the column’s{among}.",
-        size=(max(width, 0.4 * min(count, 16)), min(height, 9.0)),
+        size=(max(width, 0.4 * min(count, MOST_NUMBERED_COLUMNS)), min(height, 9.0)),
     )
 
 

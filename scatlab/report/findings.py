@@ -10,6 +10,7 @@ from scatlab.lab.differences import Contest
 from scatlab.lab.intervals import wilson
 from scatlab.lab.league import League, leagues
 from scatlab.lab.results import Results
+from scatlab.report import selection
 from scatlab.report.selection import levels, seat_labels
 
 
@@ -111,7 +112,7 @@ def _contest(results: Results, contest: Contest) -> str:
     varying = levels([results.cells[number] for number in contest.cells])
     best, *tied = (
         bracketed({name: results.cells[number].swept[name] for name in varying})
-        for number in (contest.best, *contest.tied)
+        for number in (contest.best, *selection.rivals(results, contest))
     )
     rate = _rate(again, measured=" on new seeds") if again and again.games else _rate(cell.counts)
     if len(tied) == len(contest.cells) - 1:
@@ -133,11 +134,8 @@ def _sweep(results: Results) -> str:
 
     conditions = [bracketed(contest.conditions) for contest in contests]
     if all(len(contest.cells) == 1 for contest in contests):
-        cells = [results.cells[contest.best] for contest in contests]
-        top = max(
-            range(len(cells)), key=lambda n: cells[n].counts.totals.wins[0] / cells[n].counts.games - 1 / cells[n].seats
-        )
-        return f"{cells[top].labels[0]} came furthest above par at {conditions[top]}, with {_rate(cells[top].counts)}."
+        top = max((results.cells[contest.best] for contest in contests), key=selection.edge)
+        return f"{top.labels[0]} came furthest above par at {bracketed(top.swept)}, with {_rate(top.counts)}."
     bests, tied = [choice(each.best) for each in contests], [[*map(choice, each.tied)] for each in contests]
     return _varied("agent" if results.choices == ("subject",) else "choice", conditions, bests, tied)
 

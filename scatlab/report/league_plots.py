@@ -14,7 +14,10 @@ def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
     league = selection.league(results, where)
     (estimates, best, tied), order = league.ratings, league.ranked
-    ax, texts = marks.axes(ax, "x", len(order)), [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]]
+    ax, texts = (
+        marks.axes(ax, "x", league.agents),
+        [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]],
+    )
     marks.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
     marks.reference(ax, 0, vertical=True)
     ax.locator_params("x", nbins=5)
@@ -31,10 +34,11 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
     if max(map(len, rows)) > _LONGEST_COLUMN_NAME:
         columns = [str(rank) for rank in range(1, len(rows) + 1)]
         rows = [f"{label} ({rank})" for rank, label in zip(columns, rows, strict=True)]
-    # One hopeless agent would otherwise wash out the colours of all the close pairs.
-    reach = float(np.clip(np.nan_to_num(abs(shares - 50)).max(), 2, 20))
-    ax, limits = marks.axes(ax, None, min(len(rows), 20)), (50 - reach, 50 + reach)
-    marks.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Won, %")
+    # Where numbers show, the colours need not reach a hopeless agent, who would wash out all the close pairs.
+    widest = 20 if len(rows) <= marks.MOST_NUMBERED_COLUMNS else 50
+    reach = float(np.clip(np.nan_to_num(abs(shares - 50)).max(), 2, widest))
+    ax, limits = marks.axes(ax, None, rows), (50 - reach, 50 + reach)
+    marks.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Games won, %")
     ax.set_xlabel("Opponent")
     return ax
 

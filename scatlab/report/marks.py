@@ -12,16 +12,18 @@ from matplotlib.ticker import MaxNLocator
 from scatlab.engine.layout import Array
 from scatlab.report import style
 
-_MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_ROWS = 16, 32
+MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_ROWS = 16, 32
 _MOST_VECTOR_CELLS = 600
 
 
-def axes(ax: Axes | None, grid: str | None, rows: int = 0) -> Axes:
-    """The user's Axes, or a new pyplot one with room for `rows`, styled."""
+def axes(ax: Axes | None, grid: str | None, rows: Sequence[str] = ()) -> Axes:
+    """The user's Axes, or a new pyplot one with room for the labels `rows`, styled."""
     if ax is None:
         import matplotlib.pyplot as plt
 
-        ax = plt.subplots(figsize=(7, max(3.8, 1.2 + 0.3 * rows)), layout="constrained")[1]
+        lines = max((style.plain(label).count("\n") + 1 for label in rows), default=0)
+        height = 1.2 + (0.1 + 0.17 * lines) * min(len(rows), _MOST_NUMBERED_ROWS)
+        ax = plt.subplots(figsize=(7, max(3.8, height)), layout="constrained")[1]
     return style.dress(ax, grid)
 
 
@@ -92,7 +94,7 @@ def _some(labels: Sequence[str], most: int) -> tuple[range, list[str]]:
 
 def name_columns(ax: Axes, columns: Sequence[str]) -> None:
     """Labels the places 0, 1, … of the x axis, slanted if they would collide."""
-    places, labels = _some(columns, _MOST_NUMBERED_COLUMNS)
+    places, labels = _some(columns, MOST_NUMBERED_COLUMNS)
     if sum(len(label) + 1 for label in labels) * 0.078 <= _inches_wide(ax):
         ax.set_xticks(places, [style.plain(label, 60) for label in labels], size=8.5 if len(labels) > 12 else None)
     else:
@@ -119,18 +121,17 @@ def grid(
         picture = ax.pcolormesh(*edges, values, edgecolor="white", linewidth=0.8, **scale)
     else:
         picture = ax.imshow(values, aspect="auto", interpolation="none", **scale)
-    if len(columns) <= _MOST_NUMBERED_COLUMNS and len(rows) <= _MOST_NUMBERED_ROWS:
+    if len(columns) <= MOST_NUMBERED_COLUMNS and len(rows) <= _MOST_NUMBERED_ROWS:
         longest, fills = max(len(format(value, spec)) for value in values.flat), picture.to_rgba(values)
         size = min(8.5, 110 * _inches_wide(ax) / len(columns) / longest)
         for row, column in np.argwhere(np.isfinite(values)):
             text, ink = format(values[row, column], spec).replace("-", "−"), _ink_on(fills[row, column])
             ax.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)
     else:
-        key = ax.figure.colorbar(
-            picture, cax=ax.inset_axes((1.03, 0, 0.03, 1)), label=unit, boundaries=np.linspace(*limits, 25)
-        )
+        key = ax.figure.colorbar(picture, cax=ax.inset_axes((1.03, 0, 0.03, 1)), boundaries=np.linspace(*limits, 25))
         key.ax.spines[:].set_visible(False)
-        key.ax.yaxis.set_major_locator(MaxNLocator(5))
+        key.ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.set_title(unit, loc="left", size=9.5, color=style.MUTED)
     name_columns(ax, columns)
     places, labels = _some(rows, _MOST_NUMBERED_ROWS)
     ax.set_yticks(places, style.distinct(labels))

@@ -84,7 +84,7 @@ def knock_safety(
     ax = marks.axes(ax, None)
     if not rows:
         return marks.say_empty(ax, "Too few knocks to show")
-    marks.grid(ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe, %")
+    marks.grid(ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe knocks, %")
     ax.set(xlabel="Knocker’s score", ylabel="Knocker’s own turn" if by == "turn" else "Players still in")
     return ax
 
@@ -107,7 +107,7 @@ def endings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
     rows = ending_rows(select(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
-    ax, colours = marks.axes(ax, None, len(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
+    ax, colours = marks.axes(ax, None, list(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
     if len(rows) > 1:
         marks.bars(ax, list(rows), shares, ENDING_NAMES, colours, ".0%")
         style.legend(ax)
@@ -124,7 +124,7 @@ def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None)
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = selection.entrants(results, select(results, where))[:MOST_BARS]
     lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
-    ax, colours = marks.axes(ax, None, len(rows)), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
+    ax, colours = marks.axes(ax, None, [row.label for row in rows]), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
     marks.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
     ax.set_xlabel("Lives lost a game")
     style.legend(ax)
@@ -140,7 +140,7 @@ def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> 
             share[: cell.seats] += cell.counts.totals.places[position] / row.games
     names = ("1st", "2nd", "3rd", *(f"{place}th" for place in range(4, SEATS + 1)))
     colours = list(style.SEQUENTIAL(np.linspace(0.85, 0.1, shares.shape[1])))
-    ax = marks.axes(ax, None, len(rows))
+    ax = marks.axes(ax, None, [row.label for row in rows])
     marks.bars(ax, [row.label for row in rows], shares, names, colours, ".0%")
     ax.set_xlabel("Share of games")
     style.legend(ax)

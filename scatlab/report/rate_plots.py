@@ -48,7 +48,7 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
     else:
         best = _best(results, or_tied=True)
         leading = [cell in best for cell, _ in seats]
-    ax = marks.axes(ax, "x", len(rows))
+    ax = marks.axes(ax, "x", [row.label for row in rows])
     texts = [format(value, "+.1%" if relative else ".1%").replace("-", "−") for value in estimates[:, 0]]
     marks.dots(ax, [row.label for row in rows], estimates, texts, leading)
     par = 0 if relative else 1 / cells[0].seats
@@ -71,7 +71,7 @@ def _plane(
         raise ScatlabError(f"the plot's two dimensions must differ, but both are {first}")
     spare = iter(name for name in plotting_order(results, levels(cells)) if name not in (first, second))
     shown = [name for given in (first, second) if (name := given or next(spare, None))]
-    best = max(cells, key=lambda cell: estimate(cell)[0] - 1 / cell.seats)
+    best = max(cells, key=selection.edge)
     held = {name: best.swept[name] for name in levels(cells) if name not in shown}
     return [cell for cell in cells if held.items() <= cell.swept.items()], shown, held
 
@@ -142,7 +142,7 @@ def heat_map(
         raise ScatlabError("a heat map needs two dimensions with two values or more")
     (x, y), relative, best = shown, _pars_differ(cells), _best(results, or_tied=False)
     columns, rows = _levels(cells, x), _levels(cells, y)
-    ax, points = marks.axes(ax, None, min(len(rows), 20)), np.full((len(rows), len(columns)), np.nan)
+    ax, points = marks.axes(ax, None, [*map(written, rows)]), np.full((len(rows), len(columns)), np.nan)
     for cell in cells:
         row, column = rows.index(cell.swept[y]), columns.index(cell.swept[x])
         points[row, column] = 100 * (estimate(cell)[0] - relative / cell.seats)
@@ -164,7 +164,7 @@ def heat_map(
         colours=style.DIVERGING if relative else style.SEQUENTIAL,
         limits=(-reach, reach) if relative else (min(every) - 0.01, max(every) + 0.01),
         spec="+z.1f" if relative else ".1f",
-        unit="Points above par" if relative else "Win rate, %",
+        unit="Points of win rate above par" if relative else "Win rate, %",
     )
     ax.set(xlabel=_axis_name(x, held), ylabel=style.plain(y))
     return ax

@@ -11,7 +11,7 @@ from scatlab.lab.results import Results
 from scatlab.report import charts, style, tables
 from scatlab.report.play_plots import LEAST_KNOCKS, MOST_BARS
 from scatlab.report.rate_plots import plotting_order
-from scatlab.report.selection import entrants, levels, numeric, select
+from scatlab.report.selection import edge, levels, numeric, select
 
 _MOST_SLICES, _MOST_LEAGUES = 6, 4
 
@@ -76,7 +76,7 @@ def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
     if x and y:
         if not numeric(varying[x]):
             x, y = sorted((x, y), key=lambda name: len(varying[name]))
-        by_edge = [entrant.seats[0][0] for entrant in entrants(results, cells)]
+        by_edge = sorted(cells, key=edge, reverse=True)
         slices = list(dict.fromkeys(tuple((name, cell.swept[name]) for name in others if name) for cell in by_edge))
         if len(slices) > _MOST_SLICES:
             note = f"Of the grid’s {len(slices):,} slices, the maps show the {_MOST_SLICES} with the highest cells."
@@ -94,7 +94,7 @@ def _sweep(results: Results) -> Iterator[Section]:
     yield _knocking(results)
     cells, where, note = select(results, None), None, ""
     if len(cells) > MOST_BARS or "players" in levels(cells):
-        where = results.cells.index(top := entrants(results, cells)[0].seats[0][0])
+        where = results.cells.index(top := max(cells, key=edge))
         note = f"Places and lives are those of the cell furthest above par, {top.name}."
     drawn = [charts.places(results, where), charts.lives_lost(results, where)]
     yield Section("How the games went", [*drawn, charts.endings(results), *charts.seat_effect(results)], note=note)

@@ -9,6 +9,7 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.lab.cells import Cell, Value, describe
+from scatlab.lab.differences import Contest
 from scatlab.lab.intervals import wilson
 from scatlab.lab.league import League, leagues
 from scatlab.lab.ratings import check_round_robin
@@ -76,7 +77,7 @@ def numeric(values: Sequence[Value]) -> bool:
 
 
 def written(value: Value) -> str:
-    return describe({"subject": str(value).lower() if isinstance(value, bool) else value})
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def seat_labels(cell: Cell) -> list[str]:
@@ -103,6 +104,16 @@ def entrants(results: Results, cells: Sequence[Cell]) -> list[Entrant]:
         varying = levels(cells)
         found = [Entrant(describe({name: cell.swept[name] for name in varying}), [(cell, 0)]) for cell in cells]
     return sorted(found, key=lambda entrant: -entrant.edge)
+
+
+def edge(cell: Cell) -> float:
+    """The subject's win rate less par."""
+    return Entrant("", [(cell, 0)]).edge
+
+
+def rivals(results: Results, contest: Contest) -> list[int]:
+    """The cells that cannot be told from the best, the highest first."""
+    return sorted(contest.tied, key=lambda number: -edge(results.cells[number]))
 
 
 def estimate(cell: Cell, position: int = 0) -> Array:

@@ -14,7 +14,7 @@ from scatlab.lab.ratings import rating_rows
 from scatlab.lab.results import Results
 from scatlab.report import html
 from scatlab.report.findings import bracketed, leaders, listed
-from scatlab.report.selection import seat_labels
+from scatlab.report.selection import rivals, seat_labels
 
 MOST_ROWS = 300
 _MOST_UNFOLDED_ROWS = 16
@@ -80,7 +80,7 @@ def agents(results: Results) -> list[Markup]:
     return [_table(standings, "Standings", marked), _table(knocks, "Each agent’s knocks, and how they ended")]
 
 
-def _rivals(names: Sequence[str]) -> str | None:
+def _listed_if_any(names: Sequence[str]) -> str | None:
     return listed(names, 4) if names else None
 
 
@@ -97,7 +97,7 @@ def best_cells(results: Results) -> Markup:
             "At first": f"{row['win_rate']:.2%}",
             **(_rate(row, "On new seeds", "recheck_") if row["recheck_games"] else unmeasured),
             "Par": f"{row['par']:.1%}",
-            "Cannot be told from it": _rivals([*map(name, row["tied"])]),
+            "Cannot be told from it": _listed_if_any([*map(name, rivals(results, contest))]),
         }
         for contest, row in zip(results.contests, frames.best(results), strict=True)
     ]
@@ -108,7 +108,7 @@ def best_cells(results: Results) -> Markup:
 def cells(results: Results) -> Markup:
     ranking = list(frames.ranking(results))
     if len(ranking) > MOST_ROWS or results.kind == "gauntlet":
-        ranking.sort(key=lambda row: (row["best_cell"] if len(ranking) <= MOST_ROWS else 0, -row["gap"]))
+        ranking.sort(key=lambda row: -row["gap"])
     rows = [
         {
             "Cell": row["name"],
@@ -166,7 +166,7 @@ def conditions(found: Sequence[League]) -> Markup:
             "Conditions": describe(league.conditions),
             "Best": league.agents[league.ratings.best],
             "Rating": "{:+z.0f} ({:+z.0f} to {:+z.0f})".format(*league.ratings.estimates[league.ratings.best]),
-            "Cannot be told from it": _rivals([league.agents[agent] for agent in league.ratings.tied]),
+            "Cannot be told from it": _listed_if_any([league.agents[agent] for agent in league.ratings.tied]),
         }
         for league in found
     ]

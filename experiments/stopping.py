@@ -1,0 +1,155 @@
+"""Checks `scatlab compare` by simulation: how often it errs, and how many games pairing saves.
+
+Run `python experiments/stopping.py`, which rewrites results/stopping.md.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import scatlab
+from scatlab.files import write_file
+from scatlab.lab import seating, sequential
+from scatlab.lab.comparison import Pairs, play_pairs
+from scatlab.lab.intervals import Z95, wilson
+from scatlab.lab.table import Table
+from scatlab.lab.threads import thread_count
+
+MARGIN, MOST_GAMES, PLAYERS, FIELD = 0.005, 10_000_000, 4, "threshold:knock=25"
+SIMULATED_RUNS, PLAYED_RUNS, REFERENCE_GAMES = 10_000, 100, 10_000_000
+# The true difference, the share of pairs that only one agent wins, and the margin.
+SCENARIOS = (
+    (0, 0.4, MARGIN),
+    (0, 0.1, MARGIN),
+    (0, 0.001, MARGIN),
+    (0, 0, MARGIN),
+    (0, 0.4, 0),
+    (0, 0.0001, 0),
+    (0.0025, 0.1, MARGIN),
+    (0.006, 0.1, MARGIN),
+    (0.02, 0.4, MARGIN),
+)
+MATCHES = (
+    ("threshold:knock=25", "threshold:knock=27"),
+    ("threshold:knock=25", "threshold:knock=23"),
+    ("opponent-aware", "threshold:knock=25"),
+    ("tips", "threshold:knock=27"),
+)
+
+
+class Outcomes(NamedTuple):
+    """Each has a value for each run."""
+
+    verdicts: np.ndarray
+    games: np.ndarray
+    missed: np.ndarray  # whether the last interval left out the true difference
+
+    def false_winners(self, difference: float) -> np.ndarray:
+        return ((self.verdicts == "A") & (difference <= 0)) | ((self.verdicts == "B") & (difference >= 0))
+
+
+def _outcomes(ahead: np.ndarray, behind: np.ndarray, games: np.ndarray, difference: float, margin: float) -> Outcomes:
+    missed = sequential.exceeds(difference, ahead, behind, games) | sequential.exceeds(
+        -difference, behind, ahead, games
+    )
+    return Outcomes(sequential.verdict(ahead, behind, games, margin), games, missed)
+
+
+def simulate(difference: float, split: float, margin: float, runs: int, most: int) -> tuple[Outcomes, np.ndarray]:
+    """Comparisons with a known truth; also whether a watched ordinary interval would have left it out by then.
+
+    As seatings do, half the games of a block favour A and the other half B.
+    """
+    random, size = np.random.default_rng(1), seating.block_size(PLAYERS)
+    ahead, behind, games = np.zeros((3, runs), int)
+    going, fooled = np.arange(runs), np.zeros(runs, bool)
+    for step in sequential.steps(seating.blocks_for(most, PLAYERS), size):
+        for lean in (difference + split / 4, difference - split / 4):
+            chances = (split + lean) / 2, (split - lean) / 2, 1 - split
+            drawn = random.multinomial(len(step) * size // 2, chances, len(going))
+            ahead[going] += drawn[:, 0]
+            behind[going] += drawn[:, 1]
+        games[going] = played = step.stop * size
+        mean = (ahead[going] - behind[going]) / played
+        error = np.sqrt(((ahead[going] + behind[going]) / played - mean**2) / played)
+        fooled[going] |= abs(mean - difference) > Z95 * error
+        going = going[sequential.verdict(ahead[going], behind[going], played, margin) == "undecided"]
+    return _outcomes(ahead, behind, games, difference, margin), fooled
+
+
+def play(a: str, b: str, difference: float, *, paired: bool, runs: int, margin: float = MARGIN) -> Outcomes:
+    """Real comparisons on seeds from 1. Unpaired, B gets deals of its own."""
+    first, second = (Table.of([agent, *[FIELD] * (PLAYERS - 1)]) for agent in (a, b))
+    ends: list[Pairs] = []
+    for seed in range(1, runs + 1):
+        seeds = seed, seed if paired else seed + runs
+        *_, last = play_pairs((first, second), seeds, margin=margin, games=MOST_GAMES, threads=thread_count())
+        ends.append(last)
+    games, ahead, behind, _ = np.array(ends).T
+    return _outcomes(ahead, behind, games, difference, margin)
+
+
+def _share(happened: np.ndarray) -> str:
+    return "{:.1%} ({:.1%} to {:.1%})".format(happened.mean(), *wilson(happened.sum(), len(happened)))
+
+
+def _row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def _simulated() -> Iterator[str]:
+    yield f"## Simulated pairs\n\n{SIMULATED_RUNS:,} comparisons a row, of up to {MOST_GAMES:,} games each. The last"
+    yield "column is how often an ordinary 95% interval, watched at the same looks, left out the truth at least once.\n"
+    names = (
+        "True difference",
+        "Pairs that differ",
+        "Margin",
+        "Mean games",
+        "False winner",
+        "Interval missed",
+        "Ordinary",
+    )
+    yield from (_row(*names), _row(*["---:"] * len(names)))
+    for difference, split, margin in SCENARIOS:
+        found, fooled = simulate(difference, split, margin, SIMULATED_RUNS, MOST_GAMES)
+        errors = map(_share, (found.false_winners(difference), found.missed, fooled))
+        yield _row(difference, split, margin, f"{found.games.mean():,.0f}", *errors)
+
+
+def _played() -> Iterator[str]:
+    yield f"\n## Played games\n\n{PLAYED_RUNS} comparisons a row each way, against {PLAYERS - 1} × `{FIELD}`. The"
+    yield f"true difference is taken from {REFERENCE_GAMES:,} pairs on seed 0. Errors are those of the paired runs.\n"
+    names = "A", "B", "Difference", "False winner", "Interval missed", "Mean games, paired", "Unpaired", "Ratio"
+    yield from (_row(*names), _row("---", "---", *["---:"] * (len(names) - 2)))
+    for a, b in MATCHES:
+        design = {"agents": [a, b], "field": FIELD, "players": PLAYERS}
+        truth = scatlab.experiment(design, games=REFERENCE_GAMES, seed=0).difference(0, 1)
+        paired, unpaired = (play(a, b, truth.difference, paired=way, runs=PLAYED_RUNS) for way in (True, False))
+        ratio = unpaired.games.mean() / paired.games.mean()
+        spread = np.exp(
+            Z95 * np.sqrt(sum(each.games.var() / each.games.mean() ** 2 for each in (paired, unpaired)) / PLAYED_RUNS)
+        )
+        yield _row(
+            f"`{a}`",
+            f"`{b}`",
+            "{:+.4f} ({:+.4f} to {:+.4f})".format(*truth),
+            _share(paired.false_winners(truth.difference)),
+            _share(paired.missed),
+            f"{paired.games.mean():,.0f}",
+            f"{unpaired.games.mean():,.0f}",
+            f"{ratio:.1f} ({ratio / spread:.1f} to {ratio * spread:.1f})",
+        )
+
+
+def main() -> None:
+    heading = "# How often `scatlab compare` errs, and what pairing saves\n"
+    origin = "Made by `python experiments/stopping.py`. Brackets hold 95% intervals.\n"
+    path = Path(__file__).parents[1] / "results" / "stopping.md"
+    path.parent.mkdir(exist_ok=True)
+    write_file(path, "\n".join([heading, origin, *_simulated(), *_played(), ""]))
+
+
+if __name__ == "__main__":
+    main()
