@@ -26,6 +26,8 @@ from scatlab.values import MAX_SEED
 
 POOL = ("threshold:knock=22", "threshold:knock=25", "suit-commit", "opponent-aware", "tips")
 _POPULATION, _GENERATIONS, _LINE_UPS = 24, 50, 3
+# Towards the starting card, so that numbers which hardly matter do not drift with the luck of the deals.
+_PULL = 2e-4
 _SEARCH_SHARE = 0.8  # of the time; the rest is for the check
 _FEWEST_CHECKS, _SURE = 8, 2.0  # line-ups, and standard errors
 
@@ -82,6 +84,7 @@ def _search(trials: _Trials, space: CardSpace, seed: int, tick: Callable[[], Non
             began, points = time.monotonic(), [optimiser.ask() for _ in range(_POPULATION)]
             line_ups = [trials.line_up([space.card(centres[-1])] * 2) for _ in range(_LINE_UPS)]
             results = trials.results([space.card(point) for point in points], line_ups).mean(axis=1)
+            results -= _PULL * np.square(points).sum(axis=1)
             optimiser.tell(list(zip(points, -results, strict=True)))
             centres.append(np.mean([points[best] for best in np.argsort(-results)[: _POPULATION // 2]], axis=0))
             # Opponents differ a thousandfold in speed, so the clock sizes the samples.
