@@ -8,12 +8,8 @@ from scatlab.agents.registry import BUILT_IN, make_agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.game.referee import Hand
+from scatlab.hint.model import LEVELS
 
-LEVELS = {
-    "easy": "The Hint on an off day: it often settles for a near miss.",
-    "medium": "The Hint with a slip now and then.",
-    "hard": "The Hint with few slips.",
-}
 DEFAULT_OPPONENT = "hint:level=medium"
 _TAKE_A_MODEL = ("hint", "card")
 
@@ -37,7 +33,8 @@ class Opponents:
         self._seated: dict[str, SeatedAgent] = {}
         added = [make_agent(spec) for spec in extra]  # first, so that a mistake in one is found at once
         with_model = {"model": model} if model else {}
-        for level, meaning in LEVELS.items():
+        for level, share in LEVELS.items():
+            meaning = f"Made to win about {share:.0%} of four-player games against three players who follow the Tips."
             key = f"hint:level={level}"
             agent = BUILT_IN["hint"].build(key, {"level": level, **with_model})
             self._add(agent, level.capitalize(), "Levels of the Hint", meaning)

@@ -32,7 +32,7 @@ class Room:
 
     def __init__(self, folder: Path, *, model: str | None = None, agents: tuple[str, ...] = ()) -> None:
         self.saves = Saves(folder)
-        self._tips = corrected_tips(load_model(model).card)
+        self._model = load_model(model)
         self._model_name = Path(model).name if model else None
         self._opponents, self._hint = Opponents(model, agents), Hint(model)
         self._warm_up()
@@ -52,9 +52,9 @@ class Room:
             "opponent_names": OPPONENT_NAMES,
             "opponents": [offer._asdict() for offer in self._opponents.offers],
             "default_opponent": DEFAULT_OPPONENT,
-            "rules": rule_fields(DEFAULT_RULES),
+            "rules": rule_fields(self._model.rules),
             "model": self._model_name,
-            "tips": self._tips,
+            "tips": corrected_tips(self._model.card, self._model.rules),
         }
 
     def games(self) -> Json:

@@ -3,13 +3,16 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
-from scatlab.game.rules import HOUSE_RULES
+from scatlab.game.rules import HOUSE_RULES, Rules
 from scatlab.hint.advisor import Hint
+from scatlab.hint.model import load_model
 from scatlab.hint.reviews import review_hand
 from tests.support.table import hopeless_seed, quiet_seed
 
@@ -181,6 +184,21 @@ def test_the_hint_and_the_review_are_those_of_the_lab(table):
     assert (move["move"], move["better"], move["cost"]) == ("Knock", advice["options"][0]["label"], graded.cost)
     assert move["cost"] > 1
     assert game.get("/hint", counter=game.state["counter"]).status_code == 400
+
+
+def test_another_model_gives_the_hint_the_opponents_the_tips_and_the_forms_rules(table, serve, tmp_path):
+    shipped, path = load_model(), tmp_path / "my, model.json"
+    blank = replace(shipped, network=np.zeros_like(shipped.network), card={**shipped.card, "caution": 1})
+    replace(blank, rules=Rules(knock_penalty=3)).save(path)
+    other = serve(model=str(path))
+    options = other.http.get("api/options").json()
+    assert options["model"] == path.name and options["tips"] != table.room.options()["tips"]
+    assert {rule["key"]: rule["value"] for rule in options["rules"]}["knock_penalty"] == 3
+    games = [server.start(["hint"], seed=quiet_seed()) for server in (table, other)]
+    usual, own = (game.get("/hint", counter=0).json() for game in games)
+    assert usual["options"] != own["options"]
+    assert "note" not in usual and "not calibrated for knock_penalty=2" in own["note"]
+    assert records_of(games[0].play_until("outcome")) != records_of(games[1].play_until("outcome"))
 
 
 def test_the_download_is_read_by_replay_and_review(table, cli, tmp_path):

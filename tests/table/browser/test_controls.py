@@ -159,3 +159,23 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
     normal, fast = (dict(flights["no-preference", speed])[thrown] for speed in ("Normal", "Fast"))
     assert 0 < fast < normal < 500
     assert flights["reduce", "Fast"] == []
+
+
+def test_a_tap_out_of_turn_says_so_and_a_watched_hand_can_be_cut_short(visit):
+    you = visit().sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
+    page = you.page
+    you.press("Menu")
+    page.get_by_label("Slow").check()
+    you.press("Play on")
+    page.clock.install(time=0)
+    page.clock.pause_at(60)  # each pause of the playback now lasts until the test moves the clock
+    you.button("Knock").click()
+    expect(page.locator("#opponents .moving")).to_contain_text("Fox")
+    page.locator("#stock").click(force=True)
+    you.expect_refusal("It is not your turn yet.")
+    page.clock.run_for(60_000)
+    you.button("Watch the next hand").click()
+    expect(you.cards).to_have_count(0)
+    you.button("Skip to the end").click()
+    page.clock.run_for(2_000)
+    expect(you.sheet).to_contain_text("You came 4th")

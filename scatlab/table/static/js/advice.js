@@ -11,7 +11,15 @@ const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 function option({ label, value }) {
   const bar = el("i");
   bar.style.width = percent(value);
-  return el("li", {}, el("span", {}, rich(label)), " ", el("b", {}, percent(value)), unseen(" to win"), el("span", { class: "meter" }, bar));
+  return el(
+    "li",
+    {},
+    el("span", {}, rich(label)),
+    " ",
+    el("b", {}, percent(value)),
+    unseen(" to win"),
+    el("span", { class: "meter" }, bar),
+  );
 }
 
 export function clearAdvice() {

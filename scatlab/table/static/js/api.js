@@ -24,7 +24,10 @@ async function request(path, method = "GET", body = undefined) {
   }
   if (response.ok) return text;
   const explained = response.headers.get("Content-Type") === "application/json";
-  throw new Refused(response.status, explained ? JSON.parse(text) : { error: "The server failed. Its terminal says why." });
+  throw new Refused(
+    response.status,
+    explained ? JSON.parse(text) : { error: "The server failed. Its terminal says why." },
+  );
 }
 
 const json = async (...parts) => JSON.parse(await request(...parts));

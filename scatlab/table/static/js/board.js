@@ -1,4 +1,4 @@
-// Draws the table as the server describes it. It judges nothing: legal moves, scores and reasons all come with the state.
+// Draws the table as the server describes it. Legal moves, scores and reasons all come with the state.
 
 import { cardName, cardRow, cardSymbol, fullCard, rich, smallCard } from "./cards.js";
 import { byId, classes, el, fill, plural, unseen } from "./dom.js";
@@ -6,18 +6,20 @@ import { placeOf, slide } from "./motion.js";
 import { PLAYER, avatar, livesBadge, nameTag } from "./people.js";
 
 // Places round a wide table's left half, as percentages, by the number of opponents. The right half mirrors them.
+// prettier-ignore
 const PLACES = [
   [[50, 12]],
   [[27, 13]],
-  [[10, 42], [50, 12]],
-  [[10, 46], [33, 12]],
-  [[9, 52], [24, 15], [50, 12]],
-  [[9, 60], [15, 24], [38, 12]],
-  [[12, 72], [9, 41], [28, 13], [50, 12]],
-  [[12, 73], [8, 44], [19, 16], [40, 12]],
+  [[11, 42], [50, 12]],
+  [[11, 46], [32, 12]],
+  [[10, 54], [23, 16], [50, 12]],
+  [[10, 60], [15, 24], [38, 12]],
+  [[12, 72], [10, 41], [28, 13], [50, 12]],
+  [[12, 73], [9, 44], [19, 16], [40, 12]],
 ];
 
-export const seatElement = (seat) => (seat === PLAYER ? byId("own-seat").firstChild : byId("opponents").children[seat - 1]);
+export const seatElement = (seat) =>
+  seat === PLAYER ? byId("own-seat").firstChild : byId("opponents").children[seat - 1];
 export const handButtons = () => [...byId("hand").children];
 export const handButton = (card) => handButtons().find((button) => button.dataset.card === card);
 export const topOf = (pile) => byId(pile).querySelector(".stack").lastChild;
@@ -30,7 +32,11 @@ function latestMove({ action, took, threw }) {
 function heldCards(cards) {
   const known = cards.filter(Boolean).map(cardName);
   const label = [plural(cards.length - known.length, "hidden card"), ...known].join(", ");
-  return el("span", { class: "card-row", role: "img", "aria-label": label }, cards.map((card) => el("span", {}, smallCard(card))));
+  return el(
+    "span",
+    { class: "card-row", role: "img", "aria-label": label },
+    cards.map((card) => el("span", {}, smallCard(card))),
+  );
 }
 
 function drawSeat(tag, seat, { state, table, shown, titles }) {
@@ -48,7 +54,8 @@ function drawSeat(tag, seat, { state, table, shown, titles }) {
       nameTag(state.names[seat]),
       seat !== PLAYER && el("span", { class: "title" }, titles[seat]),
       livesBadge(row ? row.lives : view.lives, state.full_lives),
-      table.dealer === seat && el("span", { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" }, "D"),
+      table.dealer === seat &&
+        el("span", { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" }, "D"),
       moving && unseen("to move"),
     ),
     seat === PLAYER
@@ -87,7 +94,9 @@ function drawPiles({ stock, pile }) {
 function drawHand(own) {
   const cards = own ? [...own.cards, own.drawn].filter(Boolean) : [];
   const before = new Map(handButtons().map((button) => [button, placeOf(button)]));
-  const buttons = cards.map((card) => handButton(card) ?? el("button", { type: "button", "data-card": card }, fullCard(card)));
+  const buttons = cards.map(
+    (card) => handButton(card) ?? el("button", { type: "button", "data-card": card }, fullCard(card)),
+  );
   const focused = document.activeElement;
   if (buttons.length !== before.size || buttons.some((button, place) => button !== handButtons()[place])) {
     fill(byId("hand"), buttons);

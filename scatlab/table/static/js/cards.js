@@ -8,7 +8,11 @@ const RANK_NAMES = { A: "ace", K: "king", Q: "queen", J: "jack", T: "10" };
 const CARD_IN_TEXT = /((?:10|[2-9JQKA])[♣♦♥♠])/;
 
 // Where the pips of each rank go on a card of 100 by 140.
-const pairs = (...rows) => rows.flatMap((y) => [[35, y], [65, y]]);
+const pairs = (...rows) =>
+  rows.flatMap((y) => [
+    [35, y],
+    [65, y],
+  ]);
 const centred = (...rows) => rows.map((y) => [50, y]);
 const PIPS = {
   2: centred(32, 108),
@@ -65,7 +69,11 @@ export const smallCard = (card) =>
   drawn(card, "small", (rank, suit) => [index(rank, 50, 62, 68, 74), pip(suit, 50, 101, 2.7)]);
 
 export const icon = (name, kind = "") =>
-  svg("svg", { class: `icon ${kind}`, viewBox: "-11 -11 22 22", "aria-hidden": "true" }, svg("use", { href: `#${name}` }));
+  svg(
+    "svg",
+    { class: `icon ${kind}`, viewBox: "-11 -11 22 22", "aria-hidden": "true" },
+    svg("use", { href: `#${name}` }),
+  );
 
 export const cardName = ([rank, suit]) => `${RANK_NAMES[rank] ?? rank} of ${SUITS[suit][1]}`;
 

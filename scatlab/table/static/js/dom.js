@@ -24,7 +24,8 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
-export const button = (label, click, kind = "") => el("button", { type: "button", class: `button ${kind}`, click }, label);
+export const button = (label, click, kind = "") =>
+  el("button", { type: "button", class: `button ${kind}`, click }, label);
 
 /** Text for a screen reader alone. */
 export const unseen = (text) => el("span", { class: "unseen" }, text);

@@ -13,7 +13,12 @@ import { openReview } from "./review.js";
 import { closeSheet, sheetIsOpen } from "./sheet.js";
 
 function invitation({ choices, table }) {
-  const wordings = { stock: "draw", take: `take the ${cardSymbol(table.pile.at(-1))}`, knock: "knock", pat: "stand pat" };
+  const wordings = {
+    stock: "draw",
+    take: `take the ${cardSymbol(table.pile.at(-1))}`,
+    knock: "knock",
+    pat: "stand pat",
+  };
   const open = Object.keys(wordings).filter((move) => choices[move]?.why_not === null);
   const list = new Intl.ListFormat("en", { type: "disjunction" }).format(open.map((move) => wordings[move]));
   return `Your ${table.knocker === null ? "" : "last "}turn: ${list}.`;
@@ -219,7 +224,9 @@ export class Game {
   }
 
   review(hand, back) {
-    this.#ask(api.review(this.id, hand), (review) => openReview(review, hand, { back, download: () => this.download() }));
+    this.#ask(api.review(this.id, hand), (review) =>
+      openReview(review, hand, { back, download: () => this.download() }),
+    );
   }
 
   download() {
@@ -232,6 +239,7 @@ export class Game {
 
   /** Takes up any moves made in another tab. */
   catchUp() {
-    if (!this.#busy) this.#ask(api.game(this.id), ({ state }) => state.counter > this.state.counter && this.#jumpTo(state));
+    if (!this.#busy)
+      this.#ask(api.game(this.id), ({ state }) => state.counter > this.state.counter && this.#jumpTo(state));
   }
 }

@@ -10,4 +10,7 @@ for (const example of document.querySelectorAll("[data-cards]")) {
   example.prepend(cardRow(example.dataset.cards.split(" "), { draw: fullCard }));
 }
 const { tips } = await api.options();
-fill(byId("tips"), tips.map((tip) => el("li", {}, rich(tip))));
+fill(
+  byId("tips"),
+  tips.map((tip) => el("li", {}, rich(tip))),
+);

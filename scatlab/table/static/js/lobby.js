@@ -12,7 +12,8 @@ const form = byId("setup");
 const opponentSelects = () => [...form.querySelectorAll("select[name=opponent]")];
 
 function opponentSelect(offers, attributes, chosen, first = null) {
-  const option = ({ key, title, meaning }) => el("option", { value: key, title: meaning, selected: key === chosen }, title);
+  const option = ({ key, title, meaning }) =>
+    el("option", { value: key, title: meaning, selected: key === chosen }, title);
   const groups = [...new Set(offers.map((offer) => offer.group))].map((label) =>
     el("optgroup", { label }, offers.filter((offer) => offer.group === label).map(option)),
   );
@@ -42,22 +43,34 @@ function drawOpponents(options, players, chosen) {
     const select = opponentSelect(offers, { name: "opponent", change: setOne }, key);
     return el("label", { class: "opponent" }, avatar(place + 1), el("span", {}, name), select);
   });
-  fill(byId("opponent-fields"), rows, players > 2 && el("label", { class: "opponent all" }, el("span", {}, "Set all to"), everyone), meaning);
+  fill(
+    byId("opponent-fields"),
+    rows,
+    players > 2 && el("label", { class: "opponent all" }, el("span", {}, "Set all to"), everyone),
+    meaning,
+  );
   explain(opponentSelects()[0]);
 }
 
 function ruleControl({ key: name, kind, low, high, choices }, value) {
   if (kind === "switch") return switchControl({ name, checked: value === true });
   if (kind === "number") return el("input", { type: "number", name, min: low, max: high, value });
-  return el("select", { name }, choices.map((choice) => el("option", { selected: choice === `${value}` }, choice)));
+  return el(
+    "select",
+    { name },
+    choices.map((choice) => el("option", { selected: choice === `${value}` }, choice)),
+  );
 }
 
-/** The rules that differ from what the form starts with. */
-function changedRules({ rules }) {
-  const valueOf = (control) => (control.type === "checkbox" ? control.checked : control.value);
-  const entries = rules.map((rule) => [rule, valueOf(form.elements[rule.key])]);
-  return Object.fromEntries(entries.filter(([rule, value]) => `${value}` !== `${rule.value}`).map(([{ key }, value]) => [key, value]));
+function ruleValue({ key }) {
+  const control = form.elements[key];
+  return control.type === "checkbox" ? control.checked : control.value;
 }
+
+const ruleValues = (rules) => Object.fromEntries(rules.map((rule) => [rule.key, ruleValue(rule)]));
+
+/** The rules that differ from the model's, which the form starts with. */
+const changedRules = ({ rules }) => ruleValues(rules.filter((rule) => `${ruleValue(rule)}` !== `${rule.value}`));
 
 function countChanges(options) {
   const count = Object.keys(changedRules(options)).filter((key) => !MAIN_RULES.includes(key)).length;
@@ -65,7 +78,12 @@ function countChanges(options) {
 }
 
 function drawRules(options, chosen) {
-  const row = (rule) => labelledRow(rule.label, rule.meaning.replace(`${rule.label}: `, ""), ruleControl(rule, chosen[rule.key] ?? rule.value));
+  const row = (rule) =>
+    labelledRow(
+      rule.label,
+      rule.meaning.replace(`${rule.label}: `, ""),
+      ruleControl(rule, chosen[rule.key] ?? rule.value),
+    );
   fill(byId("main-rules"), options.rules.filter(({ key }) => MAIN_RULES.includes(key)).map(row));
   fill(byId("rule-fields"), options.rules.filter(({ key }) => !MAIN_RULES.includes(key)).map(row));
   countChanges(options);
@@ -83,7 +101,10 @@ export function drawLobby(options, deal) {
   byId("model").textContent = options.model ? `The Hint plays by the model ${options.model}.` : "";
   Object.assign(byId("name"), { value: last.name, maxLength: options.max_name });
   byId("seed").value = byId("setup-error").textContent = "";
-  fill(byId("players"), segments("players", counts, last.opponents.length + 1, (players) => drawOpponents(options, players, chosen())));
+  fill(
+    byId("players"),
+    segments("players", counts, last.opponents.length + 1, (players) => drawOpponents(options, players, chosen())),
+  );
   drawOpponents(options, last.opponents.length + 1, last.opponents);
   drawRules(options, last.rules);
 
@@ -98,7 +119,7 @@ export function drawLobby(options, deal) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     byId("setup-error").textContent = "";
-    const setup = { ...current(), seed: byId("seed").value };
+    const setup = { ...current(), rules: ruleValues(options.rules), seed: byId("seed").value };
     byId("setup-error").textContent = (await deal(setup)) ?? "";
     // A running game's seed is kept nowhere in the browser.
     if (!byId("setup-error").textContent) byId("seed").value = "";

@@ -78,7 +78,9 @@ async function fail(error) {
   if (!(error instanceof api.Unreachable)) throw error;
   if (reconnecting) return;
   reconnecting = true;
-  banner("The table's server is not answering. Nothing is lost: start scatlab play again, and this page will carry on.");
+  banner(
+    "The table's server is not answering. Nothing is lost: start scatlab play again, and this page will carry on.",
+  );
   await api.untilReachable();
   reconnecting = false;
   await route(location.hash);

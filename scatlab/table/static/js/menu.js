@@ -30,7 +30,13 @@ export function openMenu(game) {
       el("h3", {}, "Rules of this game"),
       houseRules(game),
       el("h3", {}, "Turns of this hand"),
-      history.length ? el("ol", { class: "history" }, history.map((line) => el("li", {}, rich(line)))) : el("p", {}, "None yet."),
+      history.length
+        ? el(
+            "ol",
+            { class: "history" },
+            history.map((line) => el("li", {}, rich(line))),
+          )
+        : el("p", {}, "None yet."),
     ],
     actions: [
       finished > 0 && [

@@ -9,7 +9,8 @@ const FLIGHT_MS = 340;
 const EASING = "cubic-bezier(.3, .6, .25, 1)";
 const reduced = matchMedia("(prefers-reduced-motion: reduce)");
 
-export const speed = () => (preference("speed") in SPEEDS ? preference("speed") : reduced.matches ? "Instant" : "Normal");
+export const speed = () =>
+  preference("speed") in SPEEDS ? preference("speed") : reduced.matches ? "Instant" : "Normal";
 
 // A hidden tab's timers crawl, and nobody is watching.
 const scaled = (ms) => (document.hidden ? 0 : ms * SPEEDS[speed()]);
@@ -36,10 +37,14 @@ export async function fly(card, from, target, delay = 0) {
   });
   const ghost = el("div", { class: "ghost" }, fullCard(card));
   ghost.style.width = `${width}px`;
-  Object.assign(ghost.style, at(to));
   document.body.append(ghost);
   animate(target, { opacity: [0, 0] }, FLIGHT_MS + delay);
-  await animate(ghost, [at(from), at(to)], FLIGHT_MS, delay);
+  const flight = [
+    { ...at(from), opacity: 0 },
+    { opacity: 1, offset: 0.01 },
+    { ...at(to), opacity: 1 },
+  ];
+  await animate(ghost, flight, FLIGHT_MS, delay);
   ghost.remove();
 }
 
@@ -60,7 +65,11 @@ export function confetti(container) {
     const scrap = el("i", { class: "confetti" });
     Object.assign(scrap.style, { left: `${Math.random() * 100}%`, background: `hsl(${piece * 47} 85% 60%)` });
     container.append(scrap);
-    const fall = { translate: ["0 0", `${Math.random() * 80 - 40}px 420px`], rotate: ["0deg", "720deg"], opacity: [1, 1, 0] };
+    const fall = {
+      translate: ["0 0", `${Math.random() * 80 - 40}px 420px`],
+      rotate: ["0deg", "720deg"],
+      opacity: [1, 1, 0],
+    };
     animate(scrap, fall, 2600, Math.random() * 900).then(() => scrap.remove());
   }
 }

@@ -1,4 +1,5 @@
 // Acts out the server's steps, one at a time: the deal, and what each seat took and threw.
+// The player never waits for a card to land before their own move.
 
 import { drawTable, handButton, handButtons, seatElement, topOf } from "./board.js";
 import { byId } from "./dom.js";
@@ -31,14 +32,14 @@ async function pickUp({ kind, seat, card }, draw) {
   const from = placeOf(topOf(kind));
   draw();
   const flight = fly(card, from, heldAt(seat, card));
-  // The player may pick a card while their own is still in the air.
   if (seat !== PLAYER) await Promise.all([flight, pause(kind === "take" ? 620 : 460)]);
 }
 
-async function discard({ seat, card }, draw) {
+async function discard({ seat, card, table }, draw) {
   const from = placeOf(heldAt(seat, card));
   draw();
-  await Promise.all([fly(card, from, topOf("take")), pause(340)]);
+  const flight = fly(card, from, topOf("take"));
+  if (table.turn !== PLAYER) await Promise.all([flight, pause(340)]);
 }
 
 async function knock({ seat }, draw) {
@@ -69,6 +70,8 @@ export async function playSteps(steps, scene, { stopped, drawn }) {
 
 /** Turns the opponents' cards over, once they are drawn face up, and gives the player a moment to look. */
 export async function reveal() {
-  byId("opponents").querySelectorAll(".card").forEach((card, place) => turnOver(card, place * 25));
+  byId("opponents")
+    .querySelectorAll(".card")
+    .forEach((card, place) => turnOver(card, place * 25));
   await pause(1400);
 }

@@ -19,7 +19,8 @@ function showdownRow(row, state) {
     el(
       "span",
       { class: "fate" },
-      row.lost > 0 && el("b", { role: "img", "aria-label": `loses ${plural(row.lost, "life", "lives")}` }, `−${row.lost}`),
+      row.lost > 0 &&
+        el("b", { role: "img", "aria-label": `loses ${plural(row.lost, "life", "lives")}` }, `−${row.lost}`),
       livesBadge(row.lives, state.full_lives),
     ),
   );
@@ -33,7 +34,11 @@ export function openShowdown(game) {
     kind: classes("showdown", showdown.ending === "thirty_one" && "golden"),
     title: showdown.headline,
     lead: showdown.summary,
-    body: el("ol", { class: "rows" }, showdown.rows.map((row) => showdownRow(row, state))),
+    body: el(
+      "ol",
+      { class: "rows" },
+      showdown.rows.map((row) => showdownRow(row, state)),
+    ),
     actions: [
       state.table.own && button("Review this hand", () => game.review(state.table.number, () => openShowdown(game))),
       watching && button("Skip to the end", () => game.skip()),
@@ -65,7 +70,11 @@ export function openWinner(game) {
     title: outcome.headline,
     lead: place === 1 ? `You outlasted everyone, in ${hands}.` : `You came ${ordinal(place)} in a game of ${hands}.`,
     body: [
-      el("ol", { class: "rows" }, outcome.standings.map((row) => standing(row, game))),
+      el(
+        "ol",
+        { class: "rows" },
+        outcome.standings.map((row) => standing(row, game)),
+      ),
       el("p", { class: "seed" }, "Seed ", el("code", {}, setup.seed)),
     ],
     actions: [

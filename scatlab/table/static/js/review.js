@@ -18,7 +18,12 @@ function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reaso
       el("span", {}, ` Hand ${hand}, your turn ${turn} `),
       better && el("b", { class: "cost" }, `Cost ${points(cost)}`),
     ),
-    el("div", { class: "position" }, labelled("You held", cards), drawn ? labelled("Drew", [drawn]) : labelled("On top", [top])),
+    el(
+      "div",
+      { class: "position" },
+      labelled("You held", cards),
+      drawn ? labelled("Drew", [drawn]) : labelled("On top", [top]),
+    ),
     el(
       "dl",
       {},
@@ -31,7 +36,8 @@ function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reaso
 
 function verdict(moves, slips) {
   if (!moves.length) return "You had no move to make.";
-  if (!slips.length) return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
+  if (!slips.length)
+    return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
   const cost = points(slips.reduce((sum, move) => sum + move.cost, 0));
   return `${slips.length} of ${plural(moves.length, "move")} could have been better. That cost ${cost} points of your chance to win.`;
 }
@@ -46,7 +52,8 @@ export function openReview({ moves }, hand, { back, download }) {
     lead: verdict(moves, slips),
     body: [
       slips.length > 0 && list(slips),
-      best.length > 0 && el("details", { open: !slips.length }, el("summary", {}, plural(best.length, "best move")), list(best)),
+      best.length > 0 &&
+        el("details", { open: !slips.length }, el("summary", {}, plural(best.length, "best move")), list(best)),
     ],
     actions: [button("Download", download), button("Back", back, "primary")],
   });

@@ -17,14 +17,26 @@ function row({ id, name, players, number, lives, result, played_at: playedAt }, 
   return el(
     "li",
     {},
-    el("span", { class: "about" }, el("b", {}, standing), el("small", {}, nameTag(name), ` · ${players} players · ${when.format(playedAt * 1000)}`)),
+    el(
+      "span",
+      { class: "about" },
+      el("b", {}, standing),
+      el("small", {}, nameTag(name), ` · ${players} players · ${when.format(playedAt * 1000)}`),
+    ),
     el("a", { class: result ? "button" : "button primary", href: `#game=${id}` }, result ? "Open" : "Resume"),
     discard,
   );
 }
 
 export function drawSavedGames({ games, problems }, remove) {
-  const listed = [...games.filter((game) => !game.result), ...games.filter((game) => game.result).slice(0, FINISHED_SHOWN)];
-  fill(byId("saved-games"), listed.map((game) => row(game, remove)), problems.map((problem) => el("li", { class: "error" }, problem)));
+  const listed = [
+    ...games.filter((game) => !game.result),
+    ...games.filter((game) => game.result).slice(0, FINISHED_SHOWN),
+  ];
+  fill(
+    byId("saved-games"),
+    listed.map((game) => row(game, remove)),
+    problems.map((problem) => el("li", { class: "error" }, problem)),
+  );
   byId("saved").hidden = !listed.length && !problems.length;
 }
