@@ -34,6 +34,7 @@ _HOMES = {
     "load_records": "scatlab.lab.replays",
     "Hint": "scatlab.hint.advisor",
     "review": "scatlab.hint.reviews",
+    "assess": "scatlab.hint.assessment",
     "calibrate": "scatlab.hint.calibration",
 }
 __all__ = list(_HOMES)

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from scatlab import values
 from scatlab.agents.base import Agent, Parameter
 from scatlab.agents.card import CardKind
+from scatlab.agents.hint import HintKind
 from scatlab.agents.parts import PRESETS
 from scatlab.errors import ScatlabError, at, shown, unknown
 
@@ -26,7 +27,7 @@ class Kind(Protocol):
     def build(self, label: str, given: Mapping[str, Any]) -> Agent: ...
 
 
-BUILT_IN: dict[str, Kind] = {**PRESETS, "card": CardKind()}
+BUILT_IN: dict[str, Kind] = {**PRESETS, "card": CardKind(), "hint": HintKind()}
 
 
 def _parameters(text: str | None) -> dict[str, object]:

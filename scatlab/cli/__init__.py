@@ -22,6 +22,7 @@ COMMANDS = (
     "hint",
     "review",
     "calibrate",
+    "assess",
     "play",
 )
 COMMANDS = tuple(name for name in COMMANDS if find_spec(f"scatlab.cli.{name}"))

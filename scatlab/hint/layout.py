@@ -19,7 +19,7 @@ from scatlab.game.rules import MAX_LIVES, MAX_SEATS
 ONE = 16  # an input of this size counts as 1.0
 THROWS, SIDES = 4, 3
 NEXT, BETWEEN, PREVIOUS = range(SIDES)
-LOWEST_SCORE, LAST_ROUND, LAST_KNOCK_ROUND = 9, 11, 7  # one-hot inputs stop at these
+LOWEST_SCORE, LAST_ROUND, LAST_KNOCK_ROUND = 11, 11, 7  # one-hot inputs stop at these
 
 
 def _inputs(names: str, *shape: int) -> list[tuple[str, tuple[int, ...]]]:

@@ -59,7 +59,7 @@ def _choose(view: Record, lane: int, thought: Record, moves: int, slack: float, 
 
 @inline
 def _sensible_throws(view: Record, lane: int, thought: Record) -> int:
-    """The legal throws, less those that no person would make in place of the best: an ace, or one that breaks a hand."""
+    """The legal throws, less those that nobody would prefer to the best: an ace, or one that breaks up a hand."""
     throws = legal_throws(view, lane)
     best = best_move(thought, throws)
     for throw in range(KEEP + 1):

@@ -4,7 +4,6 @@ The copies share the hidden hands and the cards that the other players will draw
 difference between two moves.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -31,16 +30,16 @@ from scatlab.engine.loop import DONE, KEEP_HANDS, NEEDS_MOVES
 from scatlab.engine.tables import Policy, Tables
 from scatlab.game.rules import Rules
 from scatlab.hint.intrinsics import i64
-from scatlab.hint.layout import DRAW_STOCK, INPUT_COUNT, KEEP, KNOCK_NOW, KNOCK_SAFETY, MOVES, OUTLOOK, THOUGHT
+from scatlab.hint.layout import DRAW_STOCK, INPUT_COUNT, KEEP, KNOCK_NOW, MOVES, THOUGHT
 from scatlab.hint.network import best_move, legal_moves, think
 from scatlab.hint.player import hint_policy, recalls_throw, write_move
-from scatlab.hint.standing import chance_after, chance_and_stake
+from scatlab.hint.standing import chance_after, chance_and_stake, value_moves
 
 SAMPLE = np.dtype(
     [
         ("inputs", "u1", (INPUT_COUNT,)),
         ("results", "f4", (MOVES,)),  # of the moves tried: the chance of winning gained over the hand, in stakes
-        ("expected", "f4", (MOVES,)),  # what the network expected of them
+        ("values", "f4", (MOVES,)),  # the chance of winning after each move, as the Hint gives it
         *scalars("chance stake safety", "f4"),
         ("game", "u4"),
         *scalars("tried best seat lives knock_safe self_play"),  # `tried` has a bit for each move
@@ -96,7 +95,7 @@ def _copy_lane(source: Record, source_bytes: Array, lane: int, twin: Record, twi
 
 @kernel
 def _stack_stock(source: Record, lane: int, twin: Record, copy: int, key: int, skip: bool) -> None:
-    """Gives the copy the source's stock, in an order fixed by `key`, with the top card moved to the bottom if `skip`."""
+    """Gives the copy the source's stock in an order fixed by `key`; if `skip`, with the top card at the bottom."""
     size, places = i64(source.seen.stock_size[lane]), _new_order().places
     twin.stock_key[copy] = key
     for place in range(64):
@@ -114,10 +113,8 @@ def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Recor
     view = t.seen
     for index in range(INPUT_COUNT):
         sample.inputs[index] = thought.inputs.flat[index]
-    for move in range(MOVES):
-        sample.expected[move] = thought.outputs[OUTLOOK] + thought.outputs[move] - thought.outputs[best]
     sample.chance, sample.stake = chance_and_stake(standing, view, lane)
-    sample.safety = 1 / (1 + math.exp(-thought.outputs[KNOCK_SAFETY]))
+    sample.safety = value_moves(standing, view, lane, thought, sample.values)
     sample.tried, sample.best, sample.game, sample.seat = tried, best, t.job[lane], view.seat
     sample.lives = view.lives[view.seat, lane]
 

@@ -1,8 +1,14 @@
-"""A seat's chance of winning the game between hands, from the lives and the order of play. See `layout.STANDING`."""
+"""Chances of winning the game: between hands, from the lives and the order of play; within one, with the network."""
+
+import math
 
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import Record
 from scatlab.hint.intrinsics import i64
+from scatlab.hint.layout import KNOCK_SAFETY, MOVES, OUTLOOK
+from scatlab.hint.network import best_move, legal_moves, makes_31
+
+_TIE_BREAK = 1e-9
 
 
 @kernel
@@ -30,3 +36,19 @@ def chance_and_stake(standing: Record, view: Record, lane: int) -> tuple[float, 
         total += standing.by_lives[players, view.lives[seat, lane]]
     own, poorer = standing.by_lives[players, lives], standing.by_lives[players, lives - 1]
     return own / total, own / total - poorer / (total - own + poorer)
+
+
+@inline
+def value_moves(standing: Record, view: Record, lane: int, thought: Record, values: Record) -> float:
+    """Fills in the chance after each move, unclipped, and NaN if it is not legal. Returns the safety of a knock."""
+    moves = legal_moves(view, lane)
+    best = best_move(thought, moves)
+    chance, stake = chance_and_stake(standing, view, lane)
+    # What a 31 leads to is known exactly.
+    certain = makes_31(thought, best)
+    top = chance_after(standing, view, lane, view.seat, 1) if certain else chance + stake * thought.outputs[OUTLOOK]
+    for move in range(MOVES):
+        cost = 0.0 if makes_31(thought, move) else stake * (float(thought.outputs[best]) - thought.outputs[move])
+        value = top if move == best else top - max(cost, 0.0) - _TIE_BREAK
+        values[move] = value if moves >> move & 1 else math.nan
+    return 1 / (1 + math.exp(-thought.outputs[KNOCK_SAFETY]))

@@ -1,6 +1,7 @@
 """Making the folders that results go in."""
 
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,6 +50,19 @@ def read_folder(folder: PathLike | None) -> Path | None:
 def make_folder(folder: Path) -> None:
     with writing_in(folder):
         folder.mkdir(parents=True, exist_ok=True)
+
+
+def check_new_file(file: PathLike, overwrite: bool) -> Path:
+    """Finds out before long work that its result could not be written, or would replace an earlier one."""
+    path = Path(file).expanduser()
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise ScatlabError(
+            f"{path} already exists. Choose another file{'' if path.is_dir() else ', or ask to overwrite it'}."
+        )
+    make_folder(path.parent)
+    with writing_in(path.parent):
+        tempfile.TemporaryFile(dir=path.parent).close()
+    return path
 
 
 def new_folder(kind: str) -> Path:

@@ -1,0 +1,44 @@
+"""`scatlab assess`: the calibration report of any model."""
+
+from typing import Any
+
+import click
+
+from scatlab.cli.options import json_option, model_option, print_json, tell
+from scatlab.cli.progress import stages
+
+_TABLES = ("curve", "headline", "fields", "levels", "chances", "gaps", "knock_safety", "knocks", "departures", "inputs")
+
+
+@click.command("assess")
+@model_option
+@click.option("--rival", "rivals", metavar="MODEL", multiple=True, help="Another model to set it against.")
+@click.option("--effort", metavar="MINUTES", help="Roughly the minutes of one core to spend.  [default: 1]")
+@click.option("--seed", metavar="S", help="With the effort, fixes every figure.  [default: a new one]")
+@click.option("--threads", metavar="N", help="Changes the speed, never the result.  [default: all cores]")
+@click.option("--out", metavar="FILE", help="The page to write.  [default: in a new folder under ./runs]")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier page.")
+@json_option
+def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> None:
+    """Measure a Hint model, and write its report.
+
+    The report shows how strong the Hint is, whether its chances are honest, when it knocks, where it departs from the
+    Tips, and what its inputs are worth.
+    """
+    import json
+
+    from scatlab.hint.assessment import assess
+    from scatlab.lab.folders import check_new_file, new_folder
+
+    page = None if out is None else check_new_file(out, overwrite)
+    with stages() as progress:
+        assessment = assess(progress=progress, **{name: value for name, value in options.items() if value is not None})
+    assessment.report(page := page or new_folder("assess") / "report.html")
+    if as_json:
+        tables = {name: json.loads(getattr(assessment, name).to_json(orient="records")) for name in _TABLES}
+        print_json({"command": assessment.command, "seed": assessment.seed, **tables})
+    else:
+        for row in assessment.headline.to_dict("records"):
+            rate = f"{row['win_rate']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
+            click.echo(f"{row['agent']} against {row['players'] - 1} × {row['field']}: {rate}; par is {row['par']:.0%}")
+    tell(f"Report: {page}")
