@@ -5,11 +5,15 @@ A card is a plain dict with a value for each of `CARD_PARAMETERS`. A model file 
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scatlab.agents.base import Agent, Parameter, resolve
-from scatlab.agents.parts import CHOICES, Preset
+from scatlab.agents.parts import CHOICES, Preset, RuleAgent
 from scatlab.errors import ScatlabError, at, shown
+from scatlab.game.rules import Rules
+
+if TYPE_CHECKING:
+    from scatlab.hint.model import Model
 
 _PRESET = Preset(
     "Plays a strategy card that a person can learn, tuned by calibration.",
@@ -38,17 +42,37 @@ def card_agent(card: Mapping[str, Any], label: str = "card") -> Agent:
     return _PRESET.build(label, checked_card(card))
 
 
+class _ModelsCard(RuleAgent):
+    def __init__(self, agent: RuleAgent, model: "Model") -> None:
+        super().__init__(agent.label, agent.settings)
+        self._tuned_for = model.rules
+
+    def caveat(self, rules: Rules) -> str | None:
+        if replace(rules, bus=self._tuned_for.bus) == self._tuned_for:
+            return None
+        return f"The strategy card was tuned for {self._tuned_for}; `scatlab calibrate` tunes one for other rules."
+
+
+def _model(given: Mapping[str, Any]) -> "Model":
+    from scatlab.hint.model import load_model
+
+    return load_model(given.get(_MODEL.name))
+
+
+def _preset(model: "Model") -> Preset:
+    return replace(_PRESET, defaults=resolve(CARD_PARAMETERS, model.card))
+
+
 class CardKind:
     """The agent `card`: its defaults are a model's card."""
 
     meaning = _PRESET.meaning
 
-    def _preset(self, given: Mapping[str, Any]) -> Preset:
-        card = STARTING_CARD
-        return replace(_PRESET, defaults=resolve(CARD_PARAMETERS, card))
-
     def parameters(self, given: Mapping[str, Any]) -> list[Parameter]:
-        return [_MODEL, *self._preset(given).parameters(given)]
+        return [_MODEL, *_preset(_model(given)).parameters(given)]
 
     def build(self, label: str, given: Mapping[str, Any]) -> Agent:
-        return self._preset(given).build(label, {name: value for name, value in given.items() if name != "model"})
+        model = _model(given)
+        resolve([_MODEL, *_PRESET.parameters(given)], given)  # so that a misspelt `model` gets its suggestion
+        own = {name: value for name, value in given.items() if name != _MODEL.name}
+        return _ModelsCard(_preset(model).build(label, own), model)

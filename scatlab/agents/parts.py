@@ -189,7 +189,7 @@ class Preset:
         own = [parameter for name, part in chosen.items() for parameter in CHOICES[name][part].parameters]
         return [replace(found, default=self.defaults.get(found.name, found.default)) for found in own] + switches
 
-    def build(self, label: str, given: Values) -> Agent:
+    def build(self, label: str, given: Values) -> "RuleAgent":
         chosen = resolve(self.parameters(given), given)
         settings: dict[str, Any] = {}
         for name, parts in CHOICES.items():

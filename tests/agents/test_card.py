@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 from math import floor
 
@@ -8,6 +9,8 @@ import pytest
 from scatlab.agents.card import STARTING_CARD, card_agent, checked_card
 from scatlab.agents.registry import make_agent
 from scatlab.errors import ScatlabError
+from scatlab.game.rules import Rules
+from scatlab.hint.model import load_model
 from tests.support.playing import tally_of
 
 ODD_CARD = {
@@ -111,6 +114,21 @@ def test_a_parameter_overrides_the_card():
     assert careless.settings["caution"] == 0
     assert [row[0] for row in careless.settings["knock_at"][2:5]] == [25, 24, 24]
     assert careless.settings["loose"] == make_agent("card").settings["loose"]
+
+
+def test_it_plays_the_card_of_the_model_named_and_says_when_the_rules_differ(tmp_path):
+    replace(load_model(), card=ODD_CARD, rules=Rules(knock_penalty=1)).save(tmp_path / "odd.json")
+    own = make_agent(f"card:model={tmp_path / 'odd.json'},pair=3")
+    assert own.identity == card_agent(ODD_CARD | {"pair": 3}).identity
+    assert make_agent("card").identity == card_agent(load_model().card).identity
+    assert own.caveat(Rules(knock_penalty=1, bus=True)) is None
+    assert "tuned for knock_penalty=1" in own.caveat(Rules())
+
+
+@pytest.mark.parametrize(("spec", "message"), [("modle=a", "Did you mean 'model'"), ("model=absent.json", "absent")])
+def test_a_mistaken_model_is_a_clear_error(spec, message):
+    with pytest.raises(ScatlabError, match=message):
+        make_agent(f"card:{spec}")
 
 
 def test_a_card_survives_json():
