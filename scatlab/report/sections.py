@@ -86,18 +86,18 @@ def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
 
 
 def _sweep(results: Results) -> Iterator[Section]:
-    drawn, note = _sweep_charts(results)
-    rivalled = any(len(contest.cells) > 1 for contest in results.contests)
-    yield Section(
-        "What wins", drawn, [*([tables.best_cells(results)] if rivalled else []), tables.cells(results)], note
-    )
-    yield _knocking(results)
-    cells, where, note = select(results, None), None, ""
+    cells, where, whose = select(results, None), None, ""
     if len(cells) > MOST_BARS or "players" in levels(cells):
         where = results.cells.index(top := max(cells, key=edge))
-        note = f"Places and lives are those of the cell furthest above par, {top.name}."
-    drawn = [charts.places(results, where), charts.lives_lost(results, where)]
-    yield Section("How the games went", [*drawn, charts.endings(results), *charts.seat_effect(results)], note=note)
+        whose = f"Places and lives are those of the cell furthest above par, {top.name}."
+    play = [charts.places(results, where), charts.lives_lost(results, where), charts.endings(results)]
+    drawn, note = _sweep_charts(results)
+    if len(drawn) == 1 and where is None:
+        drawn.append(play.pop(0))  # to fill the row
+    best = [tables.best_cells(results)] if any(len(contest.cells) > 1 for contest in results.contests) else []
+    yield Section("What wins", drawn, [*best, tables.cells(results)], note)
+    yield _knocking(results)
+    yield Section("How the games went", [*play, *charts.seat_effect(results)], note=whose)
 
 
 def of(results: Results) -> Iterator[Section]:
