@@ -7,6 +7,8 @@ from scatlab.game.cards import Card, score
 from scatlab.game.public import ACTIONS, DRAWS, Drawn, PublicHand, Turn, refuse
 from scatlab.game.rules import Rules
 
+_EVERY_CARD = (1 << 52) - 1
+
 
 class Position(PublicHand):
     """The public turns and the asker's own cards. Building one checks that they could have happened."""
@@ -50,6 +52,13 @@ class Position(PublicHand):
         if not self.drawn:
             return []
         return [*self.hand] if self.why_not_throw_back(self.drawn.action) else [*self.hand, self.drawn.card]
+
+    def possible_stock(self) -> int:
+        """A bit for each card that may be in the stock, for all the asker knows."""
+        cards = _EVERY_CARD if not self.reshuffled else sum([1 << card for card in self._in_new_stock])
+        for card in (*self.pile, *self._holders, *self.hand, self.drawn.card if self.drawn else self.pile[-1]):
+            cards &= ~(1 << card)
+        return cards
 
     def _held(self, seat: int) -> list[Card]:
         return [card for card, holder in self._holders.items() if holder == seat]

@@ -73,9 +73,17 @@ def _fate(hand: Hand, result: Result, seat: int) -> str:
     return f"{cause}: loses {'a life' if lost == 1 else f'{lost} lives'} and {left}"
 
 
+def place_in_file(line: int, game: object, hand: object) -> str:
+    numbers = (("Line", line), ("game", game), ("hand", hand))
+    return ", ".join(f"{word} {_plain(number)}" for word, number in numbers if number is not None)
+
+
+def seat_name(seat: int, agent: object) -> str:
+    return f"Seat {seat}" if agent is None else f"Seat {seat} ({_plain(agent)})"
+
+
 def _title(line: int, record: Mapping[str, Any], rules: Rules) -> str:
-    numbers = [(word, record.get(key)) for word, key in (("game", "game"), ("hand", "number"))]
-    place = ", ".join([f"Line {line}", *(f"{word} {_plain(number)}" for word, number in numbers if number is not None)])
+    place = place_in_file(line, record.get("game"), record.get("number"))
     return f"{place} ({rules})" if rules.changes() else place
 
 
@@ -83,7 +91,7 @@ def story(line: int, record: Mapping[str, Any], hand: Hand) -> Iterator[str]:
     """The lines of the story of what `read_records` yields."""
     rules, result = hand.rules, hand.result()
     agents = record.get("agents") or [None] * len(hand.lives)
-    names = [f"Seat {seat}" if agent is None else f"Seat {seat} ({_plain(agent)})" for seat, agent in enumerate(agents)]
+    names = [seat_name(seat, agent) for seat, agent in enumerate(agents)]
     seats = [seat for seat, lives in enumerate(hand.lives) if lives]
     yield _title(line, record, rules)
     if record.get("note"):
