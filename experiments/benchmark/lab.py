@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rows import EFFORT, Finished, Row, alternate, ratios, scatlab
+from rows import EFFORT, Finished, Row, ratios, scatlab
 
 from scatlab import run
 
@@ -30,11 +30,11 @@ def against_plain_runs() -> Iterator[Row]:
 
     def plain() -> float:
         tables = [[f"threshold:knock={knock}", *[FIELD] * (size - 1)] for knock in THRESHOLDS for size in SIZES]
-        runs = [run(table, games=games, seed=1) for table in tables]
+        runs = [run(table, games=4 * games, seed=1) for table in tables]
         return sum(results.hands_played for results in runs) / sum(results.seconds for results in runs)
 
-    speeds, plain_speeds = alternate(swept, plain)
-    note = f"{games:,} games a cell, all cores; the sweep stores checkpoints and the runs store nothing"
+    speeds, plain_speeds = zip(*[(swept(), plain()) for _ in range(min(EFFORT.repeats, 3))], strict=True)
+    note = f"all cores; {games:,} games a cell with checkpoints, against runs four times as long that store nothing"
     yield Row("A sweep of 15 thresholds × 8 table sizes", [speed / 1e6 for speed in speeds], "million hands/s")
     yield Row("The same, against plain runs of its tables", ratios(speeds, plain_speeds), "×", at_least=0.7, note=note)
 

@@ -25,6 +25,8 @@ Progress = Callable[[float, float], None]  # games done, games in all
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
 _CHECKPOINT_SHARE = 0.01
 LONGEST_CHECKPOINT_GAP = 30.0
+# Kept hands wait in memory to be written, so more workers get smaller chunks.
+_HANDS_IN_FLIGHT, _FEWEST_HANDS_A_FILE = 400_000, 20_000
 
 
 class Stopped(KeyboardInterrupt):
@@ -159,11 +161,15 @@ class Session:
         keep = KEEP_TURNS if self.record else KEEP_HANDS if wanted.keep else KEEP_NOTHING
         # Many cells keep all workers busy by themselves, and whole cells fill the lanes better than parts.
         shares = 1 if len(missing) >= 8 * self.workers.count else self.workers.count
+        hands_a_chunk = max(_HANDS_IN_FLIGHT // (self.workers.count + 2), _FEWEST_HANDS_A_FILE)
         for key, blocks in missing.items():
-            seed = recheck_seed(wanted.seed) if key.recheck else wanted.seed
-            yield from threads.split(
-                self.plan.tables[key.cell], seed, blocks, shares, KEEP_NOTHING if key.recheck else keep
-            )
+            table = self.plan.tables[key.cell]
+            if key.recheck:
+                yield from threads.split(table, recheck_seed(wanted.seed), blocks, shares)
+            else:
+                hands = len(blocks) * seating.block_size(table.seats) * sum(table.start_lives)
+                parts = max(shares, hands // hands_a_chunk) if wanted.keep else shares
+                yield from threads.split(table, wanted.seed, blocks, parts, keep)
 
     def _play(self, missing: dict[Key, range], later: int) -> None:
         """`later` is roughly how many games are to follow these, for the progress bar."""

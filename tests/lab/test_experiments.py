@@ -1,10 +1,12 @@
 import codecs
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
 import scatlab
+from scatlab.agents.registry import make_agent
 from scatlab.lab.experiments import experiment_plan
 from tests.support.own_agents import Batched, plain
 from tests.support.results import AGENT_FILE, SWEEP, assert_same
@@ -174,6 +176,17 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     (tmp_path / "clean.toml").write_text(FILE)
     (tmp_path / "other.toml").write_bytes(content)
     assert_same(scatlab.experiment(tmp_path / "clean.toml"), scatlab.experiment(tmp_path / "other.toml"))
+
+
+def test_a_models_path_starts_from_the_experiments_folder(tmp_path, monkeypatch):
+    folders = []
+    monkeypatch.setattr(
+        "scatlab.lab.entrants.make_agent", lambda spec: folders.append(Path.cwd()) or make_agent("tips")
+    )
+    (tmp_path / "own.toml").write_text('agent = "card:model=mine.npz"')
+    before = Path.cwd()
+    experiment_plan(tmp_path / "own.toml", {})
+    assert (folders, Path.cwd()) == ([tmp_path.resolve()], before)
 
 
 def test_bad_toml_is_reported_by_file_and_line(tmp_path):
