@@ -6,6 +6,7 @@ from scatlab.game.position import Position
 from scatlab.hint.advisor import Hint
 from scatlab.hint.reviews import GradedMove, review_hand
 from scatlab.table.game import Game
+from scatlab.table.narration import sentence
 from scatlab.table.setups import PLAYER
 from scatlab.table.views import Json, card_names
 
@@ -17,13 +18,18 @@ def _label(move: str, position: Position) -> str:
     return f"Take {position.pile[-1].symbol}" if move == "take" else labels[move]
 
 
+def _brief(note: str | None) -> str | None:
+    """The first sentence of the Hint's note that it was not calibrated for the table."""
+    return note and sentence(note.partition(". ")[0])
+
+
 def advice(game: Game, hint: Hint) -> Json:
     if game.hand.ending:
         raise ScatlabError("the hand is over, so there is no move to suggest")
     position = game.hand.position()
     answer = hint.advise(position)
     options = [{**option, "label": _label(option["move"], position)} for option in answer["options"]]
-    return {**answer, "options": options}
+    return {**answer, "options": options, "note": _brief(answer.get("note"))}
 
 
 def _graded(number: int, graded: GradedMove) -> Json:
@@ -45,9 +51,11 @@ def _graded(number: int, graded: GradedMove) -> Json:
 def review(game: Game, hint: Hint, number: int | None) -> Json:
     """The player's moves in one finished hand, or in all of them, with the costliest first."""
     moves = [
-        _graded(played, graded)
+        (played, graded)
         for played, hand in enumerate(game.finished_hands, 1)
         if number in (None, played) and hand.lives[PLAYER]
         for graded in review_hand(hand, hint, seats=[PLAYER])
     ]
-    return {"moves": sorted(moves, key=lambda move: -move["cost"])}
+    moves.sort(key=lambda move: -move[1].cost)
+    note = next((graded.note for _, graded in moves if graded.note), None)
+    return {"moves": [_graded(*move) for move in moves], "note": _brief(note)}

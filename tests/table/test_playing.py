@@ -197,8 +197,9 @@ def test_another_model_gives_the_hint_the_opponents_the_tips_and_the_forms_rules
     games = [server.start(["hint"], seed=quiet_seed()) for server in (table, other)]
     usual, own = (game.get("/hint", counter=0).json() for game in games)
     assert usual["options"] != own["options"]
-    assert "note" not in usual and "not calibrated for knock_penalty=2" in own["note"]
+    assert (usual["note"], own["note"]) == (None, "The Hint was not calibrated for knock_penalty=2.")
     assert records_of(games[0].play_until("outcome")) != records_of(games[1].play_until("outcome"))
+    assert games[1].get("/review").json()["note"] == own["note"]
 
 
 def test_the_download_is_read_by_replay_and_review(table, cli, tmp_path):

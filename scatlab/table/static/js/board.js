@@ -14,8 +14,8 @@ const PLACES = [
   [[11, 46], [32, 12]],
   [[10, 54], [23, 16], [50, 12]],
   [[10, 60], [15, 24], [38, 12]],
-  [[12, 72], [10, 41], [28, 13], [50, 12]],
-  [[12, 73], [9, 44], [19, 16], [40, 12]],
+  [[11, 68], [9, 40], [27, 13], [50, 12]],
+  [[11, 69], [9, 42], [21, 14], [40.5, 12]],
 ];
 
 export const seatElement = (seat) =>
@@ -26,7 +26,9 @@ export const topOf = (pile) => byId(pile).querySelector(".stack").lastChild;
 
 function latestMove({ action, took, threw }) {
   const start = { stock: "Drew", take: took && `Took ${cardSymbol(took)}`, pat: "Stood pat" }[action];
-  return [start, threw && `Threw ${cardSymbol(threw)}`].map((part) => part && el("span", {}, rich(part), " "));
+  return (threw ? [`${start},`, `threw ${cardSymbol(threw)}`] : [start]).map(
+    (part) => part && el("span", {}, rich(part), " "),
+  );
 }
 
 function heldCards(cards) {

@@ -28,8 +28,10 @@ const PIPS = {
 
 /** Adds the drawings that cards and icons refer to. */
 export async function loadArt() {
-  const text = await (await fetch("art.svg")).text();
-  document.body.append(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
+  for (const file of ["art.svg", "faces.svg"]) {
+    const text = await (await fetch(file)).text();
+    document.body.append(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
+  }
 }
 
 const rankText = (rank) => (rank === "T" ? "10" : rank);
@@ -66,7 +68,7 @@ export const fullCard = (card) =>
 
 /** Only a rank and a suit, large enough to read on a small card. */
 export const smallCard = (card) =>
-  drawn(card, "small", (rank, suit) => [index(rank, 50, 62, 68, 74), pip(suit, 50, 101, 2.7)]);
+  drawn(card, "small", (rank, suit) => [index(rank, 50, 59, 64, 72), pip(suit, 50, 102, 2.6)]);
 
 export const icon = (name, kind = "") =>
   svg(

@@ -26,7 +26,7 @@ export function openMenu(game) {
     title: "Menu",
     body: [
       el("fieldset", {}, el("legend", {}, "Speed of play"), el("div", { class: "segments" }, speeds)),
-      labelledRow("Keyboard shortcuts", "S stock, T take, 1 to 4 pick, D discard, K knock, P pat, H hint", shortcuts),
+      labelledRow("Keyboard shortcuts", "Single keys, as listed in How to play", shortcuts),
       el("h3", {}, "Rules of this game"),
       houseRules(game),
       el("h3", {}, "Turns of this hand"),

@@ -4,10 +4,9 @@ import { icon } from "./cards.js";
 import { el, plural } from "./dom.js";
 
 export const PLAYER = 0;
-const FACES = ["🙂", "🦊", "🦉", "🐻", "🐸", "🐰", "🐼", "🐯", "🐨"];
 const MOST_HEARTS = 4;
 
-export const avatar = (seat) => el("span", { class: "avatar", "aria-hidden": "true" }, FACES[seat]);
+export const avatar = (seat) => el("span", { class: "avatar", "aria-hidden": "true" }, icon(`face-${seat}`));
 
 export const nameTag = (name) => el("bdi", { class: "name" }, name);
 

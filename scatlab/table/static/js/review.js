@@ -43,13 +43,13 @@ function verdict(moves, slips) {
 }
 
 /** `hand` is null for every finished hand. The moves come with the costliest first. */
-export function openReview({ moves }, hand, { back, download }) {
+export function openReview({ moves, note }, hand, { back, download }) {
   const [slips, best] = [moves.filter((move) => move.better), moves.filter((move) => !move.better)];
   const list = (entries) => el("ol", { class: "graded" }, entries.map(entry));
   openSheet({
     kind: "review",
     title: hand ? `Your moves in hand ${hand}` : "Your moves in this game",
-    lead: verdict(moves, slips),
+    lead: `${verdict(moves, slips)} ${note ?? ""}`,
     body: [
       slips.length > 0 && list(slips),
       best.length > 0 &&
