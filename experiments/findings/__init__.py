@@ -1,0 +1,1 @@
+"""A module for each study. It plays the study's experiments, and fills its template in `sections/` with the figures."""

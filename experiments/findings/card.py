@@ -1,0 +1,26 @@
+"""The shipped strategy card: its strength, and what each of its rules is worth."""
+
+from findings.desk import Desk
+from findings.figures import percent, variants, win_rate
+from scatlab.game.rules import DEFAULT_RULES
+from scatlab.hint.card_tips import corrected_tips
+from scatlab.hint.model import load_model
+from scatlab.report.card_page import write_card_page
+
+
+def section(desk: Desk) -> str:
+    fields, rules = desk.play("card-fields"), desk.play("card-rules")
+    card = load_model(None).card
+    write_card_page(card, DEFAULT_RULES, desk.path("card.html"))
+    desk.expect("the card is above par in every cell", (fields.ranking["low"] > fields.ranking["par"]).all())
+    strength = [
+        {"Players": players, "Par": f"{1 / players:.1%}"}
+        | {
+            f"Against `{field}`": percent(win_rate(fields, field=field, players=players))
+            for field in fields.ranking["field"].unique()
+        }
+        for players in fields.ranking["players"].unique().tolist()
+    ]
+    return desk.write(
+        "card", tips=corrected_tips(card), strength=strength, rules=variants(rules, "field", "Against `{}`")
+    )

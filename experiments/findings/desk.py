@@ -1,0 +1,66 @@
+"""Where a study plays its experiments, saves its tables and pictures, and writes its section."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from findings import figures
+from scatlab.files import replacing, write_file
+from scatlab.lab.experiments import Source, experiment
+from scatlab.lab.results import Results
+from scatlab.report import style
+
+_HERE = Path(__file__).parent
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "sections"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters |= {"table": figures.table, "points": figures.points, "percent": figures.percent}
+
+
+class Desk:
+    """Writes under `root`. `games` replaces every experiment's own number, for a quick trial."""
+
+    def __init__(self, root: Path, *, games: int | None = None, threads: int | None = None) -> None:
+        self.root, self.games, self._threads = root, games, threads
+        self.doubts: list[str] = []
+
+    def path(self, name: str) -> Path:
+        folder = self.root / "results" / "studies"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / name
+
+    def run(self, source: Source) -> Results:
+        return experiment(source, games=self.games, threads=self._threads)
+
+    def play(self, name: str, *, frame: str = "ranking") -> Results:
+        """Plays `studies/NAME.toml`, and saves one frame of the results as NAME.csv."""
+        print(f"Playing {name}.toml", file=sys.stderr, flush=True)
+        results = self.run(_HERE.parent / "studies" / f"{name}.toml")
+        rows = getattr(results, frame)
+        rows = (rows() if callable(rows) else rows).drop(columns=["name"], errors="ignore")
+        write_file(self.path(f"{name}.csv"), rows.round(5).to_csv(index=False, lineterminator="\n"))
+        return results
+
+    @contextmanager
+    def picture(self, name: str, size: tuple[float, float]) -> Iterator[Figure]:
+        with style.page_look():
+            figure = Figure(size, layout="constrained")
+            yield figure
+            with replacing(self.path(f"{name}.png")) as path:
+                figure.savefig(path, format="png", dpi=110, metadata={"Software": None})
+
+    def expect(self, claim: str, holds: object) -> None:
+        """Ties a sentence of a template to the figures, so that prose cannot go stale unnoticed."""
+        if not holds:
+            self.doubts.append(claim)
+
+    def write(self, section: str, **context: Any) -> str:
+        return _TEMPLATES.get_template(f"{section}.md").render(context)
