@@ -18,7 +18,7 @@ from scatlab.lab.table import Table
 
 MAX_THREADS = 1024
 MAX_GAMES = 10**12
-_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.05, 0.6
+_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.1, 0.6
 # Lanes stand empty while a batch's last games finish, so each lane should play many.
 _GAMES_A_BATCH = 32 * LANES
 _MOST_HANDS_KEPT = {KEEP_HANDS: 200_000, KEEP_TURNS: 30_000}

@@ -1,5 +1,7 @@
 """Figures from an independent engine, the scalar C program of the benchmark, and what chance must give."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -61,8 +63,8 @@ def test_equal_agents_win_equally_at_any_table(seats):
 
 
 def test_intervals_cover_the_true_win_rate_95_times_in_100():
-    tallies = [tally_of(["threshold"] * 3, 900, seed=seed) for seed in range(1000)]
-    low, high = wilson([tally.wins[0] for tally in tallies], 900)
+    chunk = chunk_of(["threshold"] * 3, 900)
+    low, high = wilson([play_chunk(replace(chunk, seed=seed)).tally.wins[0] for seed in range(1000)], 900)
     assert np.mean((low <= 1 / 3) & (high >= 1 / 3)) == pytest.approx(0.95, abs=0.02)
 
 
