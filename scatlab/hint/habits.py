@@ -92,7 +92,7 @@ class _Convert(NetworkAgent):
             tips_memory, view["memory"] = view["memory"].copy(), 0
             by_hint = _moves(hint, views)
             departs = _departures_in(view, by_tips, by_hint) == self.departure
-            counts[:] += departs.sum(), view["acting"].sum() * (view["phase"] == DRAWING)
+            counts[:] += departs.sum(), np.count_nonzero(view["acting"]) * (view["phase"] == DRAWING)
             if view["phase"] == DRAWING:
                 took_for_hint[:] = departs & (by_hint == TAKE)
             view["move"], view["memory"] = np.where(departs | took_for_hint, by_hint, by_tips), tips_memory

@@ -24,6 +24,10 @@ MAX_FILE_BYTES = 10_000_000
 SHIPPED = Path(__file__).with_name("shipped.json")
 # The share of four-player games that each level is made to win against three `tips`.
 LEVELS = {"easy": 0.25, "medium": 0.35, "hard": 0.45}
+CAVEAT = (
+    "The Hint was not calibrated for {others}. Its moves are legal, but may be weaker and its chances wrong; "
+    "`scatlab calibrate` makes a model for these rules."
+)
 
 ModelLike = str | os.PathLike[str] | None
 
@@ -48,10 +52,7 @@ class Model:
             others.append(f"{players} players")
         if not others:
             return None
-        return (
-            f"The Hint was not calibrated for {', '.join(others)}. Its moves are legal, but may be weaker and its "
-            "chances wrong; `scatlab calibrate` makes a model for these rules."
-        )
+        return CAVEAT.format(others=", ".join(others))
 
     def as_json(self) -> dict[str, Any]:
         weights = self.network.astype(NETWORK.newbyteorder("<")).tobytes()

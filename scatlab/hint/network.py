@@ -37,7 +37,7 @@ def think(view: Record, lane: int, network: Record, thought: Record) -> None:
 def legal_throws(view: Record, lane: int) -> int:
     """A bit for each throw that is legal now, or that would be after taking the discard."""
     may_keep = view.rules.throw_back == BACK_ANY if view.phase == DRAWING else view.may_throw_drawn[lane] != 0
-    return 7 | may_keep << KEEP
+    return 7 | int(may_keep) << KEEP
 
 
 @inline

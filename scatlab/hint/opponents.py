@@ -33,7 +33,7 @@ class Opponents:
         """`suit-commit` and `random` are left out, so that a report can show how it does against strangers."""
         random = self._random
         if self._field:
-            return self._field[random.integers(len(self._field))]
+            return self._field[int(random.integers(len(self._field)))]
         kind, knock = random.random(), round(random.triangular(19, 25, 30))
         if kind < 0.5:
             return make_agent(f"threshold:knock={knock}")

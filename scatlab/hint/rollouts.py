@@ -55,7 +55,7 @@ _new_thought, _new_order = stack_record(THOUGHT), stack_record(np.dtype([("place
 def _byte_rows() -> Array:
     """The offset in STATE of each array of bytes over lanes that play depends on."""
     rows: list[int] = []
-    for dtype, base in ((STATE, 0), (VIEW, (STATE.fields or {})["seen"][1])):
+    for dtype, base in ((STATE, 0), (VIEW, dict(STATE.fields or {})["seen"][1])):
         for name, (field, offset, *_) in (dtype.fields or {}).items():
             if field.shape[-1:] == (LANES,) and field.base.itemsize == 1 and name not in _BOOKKEEPING:
                 rows += range(base + offset, base + offset + field.itemsize, LANES)

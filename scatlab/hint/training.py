@@ -75,7 +75,7 @@ class Trainer:
         games = min(LANES, LANES * 80 // (rules.total_lives * len(agents) ** 2))
         if not all(agent is None or agent.thread_safe for agent in agents):
             games //= 8
-        policies = [agent and agent.policy() for agent in agents]
+        policies = [None if agent is None else agent.policy() for agent in agents]
         job = partial(sample_games, rules, policies, new_player(network), self.standing(), self._new_seed())
         return partial(job, games=max(games, len(agents)), share=_SHARE, stopped=self._stop.is_set)
 

@@ -91,8 +91,8 @@ def _sections(assessment: "Assessment") -> Iterator[Section]:
             *_bins(assessment.gaps, "Gaps between moves"),
             *_bins(assessment.knock_safety, "The safety of a knock, by decile"),
         ],
-        "In self-play, at all sizes of table together; honest numbers lie on the dashed line. A rollout plays each move "
-        "to the end of the hand with the same hidden cards, and values the lives that are left. "
+        "In self-play, at all sizes of table together; honest numbers lie on the dashed line. A rollout plays each "
+        "move to the end of the hand with the same hidden cards, and values the lives that are left. "
         f"Bins with fewer than {plots.WELL_FILLED} positions are not drawn.",
     )
     sizes = [size for size in (2, 3, 4, 6, 9) if (assessment.knocks["players"] == size).any()]
@@ -115,13 +115,14 @@ def _sections(assessment: "Assessment") -> Iterator[Section]:
         "Where it departs from the Tips",
         [chart(plots.departures, "What each departure gains", (3.6, 3.2))],
         [html.table(rows, caption="The departures", formats={"Share of turns": ".1%", "Points gained": "+.1f"})],
-        "Four players follow the Tips. One of them makes the Hint's move wherever the two differ in one way, on the same deals.",
+        "Four players follow the Tips. One of them makes the Hint's move wherever the two differ in one way, on the "
+        "same deals.",
     )
     yield Section(
         "What its inputs are worth",
         [chart(plots.input_worths, "Each group of inputs", (3.6, 3.0))],
-        note="Against three of its strategy card, with one group of inputs held at its mean. The network is not trained "
-        "again, so one trained without the group would lose less.",
+        note="Against three of its strategy card, with one group of inputs held at its mean. The network is not "
+        "trained again, so one trained without the group would lose less.",
     )
 
 
