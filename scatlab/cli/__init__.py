@@ -1,7 +1,6 @@
 """The `scatlab` command. Each subcommand is a thin module here, and imports what is heavy only when it runs."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -25,7 +24,6 @@ COMMANDS = (
     "assess",
     "play",
 )
-COMMANDS = tuple(name for name in COMMANDS if find_spec(f"scatlab.cli.{name}"))
 
 
 class BadInput(click.ClickException):

@@ -32,7 +32,7 @@ from scatlab.hint.rollouts import SAMPLE
 BATCH = 1024
 _MOMENTUM, _SMOOTHING, _DECAY = 0.9, 0.998, 0.02
 # The two side outputs count for little, so that the network spends itself on telling moves apart.
-_OUTLOOK_WEIGHT, _SAFETY_WEIGHT = 0.08, 0.03
+OUTLOOK_WEIGHT, SAFETY_WEIGHT = 0.08, 0.03
 # The later layers' weights, transposed.
 BACKWARD = np.dtype(
     [
@@ -59,9 +59,9 @@ def _output_errors(sample: Record, outputs: Record, errors: Record) -> None:
         if sample.tried >> move & 1:
             errors[move] = weight * (outputs[move] - sample.results[move] - shift / tried)
     if sample.self_play:
-        errors[OUTLOOK] = weight * _OUTLOOK_WEIGHT * (outputs[OUTLOOK] - sample.results[sample.best])
+        errors[OUTLOOK] = weight * OUTLOOK_WEIGHT * (outputs[OUTLOOK] - sample.results[sample.best])
         if sample.tried >> KNOCK_NOW & 1:
-            errors[KNOCK_SAFETY] = _SAFETY_WEIGHT * (1 / (1 + math.exp(-outputs[KNOCK_SAFETY])) - sample.knock_safe)
+            errors[KNOCK_SAFETY] = SAFETY_WEIGHT * (1 / (1 + math.exp(-outputs[KNOCK_SAFETY])) - sample.knock_safe)
 
 
 @inline
