@@ -2,16 +2,18 @@
 
 import ctypes
 
-import numpy as np
-
-from scatlab.engine.layout import DRAWING, DRAWN, NOBODY, PACKED, THROWING, VIEW, new_record, pack_rules
+from scatlab.engine.layout import DRAWING, LANES, NOBODY, PACKED, SEATS, THROWING, VIEW, new_record, pack_rules
 from scatlab.engine.tables import Policy
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
+from scatlab.game.rules import Rules
 
 _PACKED: dict[int | None, int] = dict([(None, 0), *enumerate(PACKED.tolist())])
 _ACTIONS = {action: number for number, action in enumerate(ACTIONS)}
 _COMPILED_AGENT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
+# Where each field starts in a view's bytes, which is where its first lane is.
+_AT = {name: int(field[1]) for name, field in (VIEW.fields or {}).items()}
+_PACKING = PACKED.tobytes().ljust(256, b"\0")
 
 
 class SingleView:
@@ -21,46 +23,44 @@ class SingleView:
         self.views = new_record(VIEW)
         self.fields = {name: self.views[name][0] if VIEW[name].shape else self.views[name] for name in VIEW.names or ()}
         self.fields["acting"][0] = 1
+        # Setting items of arrays would take much of the time that the Hint's stream has for a position.
+        self._bytes, self._rules = self.views.view("u1").data, Rules()
+        self._rows = {name: self._bytes[_AT[name] : _AT[name] + VIEW[name].itemsize : LANES] for name in _AT}
+        self.fields["rules"][0] = pack_rules(self._rules)
 
     def show(self, position: Position, noise: int = 0) -> None:
-        fields, drawn, seats = self.fields, position.drawn, len(position.lives)
-        top = _PACKED[position.pile[-1]]
-        first_lane = {
-            "rules": pack_rules(position.rules),
-            "seat": position.seat,
-            "seats": seats,
-            "phase": THROWING if drawn else DRAWING,
-            "points": int(2 * position.score),
-            "took": drawn is not None and drawn.action == "take",
-            "may_knock": not position.why_not_action("knock", position.score),
-            "may_pat": not position.why_not_action("pat", position.score),
-            "may_throw_drawn": drawn is not None and not position.why_not_throw_back(drawn.action),
-            "top": top,
-            "upcard": _PACKED[position.upcard],
-            "dealer": position.dealer,
-            "knocker": NOBODY if position.knocker is None else position.knocker,
-            "players": position.players,
-            "round": min(position.round, 255),
-            "stock_size": position.stock_size - (drawn is not None and drawn.action == "stock"),
-            "turn": len(position.turns),
-            "noise": noise,
-        }
-        for name, value in first_lane.items():
-            fields[name][0] = value
-        fields["cards"][:DRAWN, 0] = [_PACKED[card] for card in position.hand]
-        fields["cards"][DRAWN, 0] = _PACKED[drawn.card] if drawn else top
-        fields["lives"][:seats, 0] = position.lives
-        picked_suits, history = [0] * seats, []
+        rows, drawn, seats = self._rows, position.drawn, len(position.lives)
+        if position.rules is not self._rules:
+            self._rules, self.fields["rules"][0] = position.rules, pack_rules(position.rules)
+        self.fields["turn"][0], self.fields["noise"][0] = len(position.turns), noise
+        rows["seat"][0], rows["seats"][0], rows["players"][0] = position.seat, seats, position.players
+        rows["dealer"][0], rows["round"][0] = position.dealer, min(position.round, 255)
+        rows["knocker"][0] = NOBODY if position.knocker is None else position.knocker
+        rows["top"][0], rows["upcard"][0] = _PACKED[position.pile[-1]], _PACKED[position.upcard]
+        rows["phase"][0], rows["points"][0] = THROWING if drawn else DRAWING, int(2 * position.score)
+        rows["took"][0] = drawn is not None and drawn.action == "take"
+        rows["stock_size"][0] = position.stock_size - (drawn is not None and drawn.action == "stock")
+        rows["may_knock"][0] = not position.why_not_action("knock", position.score)
+        rows["may_pat"][0] = not position.why_not_action("pat", position.score)
+        rows["may_throw_drawn"][0] = drawn is not None and not position.why_not_throw_back(drawn.action)
+        cards = (*position.hand, drawn.card if drawn else position.pile[-1])
+        rows["cards"][:], rows["lives"][:seats] = bytes(cards).translate(_PACKING), bytes(position.lives)
+        self._show_history(position)
+
+    def _show_history(self, position: Position) -> None:
+        picked_suits, history = bytearray(SEATS), bytearray()
         for seat, action, card, throw in position.turns:
-            shown = _PACKED[card] if action == "take" else 0
-            picked_suits[seat] |= 1 << (shown & 3) if shown else 0
-            history += [seat, _ACTIONS[action], shown, _PACKED[throw]]
-        fields["picked_suits"][:seats, 0] = picked_suits
-        fields["history"][0].reshape(-1)[: len(history)] = np.frombuffer(bytes(history), "u1")
-        fields["known"][:, :, 0] = 0
+            shown = 0
+            if action == "take":
+                shown = _PACKED[card]
+                picked_suits[seat] |= 1 << (shown & 3)
+            history.extend((seat, _ACTIONS[action], shown, _PACKED[throw]))
+        self._bytes[_AT["history"] : _AT["history"] + len(history)] = history
+        known = bytearray(3 * SEATS)
         for seat, cards in enumerate(position.known):
-            for place, card in enumerate(sorted(cards, reverse=True)):
-                fields["known"][seat, place, 0] = _PACKED[card]
+            if cards:
+                known[3 * seat : 3 * seat + len(cards)] = bytes(sorted(cards, reverse=True)).translate(_PACKING)
+        self._rows["picked_suits"][:], self._rows["known"][:] = picked_suits, known
 
     def ask(self, policy: Policy) -> int:
         """The agent's move in the position shown. Its `memory` carries over from the last call."""

@@ -48,17 +48,17 @@ class Card(int):
 
 
 DECK = tuple(Card(index) for index in range(52))
-_BY_NAME = {str(card): card for card in DECK}
+BY_NAME = {str(card): card for card in DECK}
 
 
 def parse_card(text: object) -> Card:
     """Reads `AS`, `10d`, `A♠` and the like."""
-    if isinstance(text, Card):
-        return text
     if isinstance(text, str):
-        card = _BY_NAME.get(text) or _BY_NAME.get(text.translate(_SPELLINGS).strip().upper().replace("10", "T"))
-        if card:
-            return card
+        name = text if text in BY_NAME else text.translate(_SPELLINGS).strip().upper().replace("10", "T")
+        if name in BY_NAME:
+            return BY_NAME[name]
+    elif isinstance(text, Card):
+        return text
     raise ScatlabError(f"{shown(text)} is not a card: write the rank and then the suit, like AS, 10d or 4♥")
 
 
@@ -66,7 +66,7 @@ def parse_cards(cards: object) -> list[Card]:
     """Reads a list of cards, or one text of cards split by spaces or commas."""
     if isinstance(cards, str):
         cards = re.findall(r"[^\s,]+", cards)
-    if not isinstance(cards, list | tuple):
+    if not isinstance(cards, (list, tuple)):
         raise ScatlabError(f"{shown(cards)} is not a list of cards")
     return [parse_card(card) for card in cards]
 

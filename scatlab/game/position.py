@@ -33,6 +33,7 @@ class Position(PublicHand):
         self.score = score(hand, rules.trips)
         # Cards whose holder the asker knows, and each seat's stock draws since the stock was last rebuilt.
         self._holders: dict[Card, int] = {}
+        self._held: list[list[Card]] = [[] for _ in lives]
         self._draws = [0] * len(lives)
         self._in_new_stock: set[Card] = set()
         for number, turn in enumerate(turns, 1):
@@ -60,9 +61,6 @@ class Position(PublicHand):
             cards &= ~(1 << card)
         return cards
 
-    def _held(self, seat: int) -> list[Card]:
-        return [card for card, holder in self._holders.items() if holder == seat]
-
     def _check_unseen(self, card: Card, seat: int, claim: str) -> None:
         """Refuses a card that is in the discard pile, or held by a seat other than `seat`."""
         if card in self.pile:
@@ -85,9 +83,10 @@ class Position(PublicHand):
 
     def _follow(self, turn: Turn, asker: int) -> None:
         seat, action, card, throw = turn
-        refuse(self.why_not_seat(seat))
+        if seat != self.seat or self.ending:
+            refuse(self.why_not_seat(seat))
         if action not in DRAWS:
-            held = self._held(seat)
+            held = self._held[seat]
             refuse(self.why_not_action(action, score(held, self.rules.trips) if len(held) == 3 else None))
             self.note(turn)
             return
@@ -95,7 +94,7 @@ class Position(PublicHand):
             raise ScatlabError("a draw needs a throw")
         if action == "take":
             refuse(self.why_not_take(card))
-            card = self.pile[-1]
+            turn = turn if card is not None else turn._replace(card=self.pile[-1])
         else:
             self._draws[seat] += 1
             if card is not None:
@@ -103,9 +102,9 @@ class Position(PublicHand):
                     raise ScatlabError(f"seat {asker} cannot see the card that seat {seat} drew from the stock")
                 self._check_stock_card(card)
                 self._reveal(card, seat)
-        self._swap(seat, action, card, throw)
+        self._swap(seat, action, turn.card, throw)
         old_stock = self.reshuffled
-        self.note(Turn(seat, action, card, throw))
+        self.note(turn)
         if self.reshuffled is not old_stock:
             self._in_new_stock, self._draws = set(self.reshuffled), [0] * len(self.lives)
 
@@ -115,13 +114,17 @@ class Position(PublicHand):
             return
         self._check_unseen(throw, seat, "thrown")
         self._reveal(throw, seat)
-        if self._holders.pop(throw, None) is None and len(self._held(seat)) == 3:
+        held = self._held[seat]
+        if throw in held:
+            held.remove(throw)
+            del self._holders[throw]
+        elif len(held) == 3:
             if card is not None:
                 raise ScatlabError(f"seat {seat} cannot throw {throw.symbol} ({throw}): it holds three other cards")
             refuse(self.why_not_throw_back(action))
         if card is not None:
             self._holders[card] = seat
-            held = self._held(seat)
+            held.append(card)
             if len(held) == 3 and score(held) == 31:
                 raise ScatlabError(f"seat {seat} holds 31, which ends the hand")
 
@@ -131,7 +134,7 @@ class Position(PublicHand):
                 raise ScatlabError(f"{card.symbol} ({card}) is in the hand twice")
             self._check_unseen(card, self.seat, "in the hand")
             self._reveal(card, self.seat)
-        for card in self._held(self.seat):
+        for card in self._held[self.seat]:
             if card not in self.hand:
                 raise ScatlabError(f"seat {self.seat} drew {card.symbol} ({card}) and kept it, but its hand lacks it")
         if self.score == 31:

@@ -45,7 +45,7 @@ class PublicHand:
 
     def __init__(self, rules: Rules, lives: Sequence[int], dealer: int, upcard: Card) -> None:
         check_seats(len(lives))
-        self.players = sum(count > 0 for count in lives)
+        self.players = len([count for count in lives if count > 0])
         if self.players < 2:
             raise ScatlabError("a hand needs at least two seats with lives left")
         if not 0 <= dealer < len(lives) or not lives[dealer]:
@@ -102,19 +102,20 @@ class PublicHand:
 
     def note(self, turn: Turn, thirty_one: bool = False) -> None:
         """Adds a turn that was found legal, and moves on."""
-        known = self.known[turn.seat]
-        if turn.action == "knock":
-            self.knocker = turn.seat
-        elif turn.action == "take":
-            known.append(self.pile.pop())
-        elif turn.action == "stock":
+        seat, action, _, throw = turn
+        known = self.known[seat]
+        if action == "stock":
             self.stock_size -= 1
-        if turn.throw is not None:
-            self.pile.append(turn.throw)
-            if turn.throw in known:
-                known.remove(turn.throw)
+        elif action == "take":
+            known.append(self.pile.pop())
+        elif action == "knock":
+            self.knocker = seat
+        if throw is not None:
+            self.pile.append(throw)
+            if throw in known:
+                known.remove(throw)
         self.turns.append(turn)
-        self.seat = next_seat(turn.seat, self.lives)
+        self.seat = next_seat(seat, self.lives)
         if thirty_one:
             self.ending = "thirty_one"
         elif self.seat == self.knocker:

@@ -5,7 +5,7 @@ from typing import Any
 
 from scatlab import values
 from scatlab.errors import ScatlabError, at, shown, unknown
-from scatlab.game.cards import Card, parse_card, parse_cards
+from scatlab.game.cards import BY_NAME, Card, parse_card, parse_cards
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS, DRAWS, Drawn, PublicHand, Turn
 from scatlab.game.referee import Hand
@@ -13,15 +13,18 @@ from scatlab.game.rules import MAX_SEATS, Rules, parse_rules, read_lives, write_
 
 _PUBLIC_KEYS = ("dealer", "lives", "upcard", "turns")
 _NOTE_KEYS = ("rules", "note", "seed", "game", "number", "agents")
+_CARD_OR_NONE: dict[str | None, Card | None] = dict([(None, None), *BY_NAME.items()])
+# The keys of a turn as programs write it, by action.
+_PLAIN_KEYS = {action: frozenset(Turn._fields if action in DRAWS else Turn._fields[:2]) for action in ACTIONS}
 
 
 def fields(data: object, kind: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Any]:
     """A JSON object's fields by lower-case key. An unknown key is refused: it is most often a misspelt known one."""
-    if not isinstance(data, dict | Mapping):
+    if not isinstance(data, (dict, Mapping)):
         raise ScatlabError(f"a {kind} must be a JSON object, not {shown(data)}")
     allowed = required + optional
     found = dict(data)
-    if any(name not in allowed for name in found):
+    if found.keys() - allowed:
         found = values.keyed(data.items(), "key")
         for name in found:
             if name not in allowed:
@@ -33,7 +36,7 @@ def fields(data: object, kind: str, required: tuple[str, ...], optional: tuple[s
 
 
 def _list(found: dict[str, Any], name: str) -> list[Any]:
-    if not isinstance(found[name], list | tuple):
+    if not isinstance(found[name], (list, tuple)):
         raise ScatlabError(f"'{name}' must be a list, not {shown(found[name])}")
     return list(found[name])
 
@@ -64,13 +67,24 @@ def _turn(data: object) -> Turn:
     )
 
 
+def _plain_turn(data: Any) -> Turn | None:
+    """A turn just as programs write it, read five times as fast as by `_turn`: the Hint's stream reads little else."""
+    try:
+        seat, action = data["seat"], data["action"]
+        if type(seat) is int and 0 <= seat < MAX_SEATS and _PLAIN_KEYS[action].issuperset(data):
+            return Turn(seat, action, _CARD_OR_NONE[data.get("card")], _CARD_OR_NONE[data.get("throw")])
+    except (LookupError, TypeError):
+        pass
+    return None
+
+
 def _public_part(found: dict[str, Any]) -> tuple[Rules, list[int], int, Card, list[Turn]]:
     rules = parse_rules(found.get("rules"))
     lives = [read_lives(written, rules) for written in _list(found, "lives")]
     turns: list[Turn] = []
     for data in _list(found, "turns"):
         try:
-            turns.append(_turn(data))
+            turns.append(_plain_turn(data) or _turn(data))
         except ScatlabError as error:
             raise ScatlabError(f"turn {len(turns) + 1}: {error}") from None
     return rules, lives, _seat(found["dealer"], "dealer"), parse_card(found["upcard"]), turns

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scatlab import values
@@ -92,6 +93,7 @@ class Rules:
 
 
 DEFAULT_RULES = Rules()
+_shared_rules = lru_cache(64, typed=True)(Rules)  # every record of a file repeats its rules
 
 
 def parse_rules(rules: object) -> Rules:
@@ -106,7 +108,10 @@ def parse_rules(rules: object) -> Rules:
     for name in given:
         if name not in HOUSE_RULES:
             raise unknown("house rule", name, HOUSE_RULES)
-    return Rules(**given)
+    try:
+        return _shared_rules(**given)
+    except TypeError:  # a value such as a list, which cannot be a key
+        return Rules(**given)
 
 
 def check_seats(seats: int) -> None:
