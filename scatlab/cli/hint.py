@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,11 +11,11 @@ from scatlab.hint.phrases import move_in_words
 
 
 @click.command("export")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR")
 @model_option
 @click.option("--overwrite", is_flag=True, help="Replace the files of an earlier export.")
 @json_option
-def export(folder: Path, model: str | None, overwrite: bool, as_json: bool) -> None:
+def export(folder: str, model: str | None, overwrite: bool, as_json: bool) -> None:
     """Write the Hint as DIR/hint.mjs: an ES module with type declarations, for browsers and Node."""
     from scatlab.hint.export import export_module
     from scatlab.hint.model import load_model

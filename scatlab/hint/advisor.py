@@ -23,7 +23,8 @@ _by_value = itemgetter(0)
 def _options(position: Position, judgement: Judgement) -> list[Option]:
     """Every legal move, best first."""
     fourth = position.drawn.card if position.drawn else position.pile[-1]
-    throws = [pair for pair in zip(judgement.throws, (*position.hand, fourth), strict=True) if pair[0] is not None]
+    valued = zip(judgement.throws, (*position.hand, fourth), strict=True)
+    throws = [(value, card) for value, card in valued if value is not None]
     if position.drawn:
         return sorted((Option(value, "throw", card) for value, card in throws), key=_by_value, reverse=True)
     values = {"stock": judgement.stock, "knock": judgement.knock}
@@ -99,4 +100,4 @@ class Hint:
         """Writes this Hint as an ES module in `folder`, and returns the path of its `hint.mjs`."""
         from scatlab.hint.export import export_module
 
-        return export_module(self._model, Path(folder), overwrite=overwrite)
+        return export_module(self._model, folder, overwrite=overwrite)

@@ -46,7 +46,7 @@ def _read_lives(said: Situation, rules: Rules) -> tuple[list[int], list[str]]:
     players = values.whole(count, "players", MIN_SEATS, MAX_SEATS)
     if len(lives) > players:
         raise ScatlabError(f"there are {players} players, but lives are given for {len(lives)}")
-    assumed = [f"{players} players are in"] if said.players is None and len(lives) < 2 else []
+    assumed = [f"{players} players are in"] if said.players is None else []
     if len(lives) < players:
         full = write_lives(rules.total_lives, rules)
         assumed.append(f"everyone{' else' if lives else ''} has {full} {'life' if full == 1 else 'lives'}")

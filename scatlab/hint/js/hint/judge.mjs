@@ -1,0 +1,52 @@
+// Values every legal move by its chance of winning the game.
+
+import { LAYOUT, MODEL } from "./model.mjs";
+
+const { KEEP, DRAW_STOCK, KNOCK_NOW, OUTLOOK, KNOCK_SAFETY } = LAYOUT;
+const { by_lives: BY_LIVES, by_order: BY_ORDER } = MODEL.standing;
+const TIE_BREAK = 1e-9;
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** The chance of the seat to move once every other seat has lost a life. */
+function chanceAfter31({ lives, dealer, seat }) {
+  const after = lives.map((count, other) => count - (other !== seat));
+  const order = lives.map((_, step) => (dealer + 1 + step) % lives.length).filter((other) => after[other] > 0);
+  const players = order.length;
+  // The first seat met deals the next hand, and so plays last.
+  const strengths = order.map(
+    (other, met) => BY_LIVES[players][after[other]] * BY_ORDER[players][(met + players - 1) % players],
+  );
+  return strengths[order.indexOf(seat)] / sum(strengths);
+}
+
+/** The chance by the lives alone, and the stake, which is what one life is worth to the seat to move. */
+function chanceAndStake({ lives, players, seat }) {
+  const strengths = BY_LIVES[players];
+  const total = sum(lives.map((count) => strengths[count]));
+  const [own, poorer] = [strengths[lives[seat]], strengths[lives[seat] - 1]];
+  return [own / total, own / total - poorer / (total - own + poorer)];
+}
+
+/** Options are {value, action, thrown}, best first. Values are not clipped, so that they sort as the agent chooses. */
+export function judge(position, thought) {
+  const best = thought.best(thought.moves);
+  const [chance, stake] = chanceAndStake(position);
+  const top = thought.makes31(best) ? chanceAfter31(position) : chance + stake * thought.outputs[OUTLOOK];
+  const option = (move, action, thrown = null) => {
+    const cost = thought.makes31(move) ? 0 : stake * thought.gap(best, move);
+    return { value: move === best ? top : top - Math.max(cost, 0) - TIE_BREAK, action, thrown };
+  };
+  const bestFirst = (options) => options.sort((first, second) => second.value - first.value);
+  const throws = [...position.hand, position.fourth]
+    .map((card) => thought.cards.indexOf(card))
+    .filter((move) => thought.throws.includes(move))
+    .map((move) => option(move, position.drawn ? "throw" : "take", thought.cards[move]));
+  const others = Object.entries({ stock: DRAW_STOCK, knock: KNOCK_NOW, pat: KEEP })
+    .filter(([action]) => position.may(action))
+    .map(([action, move]) => option(move, action));
+  return {
+    // A take is last, so that standing pat comes before a take that is only thrown back.
+    options: bestFirst(position.drawn ? throws : [...others, bestFirst(throws)[0]]),
+    knockSafety: 1 / (1 + Math.exp(-thought.outputs[KNOCK_SAFETY])),
+  };
+}

@@ -1,0 +1,68 @@
+// The network's forward pass, bit for bit as in scatlab, and which of its outputs are legal moves.
+
+import { describe } from "./features.mjs";
+import { LAYERS, LAYOUT } from "./model.mjs";
+
+const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW } = LAYOUT;
+const { fround, max, min } = Math;
+
+/** Little-endian numbers in base 64. */
+function decode(text, Type) {
+  const bytes = new DataView(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+  const [size, read] = [Type.BYTES_PER_ELEMENT, Type === Int16Array ? bytes.getInt16 : bytes.getFloat32];
+  return new Type(bytes.byteLength / size).map((_, index) => read.call(bytes, size * index, true));
+}
+
+const [FIRST, ...LATER] = LAYERS.map(({ weights, bias }, layer) => {
+  const Type = layer ? Float32Array : Int16Array;
+  return { weights: decode(weights, Type), bias: decode(bias, Type) };
+});
+
+/** In 16-bit integers: a product wraps round, and each addition saturates. */
+function firstLayer(inputs) {
+  const [{ weights }, sums] = [FIRST, FIRST.bias.slice()];
+  inputs.forEach((input, row) => {
+    if (input === 0) return;
+    for (let unit = 0; unit < sums.length; unit++) {
+      const product = ((input * weights[row * sums.length + unit]) << 16) >> 16;
+      sums[unit] = min(max(sums[unit] + product, -32768), 32767);
+    }
+  });
+  return new Float32Array(sums).map((sum) => sum / FIXED_ONE);
+}
+
+/** Rectifies its inputs by skipping those that are not positive. */
+function laterLayer(inputs, { weights, bias }) {
+  const sums = bias.slice();
+  inputs.forEach((input, row) => {
+    if (input <= 0) return;
+    for (let unit = 0; unit < sums.length; unit++) sums[unit] += fround(input * weights[row * sums.length + unit]);
+  });
+  return sums;
+}
+
+/** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
+export function think(position) {
+  const { inputs, cards } = describe(position);
+  const outputs = LATER.reduce(laterLayer, firstLayer(inputs));
+  const scores = cards.map((card) => position.scoreAfter(card));
+  const mayThrowBack = !position.whyNotThrowBack(position.drawn?.action ?? "take");
+  const legal = (...moves) => [0, 1, 2, ...moves.filter(Boolean)];
+  const makes31 = (move) => scores[move] === 31;
+  return {
+    cards,
+    scores,
+    outputs,
+    makes31,
+    throws: legal(mayThrowBack && KEEP),
+    moves: legal(
+      (mayThrowBack || position.may("pat")) && KEEP,
+      !position.drawn && DRAW_STOCK,
+      position.may("knock") && KNOCK_NOW,
+    ),
+    /** A 31 is never passed up. */
+    best: (moves) => moves.find(makes31) ?? moves.reduce((best, move) => (outputs[move] > outputs[best] ? move : best)),
+    /** What a move loses against another, in stakes. */
+    gap: (better, move) => fround(outputs[better] - outputs[move]),
+  };
+}

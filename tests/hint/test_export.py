@@ -1,0 +1,174 @@
+import copy
+import json
+import os
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from scatlab import Hint, ScatlabError
+from scatlab.agents.registry import make_agent
+from scatlab.engine.positions import SingleView
+from scatlab.game.cards import DECK
+from scatlab.game.public import ACTIONS
+from scatlab.game.records import read_position
+from scatlab.hint.model import load_model
+from tests.support.playing import _splitmix
+from tests.support.positions import EXAMPLE, all_positions, confused_model
+
+# Each line asks with a position, and perhaps a level and the number that `random` is to give.
+DRIVER = """
+import { readFileSync } from "node:fs";
+import { HintError, hint } from "./hint.mjs";
+const answers = JSON.parse(readFileSync(0, "utf8")).map(({ position, level, roll }) => {
+  try {
+    return level ? hint(position, { level, random: () => roll }) : hint(position);
+  } catch (error) {
+    if (error instanceof HintError) return { error: error.message };
+    throw error;
+  }
+});
+console.log(JSON.stringify(answers));
+"""
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    if not shutil.which("node"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Node is not on PATH")
+
+    def ask(questions, hint=None):
+        folder = (hint or Hint()).export(tmp_path_factory.mktemp("export")).parent
+        (folder / "driver.mjs").write_text(DRIVER)
+        done = subprocess.run(
+            ["node", folder / "driver.mjs"], input=json.dumps(questions).encode(), capture_output=True
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return json.loads(done.stdout)
+
+    return ask
+
+
+def python_answer(hint, position):
+    try:
+        return hint.advise(position)
+    except ScatlabError as error:
+        return {"error": str(error)}
+
+
+def assert_same(answer, expected):
+    """The arithmetic is ported bit for bit, so not even near-ties may differ."""
+    assert answer | {"options": None} == expected | {"options": None}
+    assert answer["options"] == [
+        each | {"value": pytest.approx(each["value"], abs=0.001)} for each in expected["options"]
+    ]
+
+
+def test_node_answers_as_python_does(node):
+    positions, hint = all_positions(), Hint()
+    assert len(positions) >= 10_000
+    assert sum(bool(read_position(position).reshuffled) for position in positions[-750:]) > 100
+    for position, answer in zip(positions, node([{"position": each} for each in positions]), strict=True):
+        assert_same(answer, hint.advise(position))
+
+
+def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
+    positions, hint = all_positions()[::7], Hint(confused_model())
+    for position, answer in zip(positions, node([{"position": each} for each in positions], hint), strict=True):
+        assert_same(answer, hint.advise(position))
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "hard"])
+def test_a_level_plays_as_its_agent_does(node, level):
+    model = load_model()
+    policy, view, questions, moves = make_agent(f"hint:level={level}").policy(), SingleView(), [], []
+    for noise, data in enumerate(all_positions()[::9]):
+        position = read_position(data)
+        view.show(position, noise)
+        move = view.ask(policy)
+        moves.append(f"throw {(*position.hand, position.drawn.card)[move]}" if position.drawn else ACTIONS[move])
+        view.fields["memory"][0] = 0
+        roll = (_splitmix(noise, 3 * len(position.turns) + bool(position.drawn)) >> 11) / 2**53
+        questions.append({"position": data, "level": level, "roll": roll})
+    answers = node(questions)
+    assert [answer["move"] for answer in answers] == moves
+    misses = [answer for answer in answers if answer["move"] != answer["options"][0]["move"]]
+    assert bool(misses) == (model.slacks[level] > 0)
+    assert all(answer["reason"].startswith(f"The {level} level settles for a near miss") for answer in misses)
+
+
+def tampered(position, chance):
+    """With one well-formed value changed, which mostly makes it impossible."""
+    position = copy.deepcopy(position)
+    card, turns = str(chance.choice(DECK)), position["turns"] or [{}]
+    rule = chance.choice([("throw_back", "none"), ("min_knock", 30), ("pat", False), ("first_round_knock", False)])
+    holder, key, value = chance.choice(
+        [
+            (position, "upcard", card),
+            (position, chance.choice(["seat", "dealer"]), chance.randrange(9)),
+            (position, "drawn", {"action": chance.choice(["stock", "take"]), "card": card}),
+            (position, "rules", position.get("rules", {}) | dict([rule])),
+            (position, "lives", position["lives"][: chance.randrange(9)]),
+            (position["hand"], chance.randrange(3), card),
+            (position["lives"], 0, chance.choice([0, "bus", 9])),
+            (chance.choice(turns), chance.choice(["card", "throw"]), chance.choice([card, card, None])),
+            (chance.choice(turns), "action", chance.choice(ACTIONS)),
+        ]
+    )
+    holder[key] = value
+    return position
+
+
+def test_node_refuses_what_python_refuses_in_the_same_words(node):
+    chance, hint = random.Random(1), Hint()
+    positions = [tampered(position, chance) for position in all_positions()[::3]]
+    expected = [python_answer(hint, position) for position in positions]
+    assert sum("error" in answer for answer in expected) > 1000
+    answers = node([{"position": position} for position in positions])
+    assert [each.get("error") or each["move"] for each in answers] == [e.get("error") or e["move"] for e in expected]
+
+
+def test_node_reads_and_refuses_the_same_spellings(node):
+    tolerated = [
+        EXAMPLE | {"hand": "a♠, K♠️ 9s", "upcard": " 9♤ ", "seat": "0", "lives": ["3", 1.0], "drawn": None},
+        EXAMPLE | {"drawn": {"Action": "STOCK", "card": "10d"}, "note": "é", "rules": None},
+        EXAMPLE | {"rules": {"Knock-Tie": "Shares", "bus": "yes", "trips": None, "turn_limit": "1e2"}},
+        {key.upper(): value for key, value in EXAMPLE.items()},
+    ]
+    junk = [None, True, -1, 1.5, "", "x", "constructor", [], [[]], [None], {}, {"__proto__": 1}, 10**30]
+    odd = [*junk, *(EXAMPLE | {key: value} for key in [*EXAMPLE, "drawn", "rules", "hnad", "Seat"] for value in junk)]
+    odd += [EXAMPLE | {"rules": {rule: value}} for rule in load_model().rules.as_dict() for value in junk]
+    first, second = EXAMPLE["turns"]
+    odd += [EXAMPLE | {"turns": [first | {key: value}, second]} for key in [*first, "x"] for value in junk]
+    hint, answers = Hint(), node([{"position": position} for position in tolerated + odd])
+    assert answers[: len(tolerated)] == [hint.advise(position) for position in tolerated]
+    for position, answer in zip(odd, answers[len(tolerated) :], strict=True):
+        assert answer.get("move") == python_answer(hint, position).get("move"), position
+    assert "unknown level 'grand'" in node([{"position": EXAMPLE, "level": "grand"}])[0]["error"]
+
+
+def test_the_module_stands_alone(tmp_path):
+    for path in Hint().export(tmp_path).parent.rglob("*.mjs"):
+        text = path.read_text(encoding="utf-8")
+        assert not any(word in text for word in ("node:", "require(", "fetch(", "process.", "Buffer", "import("))
+        for line in text.splitlines():
+            if ' from "' in line and line.startswith(("import", "export {")):
+                assert (path.parent / line.split('"')[-2]).resolve().relative_to(tmp_path.resolve()).suffix == ".mjs"
+                assert (path.parent / line.split('"')[-2]).is_file()
+
+
+def test_export_replaces_nothing_unasked(cli, tmp_path):
+    confused_model().save(tmp_path / "own.json")
+    (tmp_path / "web").mkdir()
+    (tmp_path / "web/index.html").write_text("mine")
+    assert json.loads(cli("hint", "export", "web", "--json").stdout) == {"module": "web/hint.mjs"}
+    assert cli("hint", "export", "web").exit_code == 0
+    shipped = (tmp_path / "web/hint/model.mjs").read_text()
+    refused = cli("hint", "--model", "own.json", "export", "web")
+    assert refused.exit_code == 2 and "model.mjs already exists" in refused.stderr
+    assert (tmp_path / "web/hint/model.mjs").read_text() == shipped
+    assert cli("hint", "export", "web", "--model", "own.json", "--overwrite").exit_code == 0
+    assert (tmp_path / "web/hint/model.mjs").read_text() != shipped
+    assert (tmp_path / "web/index.html").read_text() == "mine"
+    assert "it is a file, not a folder" in cli("hint", "export", "own.json").stderr
