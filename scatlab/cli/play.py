@@ -46,6 +46,7 @@ def command(
 
     It prints the table's URL and serves until Ctrl-C. Every move is saved, so starting it again resumes the game.
     """
+    import gc
     import threading
     import webbrowser
 
@@ -75,5 +76,6 @@ def command(
                 # Some browsers do not return until they are closed.
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
+        gc.freeze()  # a full collection over numba's objects would take longer than a move may
         with suppress(KeyboardInterrupt):
             serving.Server(create_app(room, host), ready).run([listener])

@@ -7,6 +7,7 @@ import socket
 from collections.abc import Callable
 
 import uvicorn
+from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp
 
 from scatlab.errors import ScatlabError, shown
@@ -65,5 +66,6 @@ class Server(uvicorn.Server):
         self._ready = ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await run_in_threadpool(int)  # the pool's first use is slow, and should not fall on a move
         await super().startup(sockets)
         self._ready()

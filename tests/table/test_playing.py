@@ -208,7 +208,7 @@ def test_the_download_is_read_by_replay_and_review(table, cli, tmp_path):
     (tmp_path / "game.jsonl").write_bytes(game.play_until("outcome").get("/records").content)
     replayed = json.loads(cli("replay", "game.jsonl", "--json").stdout)
     assert [hand["lost"] for hand in replayed] == [hand.result().lost for hand in game.truth.hands]
-    assert cli("review", "game.jsonl").exit_code == 0
+    assert cli("review", "game.jsonl", "--seat", 0).exit_code == 0
 
 
 def test_an_agent_that_fails_costs_no_move_and_shows_no_card(serve, tmp_path, caplog):

@@ -1,10 +1,12 @@
 """What the server refuses. Every request here goes to the test's own server; only its headers are foreign."""
 
+import asyncio
 import json
 
 import pytest
+from starlette.responses import Response
 
-from scatlab.table.guard import MAX_REQUEST_BYTES
+from scatlab.table.guard import MAX_REQUEST_BYTES, Guard
 
 SETUP = {"opponents": ["tips"]}
 JSON = {"Content-Type": "application/json"}
@@ -40,6 +42,18 @@ def test_foreign_hosts_and_origins_are_refused(table, headers):
 def test_the_tables_own_names_are_accepted(table, host):
     headers = {"Host": f"{host}:{table.port}", "Origin": f"http://{host}:{table.port}"}
     assert table.http.post("api/games", json=SETUP, headers=headers).status_code == 200
+
+
+@pytest.mark.parametrize(("host", "status"), [("192.0.2.1:8031", 200), ("192.0.2.2:8031", 403), ("pc.example", 403)])
+def test_listening_on_every_address_accepts_the_one_that_was_reached(host, status):
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "path": "/", "server": ("192.0.2.1", 8031), "headers": [(b"host", host.encode())]}
+    asyncio.run(Guard(Response(), "0.0.0.0")(scope, None, send))
+    assert sent[0]["status"] == status
 
 
 @pytest.mark.parametrize("path", ["", "js/main.js", "api/options", "api/games/none", "missing"])

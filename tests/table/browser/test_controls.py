@@ -30,7 +30,7 @@ def test_drawing_picking_and_discarding(visit):
         expect(page.get_by_role("button", pressed=True)).to_have_attribute("data-card", card)
     assert you.press("Discard") == "draw"
     assert str(you.truth.hand.turns[0].throw) == second
-    expect(page.locator(".latest").last).to_contain_text("Threw")
+    expect(page.locator(".latest").last).to_contain_text("threw")
 
     top = str(you.truth.hand.pile[-1])
     assert page.locator("#take").evaluate(CARD_ON_TOP) == top
@@ -43,31 +43,27 @@ def test_drawing_picking_and_discarding(visit):
 
 def test_a_move_that_is_not_allowed_says_why(visit):
     you = visit().sit_down(seed=quiet_seed(), rules={"min_knock": 29, "pat": True})
-    page = you.page
-    for control, reason in [
-        (you.cards.first, "A card must be drawn before one is thrown."),
-        (you.button("Knock"), "A knock needs a score of at least 29"),
-        (you.button("Discard"), "A card must be drawn before one is thrown."),
-        (you.button("Stand pat"), "A player may stand pat only after a knock."),
-    ]:
-        control.click(force=True)
+
+    def refused(control, reason):
+        control.click(force=True)  # it is marked as not available, but takes the tap
         you.expect_refusal(reason)
+
+    refused(you.cards.first, "A card must be drawn before one is thrown.")
+    refused(you.button("Knock"), "A knock needs a score of at least 29")
+    refused(you.button("Discard"), "A card must be drawn before one is thrown.")
+    refused(you.button("Stand pat"), "A player may stand pat only after a knock.")
     you.tap("#take")
-    for control, reason in [
-        (you.cards.last, "The card just taken from the discard pile cannot be thrown back."),
-        (page.locator("#stock"), "A card has been drawn, so one must be thrown."),
-        (you.button("Discard"), "Pick a card first."),
-        (you.button("Knock"), "A card has been drawn"),
-    ]:
-        control.click(force=True)
-        you.expect_refusal(reason)
+    refused(you.cards.last, "The card just taken from the discard pile cannot be thrown back.")
+    refused(you.page.locator("#stock"), "A card has been drawn, so one must be thrown.")
+    refused(you.button("Discard"), "Pick a card first.")
+    refused(you.button("Knock"), "A card has been drawn")
     assert you.truth.moves == ["take"]
 
 
 def test_the_hint_marks_a_pile_a_card_or_a_button_and_gives_every_chance(visit):
     you, hint = visit(), Hint()
     page, marked = you.page, set()
-    strong = seed_where(lambda hand: hand.score(0) == 30 and hand.score(1) < 12 and hand.upcard.value < 10)
+    strong = seed_where(lambda hand: not hand.ending and hint.advise(hand.position())["move"] == "knock")
     for seed, steps in ((quiet_seed(), 2), (strong, 1)):
         you.sit_down(seed=seed)
         for _ in range(steps):

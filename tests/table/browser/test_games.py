@@ -79,7 +79,7 @@ def test_nine_players_fit_a_phone_and_a_player_who_is_out_watches_and_skips(visi
     page.goto(table.url)
     page.get_by_role("radio", name="9").tap()
     you.check_screen()
-    you.sit_down(["threshold"] * 8, seed=quiet_seed(9), rules={"lives": 1}, name="W" * 40)
+    you.sit_down(["threshold"] * 8, seed=quiet_seed(9), name="W" * 40)
     page.locator("#stock").tap()
     assert you.waiting_for() == "throw"
     you.cards.last.tap()
