@@ -1,3 +1,4 @@
+import gc
 import sys
 from typing import Any
 
@@ -93,6 +94,7 @@ def command(
 
     hint = Hint(model)
     if stream:
+        gc.set_threshold(100_000)  # a batch of positions holds no cycles, and looking for them is slow
         answer_stream(sys.stdin.buffer, sys.stdout.buffer, hint, rules.changes())
         return
     answer = hint.ask(" ".join(hand), knocked=knocked if knocker is None else knocker, rules=rules, **said)

@@ -56,12 +56,15 @@ def _mistake(row: "ReviewRow") -> str:
 @click.command("review")
 @click.argument("file")
 @click.option("--seat", metavar="N", help="Grade only this seat’s moves. Seats count from 0.")
+@click.option("--agent", metavar="AGENT", help="Grade only this agent’s moves, wherever it sits.")
 @click.option(
     "--worst", type=click.IntRange(1), metavar="N", help=f"Show so many moves.  [default: {SHOWN}; with --json, all]"
 )
 @model_option
 @json_option
-def command(file: str, seat: str | None, worst: int | None, model: str | None, as_json: bool) -> None:
+def command(
+    file: str, seat: str | None, agent: str | None, worst: int | None, model: str | None, as_json: bool
+) -> None:
     """Grade each move of recorded hands, the worst mistakes first.
 
     FILE holds records, as `scatlab run --record` writes them; - is standard input. A move is judged by what its seat
@@ -71,7 +74,7 @@ def command(file: str, seat: str | None, worst: int | None, model: str | None, a
     from scatlab.hint.reviews import BEST, GRADES, review_file
 
     totals = _Totals()
-    rows = totals.counting(review_file(file, Hint(model), seat))
+    rows = totals.counting(review_file(file, Hint(model), seat, agent))
     if as_json:
         chosen = nlargest(worst, rows, key=_cost) if worst else sorted(rows, key=_cost, reverse=True)
         print_json([row._asdict() for row in chosen])

@@ -112,8 +112,9 @@ class Position(PublicHand):
         if throw == card:
             refuse(self.why_not_throw_back(action))
             return
-        self._check_unseen(throw, seat, "thrown")
-        self._reveal(throw, seat)
+        if throw in self._holders or throw in self.pile or self.reshuffled:  # seldom, and the checks take time
+            self._check_unseen(throw, seat, "thrown")
+            self._reveal(throw, seat)
         held = self._held[seat]
         if throw in held:
             held.remove(throw)

@@ -45,7 +45,7 @@ PHRASES = {
     "throw_31": "Throw the {card}: that gives you 31, so everyone else loses a life.",
     "throw_gain": "Throw the {card}: that raises your score from {score} to {after}{why}.",
     "throw_back": "Throw the {card}: it would not raise your {score}{why}.",
-    "throw_level": "Throw the {card}: you keep your {score}{why}.",
+    "throw_level": "Throw the {card}: your score stays {score}{why}.",
     "throw_forced": "Throw the {card}: you must give up a card, and no throw leaves more than {after}{why}.",
     "throw_less": "Throw the {card}: that leaves you {after} when you could have {most}{why}.",
     "trips": ", with three of a kind",

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scatlab import values
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, shown
 from scatlab.files import PathLike, source_name
 from scatlab.game.position import Position
 from scatlab.game.record_files import read_records
@@ -78,25 +78,29 @@ def review_hand(hand: Hand, hint: Hint, seats: Collection[int] | None = None) ->
     return moves
 
 
-def review_file(path: PathLike, hint: Hint, seat: int | str | None = None) -> Iterator[ReviewRow]:
-    """The moves of one seat, or of all, in the file's order."""
-    seats = None if seat is None else [values.whole(seat, "seat", 0, MAX_SEATS - 1)]
-    seated = False
+def review_file(path: PathLike, hint: Hint, seat: int | str | None, agent: str | None) -> Iterator[ReviewRow]:
+    """The moves in the file's order, of only this seat and this agent if they are given."""
+    chosen = None if seat is None else values.whole(seat, "seat", 0, MAX_SEATS - 1)
+    found = False
     for line, record, hand in read_records(path):
-        seated |= seats is None or any(hand.lives[seats[0] : seats[0] + 1])
-        agents = record.get("agents") or [None] * len(hand.lives)
+        names = [None if name is None else str(name) for name in record.get("agents") or [None] * len(hand.lives)]
+        still_in = [each for each, lives in enumerate(hand.lives) if lives]
+        seats = [each for each in still_in if chosen in (None, each) and agent in (None, names[each])]
+        found |= bool(seats)
         for turn, mover, position, *verdict in review_hand(hand, hint, seats):
-            agent = None if agents[mover] is None else str(agents[mover])
             top, drawn = (None, str(position.drawn.card)) if position.drawn else (str(position.pile[-1]), None)
-            place = (line, record.get("game"), record.get("number"), turn, mover, agent)
+            place = (line, record.get("game"), record.get("number"), turn, mover, names[mover])
             yield ReviewRow._make((*place, [str(card) for card in position.hand], top, drawn, *verdict))
-    if not seated:
-        raise ScatlabError(f"seat {seat} plays in no hand of {source_name(path)}")
+    if not found:
+        who = [f"agent {shown(agent)}"] * (agent is not None) + [f"seat {chosen}"] * (chosen is not None)
+        raise ScatlabError(f"{' in '.join(who)} plays in no hand of {source_name(path)}")
 
 
-def review(path: PathLike, *, seat: int | None = None, model: ModelLike = None) -> "pd.DataFrame":
+def review(
+    path: PathLike, *, seat: int | None = None, agent: str | None = None, model: ModelLike = None
+) -> "pd.DataFrame":
     """A row for each move in a file of records, the costliest first. `cost` is in points of win chance."""
     import pandas as pd
 
-    rows = sorted(review_file(path, Hint(model), seat), key=lambda row: -row.cost)
+    rows = sorted(review_file(path, Hint(model), seat, agent), key=lambda row: -row.cost)
     return pd.DataFrame(rows, columns=ReviewRow._fields).assign(hand=[" ".join(row.hand) for row in rows])

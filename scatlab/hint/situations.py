@@ -79,14 +79,20 @@ def _check_distinct(named: dict[str, Sequence[Card]]) -> None:
             raise ScatlabError(f"{card.symbol} ({card}) {where}")
 
 
-def _fillers(hand: Sequence[Card], used: Sequence[Card], rules: Rules) -> Iterator[Card]:
-    """Cards to make up as discards, with those that would help the hand last: they would change its odds."""
+def _fillers(hand: Sequence[Card], used: Sequence[Card], taken: Sequence[Card], rules: Rules) -> Iterator[Card]:
+    """Cards to make up as discards, with the telling ones last: those that would help the hand or the next player."""
     points = score(hand, rules.trips)
 
-    def order(card: Card) -> tuple[bool, bool, int, int]:
+    def order(card: Card) -> tuple[bool, bool, bool, int, int]:
         helps = any(score((*pair, card), rules.trips) > points for pair in combinations(hand, 2))
         lap = (card.suit + card.rank) % 4
-        return helps, card.value >= 10, lap, _FILLER_RANKS.index(card.rank)
+        return (
+            helps,
+            any(card.suit == held.suit for held in taken),
+            card.value >= 10,
+            lap,
+            _FILLER_RANKS.index(card.rank),
+        )
 
     return iter(sorted((card for card in DECK if card not in used), key=order))
 
@@ -135,7 +141,7 @@ def assume(said: Situation) -> tuple[Position, list[str]]:
     seats = _earlier_seats(players, turn, place)
     if len(seats) - len(taken) - bool(knocked) >= 51 - 3 * players:
         raise ScatlabError(f"the stock could have run out by turn {turn}, so only a whole position will do (--stream)")
-    fillers = _fillers(hand, [*hand, *top, *drawn, *taken], rules)
+    fillers = _fillers(hand, [*hand, *top, *drawn, *taken], taken, rules)
     upcard, turns = _history(seats, knocked, taken, top[0] if top else next(fillers), fillers)
     draw = Drawn("take" if drawn == top else "stock", drawn[0]) if drawn else None
     with at("this cannot happen (you are seat 0, and the next player is seat 1)"):

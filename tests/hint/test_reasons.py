@@ -104,7 +104,7 @@ CLAIMS = {
     r"that gives you 31, so everyone else loses a life": lambda f: f.after == 31,
     rf"that raises your score from {NUMBER} to {NUMBER}": lambda f, now, after: f.now == now < after == f.after,
     rf"your score drops from {NUMBER} to {NUMBER}": lambda f, now, after: f.now == now > after == f.after,
-    rf"(?:your score stays|you keep your) {NUMBER}": lambda f, now: f.now == now == f.after,
+    rf"your score stays {NUMBER}": lambda f, now: f.now == now == f.after,
     rf"it would not raise your {NUMBER}": lambda f, now: f.thrown == f.fourth and f.with_fourth <= now == f.now,
     rf"you must give up a card, and no throw leaves more than {NUMBER}": lambda f, after: (
         f.fourth not in f.throws and f.with_fourth == after == f.after

@@ -44,8 +44,10 @@ def test_hidden_cards_change_no_grade(saved):
 
 
 def test_the_hint_makes_no_mistakes_and_random_makes_many(saved):
-    moves = scatlab.review(saved(*records_of(["hint", "random"], 6, most=40)))
-    own, others = moves[moves.agent == "hint"], moves[moves.agent == "random"]
+    path = saved(*records_of(["hint", "random"], 6, most=40))
+    moves, own = scatlab.review(path), scatlab.review(path, agent="hint")
+    others = moves[moves.agent == "random"]
+    assert len(own) + len(others) == len(moves) and set(own.seat) == {0, 1}
     assert len(own) > 30 and (own.grade == "best").all() and (own.cost == 0).all() and (own.move == own.better).all()
     assert others.cost.mean() > 0.3 and moves.cost.is_monotonic_decreasing
 

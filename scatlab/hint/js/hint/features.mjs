@@ -116,7 +116,10 @@ class Description {
       this.add({ unknown_players: HALF * (known === 0) });
       this.add({ their_lives_are: ONE }, side, min(lives[seat], 4) - 1);
       this.add({ their_lives: 2 * max(0, lives[seat] - 4) }, side);
-      this.add({ is_knocker: ONE * (seat === knocker), is_done: ONE * (knocker !== null && place >= knockerPlace) }, side);
+      this.add(
+        { is_knocker: ONE * (seat === knocker), is_done: ONE * (knocker !== null && place >= knockerPlace) },
+        side,
+      );
       return known;
     });
     this.add({ least_known: min(...totals), most_known: max(...totals) });

@@ -34,7 +34,12 @@ function choose(thought, moves, slack, random) {
 /** The move, as {action, thrown}. */
 export function levelMove(position, thought, slack, random) {
   if (typeof random !== "function") refuse("random must be a function, like Math.random");
-  const move = choose(thought, position.drawn ? sensibleThrows(thought) : sensibleDraws(position, thought), slack, random);
+  const move = choose(
+    thought,
+    position.drawn ? sensibleThrows(thought) : sensibleDraws(position, thought),
+    slack,
+    random,
+  );
   if (position.drawn) return { action: "throw", thrown: thought.cards[move] };
   if (move === KEEP && position.may("pat")) return { action: "pat" };
   return { action: { [DRAW_STOCK]: "stock", [KNOCK_NOW]: "knock" }[move] ?? "take" };

@@ -130,7 +130,8 @@ export class Position extends PublicHand {
     }
     if (this.score === 31) refuse("the hand holds 31, which ends the hand: show it");
     if (!drawn) return;
-    if (hand.includes(drawn.card)) refuse(`${named(drawn.card)} cannot be both the card drawn and one of the three held`);
+    if (hand.includes(drawn.card))
+      refuse(`${named(drawn.card)} cannot be both the card drawn and one of the three held`);
     if (drawn.action === "take") refuse(this.whyNotTake(drawn.card));
     else this.#checkStockCard(drawn.card);
   }

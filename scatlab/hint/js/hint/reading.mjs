@@ -8,7 +8,12 @@ import { at, choice, fields, onOrOff, refuse, shown, whole, word } from "./value
 
 const REQUIRED = ["dealer", "lives", "upcard", "turns", "seat", "hand"];
 const OPTIONAL = ["rules", "note", "seed", "game", "number", "agents", "drawn"];
-const TRIPS = new Map([["30", 30], ["30.0", 30], ["30.5", 30.5], ["none", "none"]]);
+const TRIPS = new Map([
+  ["30", 30],
+  ["30.0", 30],
+  ["30.5", 30.5],
+  ["none", "none"],
+]);
 
 function readRule(name, value) {
   const { usual, range, choices } = HOUSE_RULES[name];

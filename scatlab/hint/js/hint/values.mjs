@@ -37,7 +37,9 @@ export function whole(value, name, low, high) {
   const text = word(value).replaceAll("_", "");
   const number = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/.test(text) ? Number(text) : NaN;
   if (Number.isInteger(number) && low <= number && number <= high) return number;
-  throw new HintError(`${name} must be a whole number from ${low} to ${high.toLocaleString("en")}, not ${shown(value)}`);
+  throw new HintError(
+    `${name} must be a whole number from ${low} to ${high.toLocaleString("en")}, not ${shown(value)}`,
+  );
 }
 
 export function onOrOff(value, name) {
