@@ -13,7 +13,7 @@ from scatlab.engine.layout import Array
 
 # How often each size of table is played. A big table also gives practice at every smaller one, as players go out.
 _TABLE_SHARES = {2: 16, 3: 10, 4: 42, 5: 8, 6: 10, 7: 4, 8: 4, 9: 6}
-_SELF_PLAY, _ALONE = 0.4, 0.35  # the other tables seat it at random among the pool
+_SELF_PLAY, _ALONE = 0.3, 0.45  # the other tables seat it at random among the pool
 _SELF_PLAY_BESIDE_A_FIELD = 0.05
 
 
@@ -35,13 +35,16 @@ class Opponents:
         if self._field:
             return self._field[int(random.integers(len(self._field)))]
         kind, knock = random.random(), round(random.triangular(19, 25, 30))
-        if kind < 0.5:
+        if kind < 0.08:
+            # Without rash knockers it would learn that a poor hand is lost whatever it does.
+            return make_agent(f"threshold:knock={random.integers(8, 20)}")
+        if kind < 0.56:
             return make_agent(f"threshold:knock={knock}")
-        if kind < 0.62:
+        if kind < 0.66:
             return make_agent("tips")
-        if kind < 0.72:
+        if kind < 0.76:
             return make_agent(f"opponent-aware:knock={knock}")
-        if kind < 0.86:
+        if kind < 0.89:
             return card_agent(STARTING_CARD)
         return NetworkAgent("careless hint", network, random.uniform(0.01, 0.1))
 

@@ -22,7 +22,7 @@ from scatlab.hint.standing_fit import StandingFit
 from scatlab.values import MAX_SEED
 
 _MEMORY, _REUSE = 400_000, 2.5  # samples kept, and how often each is learnt from
-_SHARE = 0.4  # of the learner's positions are rolled out
+_SHARE, _SHARE_ALONE = 0.4, 0.8  # of the learner's positions are rolled out; with one seat, it has few
 _FIRST_RATE, _LATER_RATE = 1.2e-3, 2e-4  # from scratch, and on from a trained network
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
 _BEGINNER_POSITIONS, _BEGINNER_TURN_LIMIT, _BEGINNER_STEPS = 150_000, 40, 20
@@ -77,7 +77,8 @@ class Trainer:
             games //= 8
         policies = [None if agent is None else agent.policy() for agent in agents]
         job = partial(sample_games, rules, policies, new_player(network), self.standing(), self._new_seed())
-        return partial(job, games=max(games, len(agents)), share=_SHARE, stopped=self._stop.is_set)
+        share = _SHARE_ALONE if agents.count(None) == 1 else _SHARE
+        return partial(job, games=max(games, len(agents)), share=share, stopped=self._stop.is_set)
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
