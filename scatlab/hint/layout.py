@@ -86,6 +86,9 @@ KEEP, DRAW_STOCK, KNOCK_NOW = 3, 4, 5
 MOVES = 6
 OUTLOOK = 6  # what the best move adds to the chance of winning that the lives give; like the moves, in stakes
 KNOCK_SAFETY = 7  # the log odds that a knock loses no life
+# With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
+# nearly equal the network cannot tell, but a person would notice at once.
+MADE_HAND, MOST_POINTS_GIVEN_UP = 25, 4
 OUTPUT_COUNT = 8
 WIDE, MIDDLE, NARROW = 128, 64, 32  # the hidden layers
 
@@ -122,5 +125,6 @@ THOUGHT = np.dtype(
         ("inputs", INPUTS),
         ("place", "u1", (THROWS,)),
         ("points", "u1", (THROWS,)),
+        ("sound", "u1"),  # a bit for each move that is not reckless
     ]
 )

@@ -2,10 +2,21 @@
 
 from scatlab.engine.intrinsics import f32
 from scatlab.engine.jit import inline, kernel
-from scatlab.engine.layout import BACK_ANY, DRAWING, THIRTY_ONE, Record
+from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, THIRTY_ONE, Record
 from scatlab.hint.features import describe
-from scatlab.hint.intrinsics import affine
-from scatlab.hint.layout import DRAW_STOCK, FIXED_ONE, KEEP, KNOCK_NOW, MOVES, WIDE
+from scatlab.hint.intrinsics import affine, i64
+from scatlab.hint.layout import (
+    DRAW_STOCK,
+    FIXED_ONE,
+    KEEP,
+    KNOCK_NOW,
+    MADE_HAND,
+    MOST_POINTS_GIVEN_UP,
+    MOVES,
+    NEXT,
+    THROWS,
+    WIDE,
+)
 
 
 @inline
@@ -28,8 +39,23 @@ def forward(network: Record, thought: Record) -> None:
 
 
 @inline
+def _mark_sound(view: Record, thought: Record) -> None:
+    """The last player of a hand can feed nobody, so it has no reason to give up any points."""
+    points, x = thought.points, thought.inputs
+    most = i64(max(points[0], points[1], points[2]))
+    if view.rules.throw_back != BACK_NONE:
+        most = max(most, i64(points[KEEP]))
+    least = most - 2 * MOST_POINTS_GIVEN_UP if x.knocked[0] or most >= 2 * MADE_HAND else 0
+    least = most if x.is_knocker[NEXT] else least
+    thought.sound = 1 << DRAW_STOCK | 1 << KNOCK_NOW
+    for throw in range(THROWS):
+        thought.sound |= (points[throw] >= least) << throw
+
+
+@inline
 def think(view: Record, lane: int, network: Record, thought: Record) -> None:
     describe(view, lane, thought)
+    _mark_sound(view, thought)
     forward(network, thought)
 
 
@@ -55,9 +81,15 @@ def makes_31(thought: Record, move: int) -> bool:
 
 
 @inline
+def sound_moves(thought: Record, moves: int) -> int:
+    """Those that are not reckless, if there are any."""
+    return (moves & i64(thought.sound)) or moves
+
+
+@inline
 def best_move(thought: Record, moves: int) -> int:
-    """The best of the moves whose bits are set. A 31 is never passed up."""
-    best = -1
+    """The best sound one of the moves whose bits are set. A 31 is never passed up."""
+    best, moves = -1, sound_moves(thought, moves)
     for move in range(MOVES):
         if moves >> move & 1:
             if makes_31(thought, move):

@@ -25,7 +25,7 @@ from scatlab.engine.layout import (
 from scatlab.engine.tables import Policy
 from scatlab.hint.intrinsics import i64
 from scatlab.hint.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, NETWORK, THOUGHT
-from scatlab.hint.network import best_move, legal_moves, legal_throws, makes_31, think
+from scatlab.hint.network import best_move, legal_moves, legal_throws, makes_31, sound_moves, think
 
 PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
 # A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.
@@ -43,8 +43,8 @@ def _odds(thought: Record, moves: int, move: int, best: int, slack: float) -> fl
 @kernel
 def _choose(view: Record, lane: int, thought: Record, moves: int, slack: float, phase: int) -> int:
     """With slack, a move that costs `slack` stakes is chosen 1/e times as often as the best."""
-    best = best_move(thought, moves)
-    if slack == 0 or makes_31(thought, best):
+    best, moves = best_move(thought, moves), sound_moves(thought, moves)
+    if makes_31(thought, best):
         return best
     total = 0.0
     for move in range(MOVES):

@@ -3,7 +3,7 @@
 import { describe } from "./features.mjs";
 import { LAYERS, LAYOUT } from "./model.mjs";
 
-const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW } = LAYOUT;
+const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP } = LAYOUT;
 const { fround, max, min } = Math;
 
 /** Little-endian numbers in base 64. */
@@ -41,6 +41,12 @@ function laterLayer(inputs, { weights, bias }) {
   return sums;
 }
 
+/** The least score that a throw may leave without being reckless. The last player of a hand can feed nobody. */
+function leastSound(position, most) {
+  if (position.knocker === null) return most >= MADE_HAND ? most - MOST_POINTS_GIVEN_UP : 0;
+  return position.knocker === position.seatAfter(position.seat) ? most : most - MOST_POINTS_GIVEN_UP;
+}
+
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
 export function think(position) {
   const { inputs, cards } = describe(position);
@@ -49,7 +55,15 @@ export function think(position) {
   const mayThrowBack = !position.whyNotThrowBack(position.drawn?.action ?? "take");
   const legal = (...moves) => [0, 1, 2, ...moves.filter(Boolean)];
   const makes31 = (move) => scores[move] === 31;
+  const possible = position.rules.throw_back === "none" ? scores.slice(0, KEEP) : scores;
+  const least = leastSound(position, max(...possible));
+  const sound = (moves) => {
+    const kept = moves.filter((move) => move > KEEP || scores[move] >= least);
+    return kept.length ? kept : moves;
+  };
+  const better = (best, move) => (outputs[move] > outputs[best] ? move : best);
   return {
+    sound,
     cards,
     scores,
     outputs,
@@ -61,7 +75,7 @@ export function think(position) {
       position.may("knock") && KNOCK_NOW,
     ),
     /** A 31 is never passed up. */
-    best: (moves) => moves.find(makes31) ?? moves.reduce((best, move) => (outputs[move] > outputs[best] ? move : best)),
+    best: (moves) => moves.find(makes31) ?? sound(moves).reduce(better),
     /** What a move loses against another, in stakes. */
     gap: (better, move) => fround(outputs[better] - outputs[move]),
   };
