@@ -1,7 +1,5 @@
 """Asks an agent about one position, through the same view and code as in a tournament."""
 
-import ctypes
-
 from scatlab.engine.layout import DRAWING, LANES, NOBODY, PACKED, SEATS, THROWING, VIEW, new_record, pack_rules
 from scatlab.engine.tables import Policy
 from scatlab.game.position import Position
@@ -10,7 +8,6 @@ from scatlab.game.rules import Rules
 
 _PACKED: dict[int | None, int] = dict([(None, 0), *enumerate(PACKED.tolist())])
 _ACTIONS = {action: number for number, action in enumerate(ACTIONS)}
-_COMPILED_AGENT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 # Where each field starts in a view's bytes, which is where its first lane is.
 _AT = {name: int(field[1]) for name, field in (VIEW.fields or {}).items()}
 _PACKING = PACKED.tobytes().ljust(256, b"\0")
@@ -64,8 +61,5 @@ class SingleView:
 
     def ask(self, policy: Policy) -> int:
         """The agent's move in the position shown. Its `memory` carries over from the last call."""
-        if policy.decide:
-            policy.decide(self.views)
-        else:
-            _COMPILED_AGENT(policy.address)(self.views.ctypes.data, policy.settings.ctypes.data)
+        policy.ask(self.views)
         return int(self.fields["move"][0])

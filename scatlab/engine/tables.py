@@ -1,5 +1,6 @@
 """The Python side of the compiled loop: a batch of tables that share a seating."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -28,6 +29,8 @@ from scatlab.game.cards import DECK
 from scatlab.game.public import ACTIONS
 from scatlab.game.rules import Rules
 
+# Calls the address of compiled code from Python, with the addresses of a view and of its settings.
+COMPILED = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 _HAND_BUFFER = 32 * LANES
 _TURN_BUFFER = 2 * LANES * MAX_TURNS
 
@@ -46,6 +49,13 @@ class Policy:
     watch: int = WATCH_NOTHING
     remembers: bool = False  # whether it uses the view's `memory`
     sweeps: int = 2048  # rounds of the table that take some tens of milliseconds, so that Ctrl-C is seen
+
+    def ask(self, views: Array) -> None:
+        """Has the agent write its moves, outside the compiled loop."""
+        if self.decide:
+            self.decide(views)
+        else:
+            COMPILED(self.address)(views.ctypes.data, self.settings.ctypes.data)
 
 
 class Tables:
@@ -94,9 +104,7 @@ class Tables:
         """Plays every game. Yields often, so that the caller can stop; True means that it is time to `take_rows`."""
         while (status := self.advance()) != loop.DONE:
             if status == loop.NEEDS_MOVES:
-                decide = self.policies[self.view["seat"]].decide
-                assert decide
-                decide(self.views)
+                self.policies[self.view["seat"]].ask(self.views)
             yield status == loop.PAUSED
         yield True
 

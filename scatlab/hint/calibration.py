@@ -15,11 +15,11 @@ from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike
 from scatlab.game.rules import parse_rules
+from scatlab.hint.calibration_request import MAX_MINUTES, Checkpoint, Request, read_field, read_sizes
 from scatlab.hint.card_tuning import tune_card
 from scatlab.hint.learning import random_network
 from scatlab.hint.levels import find_slacks
 from scatlab.hint.model import LEVELS, Model, load_model
-from scatlab.hint.requests import MAX_MINUTES, Checkpoint, Request, read_field, read_sizes
 from scatlab.hint.standing_fit import first_standing
 from scatlab.hint.training import Trainer
 from scatlab.hint.trials import BASELINE, Gain, Trials

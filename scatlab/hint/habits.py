@@ -1,6 +1,5 @@
 """How the Hint plays: when it knocks, where it departs from the Tips, and which of its inputs it needs."""
 
-import ctypes
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,12 +23,11 @@ DEPARTURES = (
     "Throws another card, for other reasons",
 )
 _KNOCKS, _PLAYS_ON, _TAKES, _LEAVES, _HOLDS_BACK, _THROWS, _AGREES = range(7)
-_COMPILED_AGENT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 _LANES = np.arange(LANES)
 
 
 def _moves(policy: Policy, views: Array) -> Array:
-    _COMPILED_AGENT(policy.address)(views.ctypes.data, policy.settings.ctypes.data)
+    policy.ask(views)
     return np.array(views["move"][0])
 
 

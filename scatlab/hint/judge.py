@@ -1,6 +1,5 @@
 """Values every legal move of one position, by the code that plays in tournaments."""
 
-import ctypes
 import math
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from scatlab.engine.intrinsics import record_at, stack_record
 from scatlab.engine.jit import address_of
 from scatlab.engine.layout import VIEW, new_record
 from scatlab.engine.positions import SingleView
+from scatlab.engine.tables import COMPILED
 from scatlab.game.position import Position
 from scatlab.hint.layout import KEEP, MOVES, NETWORK, STANDING, THOUGHT
 from scatlab.hint.model import Model
@@ -22,7 +22,6 @@ _DESK = np.dtype(
     [("network", NETWORK), ("standing", STANDING), ("values", "f8", (MOVES,)), ("answer", "f8", (MOVES + 1,))]
 )
 _as_view, _as_desk, _new_thought = record_at(VIEW), record_at(_DESK), stack_record(THOUGHT)
-_KERNEL = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
 
 
 class Judgement(NamedTuple):
@@ -49,7 +48,7 @@ class Judge:
     """For one thread at a time."""
 
     def __init__(self, model: Model) -> None:
-        self._view, self._desk, self._kernel = SingleView(), new_record(_DESK), _KERNEL(address_of(_judge))
+        self._view, self._desk, self._kernel = SingleView(), new_record(_DESK), COMPILED(address_of(_judge))
         self._desk["network"], self._desk["standing"] = model.network, model.standing
         self._answer, self._addresses = self._desk["answer"][0], (self._view.views.ctypes.data, self._desk.ctypes.data)
 

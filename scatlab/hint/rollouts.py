@@ -213,8 +213,7 @@ def sample_games(
         if status != NEEDS_MOVES:
             hands.append(tables.take_rows()[0])
         elif policy := seats[tables.view["seat"]]:
-            assert policy.decide
-            policy.decide(tables.views)
+            policy.ask(tables.views)
         elif sampled := _branch(*memory, player, standing, fresh, share, close):
             for _ in twin.play():
                 pass

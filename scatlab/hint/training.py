@@ -12,11 +12,11 @@ import numpy as np
 
 from scatlab.engine.layout import LANES, Array
 from scatlab.game.rules import Rules
+from scatlab.hint.calibration_request import Request
 from scatlab.hint.learning import BATCH, Learner
 from scatlab.hint.model import Model
 from scatlab.hint.opponents import Opponents
 from scatlab.hint.player import new_player
-from scatlab.hint.requests import Request
 from scatlab.hint.rollouts import Sampled, sample_games
 from scatlab.hint.standing_fit import StandingFit
 from scatlab.values import MAX_SEED

@@ -1,7 +1,6 @@
 """Which of two agents is stronger: each plays the same deals from the same seat, until the answer is known."""
 
 import math
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from scatlab.errors import at
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.lab import seating, sequential
 from scatlab.lab.chunks import Chunk
+from scatlab.lab.playing import read_seed
 from scatlab.lab.table import Table
 from scatlab.lab.threads import MAX_GAMES, play_chunks, split, thread_count
 
@@ -143,7 +143,7 @@ def compare(
     """
     players = values.whole(players, "players", MIN_SEATS, MAX_SEATS)
     margin, games = values.number(margin, "margin", 0, 1), values.whole(games, "games", 1, MAX_GAMES)
-    seed = secrets.randbelow(10**9) if seed is None else values.whole(seed, "seed", 0, values.MAX_SEED)
+    seed = read_seed(seed)
     threads, agents = thread_count(threads), []
     for place, agent in (("A", a), ("B", b), ("the field", field)):
         with at(place):

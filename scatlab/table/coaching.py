@@ -1,9 +1,9 @@
 """The Hint's advice and reviews, in the form that the page shows."""
 
 from scatlab.errors import ScatlabError
-from scatlab.game.cards import parse_card
 from scatlab.game.position import Position
 from scatlab.hint.advisor import Hint
+from scatlab.hint.phrases import move_in_words
 from scatlab.hint.reviews import GradedMove, review_hand
 from scatlab.table.game import Game
 from scatlab.table.narration import sentence
@@ -12,10 +12,8 @@ from scatlab.table.views import Json, card_names
 
 
 def _label(move: str, position: Position) -> str:
-    if move.startswith("throw "):
-        return f"Discard {parse_card(move.removeprefix('throw ')).symbol}"
-    labels = {"stock": "Draw from the stock", "knock": "Knock", "pat": "Stand pat"}
-    return f"Take {position.pile[-1].symbol}" if move == "take" else labels[move]
+    """The page's button says Discard."""
+    return move_in_words(move, position.pile[-1]).replace("Throw", "Discard")
 
 
 def _brief(note: str | None) -> str | None:
