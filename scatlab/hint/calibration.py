@@ -137,14 +137,16 @@ class _Calibrator:
         return Gain.of(*np.concatenate(results, axis=1))
 
     def choose_network(self) -> tuple[Model, Gain | None]:
-        """A stored model gives way only to one that is surely better. The shipped one, unless it is surely better."""
+        """A stored model gives way only to a surely better one. The shipped one stays only if it is surely better."""
         rival = self.earlier or (None if self.request.from_scratch else load_model())
         if rival is None:
             return self.model, None
         gain = self.gain_over(rival)
-        if gain.mean > _SURE * gain.error * (1 if self.earlier else -1):
-            return self.model, gain
-        return rival, gain
+        if self.earlier:
+            wins = gain.mean > _SURE * gain.error
+        else:
+            wins = gain.mean >= -_SURE * gain.error or rival.caveat(self.request.rules) is not None
+        return self.model if wins else rival, gain
 
     def finish(self, report: bool) -> Calibration:
         from scatlab.report.card_page import write_card_page

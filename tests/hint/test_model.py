@@ -1,0 +1,116 @@
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+from scatlab import Hint, ScatlabError
+from scatlab.agents.registry import make_agent
+from scatlab.game.cards import parse_card, score
+from scatlab.game.public import next_seat
+from scatlab.game.records import read_position
+from scatlab.game.rules import Rules
+from scatlab.hint.model import LEVELS, MAX_FILE_BYTES, SHIPPED, load_model
+from tests.support.playing import decisions, records_of, tally_of
+from tests.support.positions import all_positions, confused_model
+
+BASELINE = "threshold:knock=25"
+FORMAT_1 = Path(__file__).with_name("model-format-1.json")
+
+
+def win_rate(agent, field, players, games):
+    tally = tally_of([agent] + [field] * (players - 1), games, seed=404)
+    return tally.wins[0] / tally.games
+
+
+def test_the_shipped_model_is_small_and_names_what_made_it():
+    (run,) = load_model().history
+    assert SHIPPED.stat().st_size < 1_000_000
+    assert run["command"].startswith("scatlab calibrate") and run["command"].endswith(f"--seed {run['seed']}")
+
+
+@pytest.mark.parametrize(("agent", "players", "least"), [("hint", 4, 0.44), ("hint", 2, 0.71), ("card", 4, 0.33)])
+def test_the_shipped_model_is_as_strong_as_promised(agent, players, least):
+    assert win_rate(agent, BASELINE, players, 60_000) > least
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_each_level_wins_its_stated_share(level):
+    assert win_rate(f"hint:level={level}", "tips", 4, 20_000) == pytest.approx(LEVELS[level], abs=0.015)
+
+
+def test_the_easy_level_errs_only_by_near_misses():
+    hint, misses = Hint(), 0
+    for record in records_of(["hint:level=easy"] * 3, 40):
+        for hand, move in decisions(record):
+            if isinstance(move, str):
+                continue
+            best = parse_card(hint.advise(hand.position())["move"].split()[1])
+            left = [
+                score([card for card in (*hand.hands[hand.seat], hand.drawn.card) if card != thrown])
+                for thrown in (best, move)
+            ]
+            misses += move != best
+            assert move == best or (move.value != 11 and left[0] != 31 and left[0] - left[1] <= 3)
+    assert misses > 100
+
+
+def test_a_model_of_format_1_still_plays_the_same_games():
+    tally = tally_of([f"hint:model={FORMAT_1}", f"card:model={FORMAT_1}", "tips"], 900, seed=1)
+    assert tally.wins.tolist() == [212, 484, 204]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_model_reads_the_same_after_an_editor_has_saved_it(tmp_path, encoding):
+    (path := tmp_path / "model").write_text(json.dumps(load_model().as_json(), indent=1), encoding, newline="\r\n")
+    assert load_model(path).as_json() == load_model().as_json()
+
+
+def edited(**changes):
+    return lambda data: json.dumps({key: value for key, value in (data | changes).items() if value is not ...}).encode()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: b"", "damaged"),
+        (lambda data: json.dumps(data).encode()[:-5000], "damaged"),
+        (lambda data: pickle.dumps(data), "not a text file"),
+        (lambda data: b"[" * 100_000, "damaged"),
+        (lambda data: b" " * (MAX_FILE_BYTES + 1), "over the limit"),
+        (lambda data: edited(network=data["network"][:900] + "AbCd" + data["network"][904:])(data), "checksum"),
+        (edited(format="other"), "not a model"),
+        (edited(format_version=2), "format version is 2.*upgrade"),
+        (edited(format_version="1"), "damaged"),
+        (edited(standing=...), "lacks 'standing'"),
+        (edited(standing={"by_lives": [1], "by_order": []}), "damaged"),
+        (edited(card={"caution": 9}), "damaged.*caution"),
+        (edited(slacks={"easy": float("nan")}), "damaged.*slack"),
+        (edited(history=[{"command": "", "seed": 1, "field": [], "positions": 1, "curve": [[1, 2]]}]), "damaged"),
+        (edited(rules={"lives": 0}), "damaged.*lives"),
+    ],
+)
+def test_a_bad_model_file_is_refused_by_name(tmp_path, damage, message):
+    (path := tmp_path / "bad.json").write_bytes(damage(load_model().as_json()))
+    for agent in ("hint", "card"):
+        with pytest.raises(ScatlabError, match=f"bad.json.*{message}"):
+            make_agent(f"{agent}:model={path}")
+
+
+def test_it_says_which_rules_it_was_not_calibrated_for():
+    hint = make_agent("hint")
+    assert hint.caveat(Rules()) is None and hint.caveat(Rules(bus=True)) is None
+    assert "trips=30.5, pat=true" in hint.caveat(Rules(pat=True, trips=30.5, bus=True))
+
+
+def test_even_a_confused_network_never_wrecks_a_made_hand():
+    hint, checked = Hint(confused_model()), 0
+    for position in map(read_position, all_positions()[:4000]):
+        if position.drawn and position.drawn.action == "stock":
+            four = [*position.hand, position.drawn.card]
+            left = {f"throw {thrown}": score([card for card in four if card != thrown]) for thrown in four}
+            most, last = max(left.values()), position.knocker == next_seat(position.seat, position.lives)
+            if most >= 25 or position.knocker is not None:
+                checked += 1
+                assert left[hint.advise(position)["move"]] >= (most if last else most - 4)
+    assert checked > 300
