@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -25,19 +26,21 @@ class SelfPlay:
 
     def __init__(self, model: Model, trials: Trials, sizes: Sequence[int], seconds: float) -> None:
         player, jobs = new_player(model.network), int(seconds / (_SECONDS_A_POSITION * _POSITIONS_A_GAME * LANES))
+        games, stop = trials.fewer_if_long(LANES), Event()
 
         def play(job: int) -> tuple[Array, Array, Array]:
             seats = sizes[job % len(sizes)]
-            share = _POSITIONS_A_GAME / (3 * trials.rules.total_lives * seats**2)
+            share = _POSITIONS_A_GAME * LANES / games / (3 * trials.rules.total_lives * seats**2)
             samples, _, winners = sample_games(
                 trials.rules,
                 [None] * seats,
                 player,
                 model.standing,
                 trials.seed + job,
-                games=LANES,
+                games=games,
                 share=share,
                 close=math.inf,
+                stopped=stop.is_set,
             )
             return samples, winners[samples["game"]] == samples["seat"], samples["game"].astype(int) + job * LANES
 
@@ -45,6 +48,7 @@ class SelfPlay:
         try:
             parts = list(pool.map(play, range(max(jobs, len(sizes)))))
         finally:
+            stop.set()
             pool.shutdown(cancel_futures=True)
         self.samples, self._won, self._games = (np.concatenate(column) for column in zip(*parts, strict=True))
         self._best = np.arange(len(self.samples)), self.samples["best"]

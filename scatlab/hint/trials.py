@@ -10,7 +10,8 @@ import numpy as np
 
 from scatlab.agents.base import Agent
 from scatlab.engine.layout import Array
-from scatlab.game.rules import Rules
+from scatlab.engine.tables import Tables
+from scatlab.game.rules import DEFAULT_RULES, Rules
 from scatlab.lab import seating
 from scatlab.lab.intervals import Z95
 from scatlab.lab.table import Table
@@ -44,13 +45,29 @@ class Trials:
     seed: int
     threads: int
 
+    def fewer_if_long(self, games: int) -> int:
+        """As many games as take the time that `games` would with the usual lives."""
+        return min(games, games * DEFAULT_RULES.lives // self.rules.lives)
+
     def games_in(self, seconds: float, agents: Sequence[Agent]) -> int:
         """Roughly what one core plays in that time. It comes from the agents' stated costs, so a seed fixes it."""
-        return min(max(_FEWEST_GAMES, int(seconds / Table.of(agents, self.rules).cost)), _MOST_GAMES)
+        games = int(seconds / Table.of(agents, self.rules).cost)
+        return min(max(self.fewer_if_long(_FEWEST_GAMES), games), _MOST_GAMES)
 
     def wins(self, agents: Sequence[Agent], games: int) -> Array:
-        """For each game, whether the first agent won. `games` is rounded up to balance the seats."""
+        """For each game, whether the first agent beat the rest, who are alike. `games` is rounded up to be fair."""
         table = Table.of(agents, self.rules)
+        if games < seating.block_size(table.seats):
+            return self._few_wins(agents, games)
         chunks = split(table, self.seed, range(seating.blocks_for(games, table.seats)), self.threads)
         with closing(play_chunks(chunks, self.threads)) as results:
             return np.concatenate([played.winners == 0 for _, played in results])
+
+    def _few_wins(self, agents: Sequence[Agent], games: int) -> Array:
+        """A block of every order is too many. Against a field of one kind, it is enough that all deal first equally."""
+        seats, tables = len(agents), Tables(self.rules, self.seed)
+        seatings = np.array([(*range(seats), dealer) for dealer in range(seats)])
+        tables.seat([agent.policy() for agent in agents], np.arange(games + -games % seats), seatings)
+        for _ in tables.play():
+            pass
+        return np.equal(tables.winners, 0)
