@@ -15,7 +15,7 @@ from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike
 from scatlab.game.rules import parse_rules
-from scatlab.hint.calibration_request import MAX_MINUTES, Checkpoint, Request, read_field, read_sizes
+from scatlab.hint.calibration_request import MAX_MINUTES, Checkpoint, Request, Verdict, read_field, read_sizes
 from scatlab.hint.card_tuning import tune_card
 from scatlab.hint.learning import random_network
 from scatlab.hint.levels import find_slacks
@@ -80,7 +80,7 @@ def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
 class _Calibrator:
     def __init__(self, request: Request, progress: Progress) -> None:
         self.request, self.progress, self.earlier = request, progress, _earlier_model(request)
-        self.model, self.seconds = request.load_checkpoint() or _first_checkpoint(request, self.earlier)
+        self.model, self.seconds, self.verdict = request.load_checkpoint() or _first_checkpoint(request, self.earlier)
         self.run, self.budget = self.model.history[-1], 60 * request.minutes
 
     def trials(self, deals: int) -> Trials:
@@ -131,6 +131,7 @@ class _Calibrator:
         tables = [[opponent] * (size - 1) for size in self.request.sizes for opponent in fields]
         results = []
         for number, opponents in enumerate(tables):
+            self.progress(_TRAINING + _CHECK * number / len(tables), "Checking it on fresh deals")
             trials = self.trials(_CHECK_DEALS + 100 * (number + 1))
             games = trials.games_in(self.core_seconds(_CHECK) / (2 * len(tables)), [new, *opponents])
             results.append([trials.wins([agent, *opponents], games) for agent in (new, old)])
@@ -148,11 +149,8 @@ class _Calibrator:
             wins = gain.mean >= -_SURE * gain.error or rival.caveat(self.request.rules) is not None
         return self.model if wins else rival, gain
 
-    def finish(self, report: bool) -> Calibration:
-        from scatlab.report.card_page import write_card_page
-
+    def store_the_best(self) -> Verdict:
         request, start_card = self.request, (self.earlier or self.model).card
-        self.progress(_TRAINING, "Checking it on fresh deals")
         model, gain = self.choose_network()
         card = tune_card(
             request.rules,
@@ -172,19 +170,24 @@ class _Calibrator:
         if model is not self.earlier or card != start_card:
             model = replace(model, card=card)
             model.save(request.out)
+        verdict = Verdict(network_replaced, card != start_card, *(gain or (None, None)))
+        request.save_checkpoint(Checkpoint(self.model, self.seconds, verdict))
+        return verdict
+
+    def finish(self, report: bool) -> Calibration:
+        """Does whatever is left. The checkpoint goes last, so that a stop at any stage loses only that stage."""
+        from scatlab.report.card_page import write_card_page
+
+        request, verdict = self.request, self.verdict
+        if self.trained_share() < 1:
+            self.train()
+            verdict = None
+        if verdict is None or self.earlier is None:
+            verdict = self.store_the_best()
+        write_card_page(load_model(request.out).card, request.rules, card_page := request.beside(".card.html"))
+        page = self.write_report() if report else None
         request.checkpoint_path.unlink(missing_ok=True)
-        write_card_page(card, request.rules, card_page := request.beside(".card.html"))
-        return Calibration(
-            model=request.out,
-            seed=self.run["seed"],
-            positions=self.run["positions"],
-            network_replaced=network_replaced,
-            card_replaced=card != start_card,
-            gain=gain.mean if gain else None,
-            gain_error=gain.error if gain else None,
-            card_page=card_page,
-            report=self.write_report() if report else None,
-        )
+        return Calibration(request.out, self.run["seed"], self.run["positions"], *verdict, card_page, page)
 
     def write_report(self) -> Path:
         from scatlab.hint.assessment import assess
@@ -241,6 +244,4 @@ def calibrate(
     )
     make_folder(path.parent)
     with exclusively(path.with_name(f".{path.name}.lock"), path):
-        calibrator = _Calibrator(request, progress or (lambda share, doing: None))
-        calibrator.train()
-        return calibrator.finish(report)
+        return _Calibrator(request, progress or (lambda share, doing: None)).finish(report)

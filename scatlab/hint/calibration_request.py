@@ -34,9 +34,28 @@ def read_sizes(players: object) -> tuple[int, ...]:
     return tuple(sorted({values.whole(size, "players", MIN_SEATS, MAX_SEATS) for size in sizes})) or EVERY_SIZE
 
 
+class Verdict(NamedTuple):
+    """What was kept; see `Calibration`."""
+
+    network_replaced: bool
+    card_replaced: bool
+    gain: float | None
+    gain_error: float | None
+
+
+def _read_verdict(data: object) -> Verdict | None:
+    match data:
+        case None:
+            return None
+        case [bool() as network, bool() as card, float() | None as gain, float() | None as error]:
+            return Verdict(network, card, gain, error)
+    raise ScatlabError("its verdict is damaged")
+
+
 class Checkpoint(NamedTuple):
     model: Model  # the last entry of its history is this calibration so far
     seconds: float  # of training
+    verdict: Verdict | None = None  # once the model is stored, and only its pages are left to write
 
 
 @dataclass(frozen=True)
@@ -74,7 +93,8 @@ class Request:
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         """A checkpoint is also a model that plays."""
-        checkpoint.model.save(self.checkpoint_path, {"request": self._identity, "seconds": checkpoint.seconds})
+        notes = {"request": self._identity, "seconds": checkpoint.seconds, "verdict": checkpoint.verdict}
+        checkpoint.model.save(self.checkpoint_path, notes)
 
     def load_checkpoint(self) -> Checkpoint | None:
         path = self.checkpoint_path
@@ -89,6 +109,6 @@ class Request:
             if data.get("request") != self._identity or self.seed not in (None, run["seed"]):
                 raise ScatlabError(f"it is a different one, which this finishes: {run['command']}")
             seconds = values.number(data.get("seconds"), "seconds", 0, float("inf"))
-        return Checkpoint(
-            replace(model, history=[*model.history[:-1], run | {"command": self.command(run["seed"])}]), seconds
-        )
+            verdict = _read_verdict(data.get("verdict"))
+        history = [*model.history[:-1], run | {"command": self.command(run["seed"])}]
+        return Checkpoint(replace(model, history=history), seconds, verdict)

@@ -81,6 +81,21 @@ def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
     assert load_model(out).history[-1]["curve"][: len(stopped["curve"])] == stopped["curve"]
 
 
+def test_after_ctrl_c_in_the_report_only_the_report_is_left(tmp_path):
+    out, stages = tmp_path / "model", []
+
+    def stop_in_the_report(share, doing):
+        if doing == "Measuring strength":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(out, from_scratch=True, progress=stop_in_the_report, **BRIEF | {"report": True})
+    stored = out.read_bytes()
+    done = calibrate(out, from_scratch=True, progress=lambda share, doing: stages.append(doing), **BRIEF)
+    assert not stages and out.read_bytes() == stored and not (tmp_path / "model.partial").exists()
+    assert done.network_replaced and done.seed == load_model(out).history[-1]["seed"]
+
+
 def test_a_kill_leaves_the_model_whole_and_the_work_resumable(tmp_path):
     shutil.copy(SHIPPED, out := tmp_path / "model.json")
     process = subprocess.Popen([sys.executable, "-m", "scatlab", "calibrate", "--out", out, "--players", "2,3"])
