@@ -1,7 +1,8 @@
 """`scatlab.calibrate`: trains a Hint, tunes its strategy card and its levels, and keeps what is better."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -208,6 +209,17 @@ def _curve_text(curve: list[list[int]]) -> str:
     return f"it wins {wins / games:.0%} against three {BASELINE}"
 
 
+@contextmanager
+def _claiming(model: Path) -> Iterator[None]:
+    make_folder(model.parent)
+    with exclusively(lock := model.with_name(f".{model.name}.lock"), model):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows keeps a file that is open
+                lock.unlink()
+
+
 def calibrate(
     out: PathLike,
     *,
@@ -242,6 +254,5 @@ def calibrate(
         threads=thread_count(threads),
         seed=None if seed is None else read_seed(seed),
     )
-    make_folder(path.parent)
-    with exclusively(path.with_name(f".{path.name}.lock"), path):
+    with _claiming(path):
         return _Calibrator(request, progress or (lambda share, doing: None)).finish(report)

@@ -36,6 +36,7 @@ def test_the_seed_and_the_positions_fix_the_network(tmp_path):
         calibrate(tmp_path / name, seed=seed, from_scratch=True, **BRIEF)
     a, b, c = (load_model(tmp_path / name).network.tobytes() for name in "abc")
     assert a == b != c
+    assert {path.name for path in tmp_path.iterdir()} == {name + end for name in "abc" for end in ("", ".card.html")}
 
 
 def test_a_weaker_network_never_replaces_a_model(tmp_path):
@@ -133,4 +134,4 @@ def test_bad_input_is_refused_before_any_work(cli, tmp_path, arguments, message)
     shutil.copy(SHIPPED, tmp_path)
     result = cli("calibrate", *arguments)
     assert result.exit_code == 2 and message in result.stderr
-    assert (tmp_path / "notes.txt").read_text() == "mine" and not list(tmp_path.glob("*.partial"))
+    assert (tmp_path / "notes.txt").read_text() == "mine" and len(list(tmp_path.iterdir())) == 2
