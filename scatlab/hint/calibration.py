@@ -32,6 +32,7 @@ DEFAULT_MINUTES = 10
 # Shares of the budget. The learning curve's is part of training's.
 _TRAINING, _CURVE, _CARD, _CHECK, _LEVELS, _REPORT = 0.78, 0.02, 0.08, 0.04, 0.03, 0.06
 _CURVE_POINTS, _CHECKPOINT_SECONDS = 20, 5.0
+_CARD_PAGE, _REPORT_PAGE = ".card.html", ".report.html"
 _SURE = 2.0  # standard errors
 # Streams of deals, apart from those of training.
 _CURVE_DEALS, _CARD_DEALS, _CHECK_DEALS, _LEVEL_DEALS, _REPORT_DEALS = range(5)
@@ -63,6 +64,13 @@ def _earlier_model(request: Request) -> Model | None:
             f"{request.out} holds a model for {model.rules}, not for {request.rules}: give its rules, or another file"
         )
     return model
+
+
+def _check_pages_are_free(request: Request, report: bool) -> None:
+    """A model's own pages follow it. Any other file of such a name is somebody's earlier result."""
+    for page in map(request.beside, (_CARD_PAGE, _REPORT_PAGE) if report else (_CARD_PAGE,)):
+        if page.is_dir() or (page.exists() and not request.out.exists()):
+            raise ScatlabError(f"{page} already exists, and is in the way. Move it, or give the model another name.")
 
 
 def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
@@ -185,7 +193,7 @@ class _Calibrator:
             verdict = None
         if verdict is None or self.earlier is None:
             verdict = self.store_the_best()
-        write_card_page(load_model(request.out).card, request.rules, card_page := request.beside(".card.html"))
+        write_card_page(load_model(request.out).card, request.rules, card_page := request.beside(_CARD_PAGE))
         page = self.write_report() if report else None
         request.checkpoint_path.unlink(missing_ok=True)
         return Calibration(request.out, self.run["seed"], self.run["positions"], *verdict, card_page, page)
@@ -200,7 +208,7 @@ class _Calibrator:
             threads=self.request.threads,
             progress=lambda share, doing: self.progress(1 - _REPORT * (1 - share), doing),
         )
-        assessment.report(path := self.request.beside(".report.html"))
+        assessment.report(path := self.request.beside(_REPORT_PAGE))
         return path
 
 
@@ -255,4 +263,5 @@ def calibrate(
         seed=None if seed is None else read_seed(seed),
     )
     with _claiming(path):
+        _check_pages_are_free(request, report)
         return _Calibrator(request, progress or (lambda share, doing: None)).finish(report)

@@ -117,6 +117,14 @@ def test_a_second_calibration_of_one_model_is_refused(tmp_path):
         calibrate(tmp_path / "model", **BRIEF)
 
 
+@pytest.mark.parametrize("name", ["club.card.html", "club.report.html"])
+def test_a_new_model_never_overwrites_the_pages_of_another(cli, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    result = cli("calibrate", "--out", "club.json")
+    assert result.exit_code == 2 and f"{name} already exists" in result.stderr
+    assert (tmp_path / name).read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
