@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from scatlab import __version__
+from scatlab.cli.streams import allow_any_text
 from scatlab.errors import ScatlabError
 
 # Each is the `command` of the module with its name.
@@ -31,6 +32,10 @@ class BadInput(click.ClickException):
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        allow_any_text()
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

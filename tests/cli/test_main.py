@@ -1,0 +1,33 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+def scatlab(folder, *arguments, encoding="utf-8", stdout=subprocess.PIPE):
+    return subprocess.run(
+        [sys.executable, "-m", "scatlab", *arguments],
+        cwd=folder,
+        env={**os.environ, "PYTHONIOENCODING": encoding},
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        check=False,
+    )
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "cp932"])
+def test_suits_become_letters_where_the_output_has_no_symbols(tmp_path, encoding):
+    hands = [["AS", "KS", "QS"], ["2C", "3D", "4H"]]
+    record = {"agents": ["Ann", "\N{PLAYING CARD BACK}"], "dealer": 1, "lives": [1, 1], "hands": hands, "upcard": "7H"}
+    (tmp_path / "hand.json").write_text(json.dumps({**record, "turns": []}))
+    done = scatlab(tmp_path, "replay", "hand.json", encoding=encoding)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"AS KS QS" in done.stdout
+    assert b"Seat 1 (?)" in done.stdout
+
+
+def test_a_listing_survives_ascii_output(tmp_path):
+    done = scatlab(tmp_path, "agents", encoding="ascii")
+    assert (done.returncode, done.stderr) == (0, b"")
