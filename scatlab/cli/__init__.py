@@ -7,7 +7,7 @@ import click
 
 from scatlab import __version__
 from scatlab.cli.streams import allow_any_text
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, unknown
 
 # Each is the `command` of the module with its name.
 COMMANDS = (
@@ -44,6 +44,13 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"scatlab.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            raise unknown("command", args[0], COMMANDS)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

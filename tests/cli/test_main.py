@@ -31,3 +31,9 @@ def test_suits_become_letters_where_the_output_has_no_symbols(tmp_path, encoding
 def test_a_listing_survives_ascii_output(tmp_path):
     done = scatlab(tmp_path, "agents", encoding="ascii")
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_misspelt_command_gets_the_nearest(cli):
+    done = cli("swep", "--json")
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert "Did you mean 'sweep'?" in done.stderr
