@@ -80,10 +80,12 @@ def play_and_show(
                 discard_if_unused(folder)
         raise
     report = None if no_report or not results.complete else folder / REPORT
-    if not as_json:
-        show(results)
-    if report:
-        results.report(report)
+    try:
+        if not as_json:
+            show(results)
+    finally:  # `scatlab run | head` closes the pipe, and still wants its report
+        if report:
+            results.report(report)
     if as_json:
         paths = {"out": str(folder), "report": report and str(report)}
         print_json({**as_dict(results), "complete": results.complete, **paths})

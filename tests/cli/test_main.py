@@ -37,3 +37,12 @@ def test_a_misspelt_command_gets_the_nearest(cli):
     done = cli("swep", "--json")
     assert (done.exit_code, done.stdout) == (2, "")
     assert "Did you mean 'sweep'?" in done.stderr
+
+
+def test_a_closed_pipe_is_quiet_and_the_report_is_still_written(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        done = scatlab(tmp_path, "run", "--games", "1", "--out", "out", stdout=pipe)
+    assert b"Error" not in done.stderr
+    assert (tmp_path / "out" / "report.html").is_file()
