@@ -1,12 +1,13 @@
 """The `scatlab` command. Each subcommand is a thin module here, and imports what is heavy only when it runs."""
 
+import errno
 from importlib import import_module
 from typing import Any
 
 import click
 
 from scatlab import __version__
-from scatlab.cli.streams import allow_any_text
+from scatlab.cli.streams import allow_any_text, drop_output
 from scatlab.errors import ScatlabError, unknown
 
 # Each is the `command` of the module with its name.
@@ -57,6 +58,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except ScatlabError as error:
             raise BadInput(str(error)) from None
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            drop_output()
+            raise BadInput(f"cannot write {error.filename or 'the output'}: {error.strerror}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

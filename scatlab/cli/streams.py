@@ -1,8 +1,9 @@
-"""Standard streams that cannot hold every character, such as output sent to a file on Windows."""
+"""Standard streams that cannot take what is written: a Windows code page has no suits, and a disk can fill."""
 
 import codecs
 import io
 import sys
+from contextlib import suppress
 
 _STAND_INS = {"♣": "C", "♦": "D", "♥": "H", "♠": "S", "×": "x", "…": "...", "−": "-", "–": "-", "’": "'"}
 
@@ -20,3 +21,12 @@ def allow_any_text() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="scatlab.stand_in")
+
+
+def drop_output() -> None:
+    """Gives up on what standard output could not write, or Python would try again at exit and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()

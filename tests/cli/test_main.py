@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,3 +47,11 @@ def test_a_closed_pipe_is_quiet_and_the_report_is_still_written(tmp_path):
         done = scatlab(tmp_path, "run", "--games", "1", "--out", "out", stdout=pipe)
     assert b"Error" not in done.stderr
     assert (tmp_path / "out" / "report.html").is_file()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["rules"], ["rules", "--json"]])
+def test_output_to_a_full_disk_is_one_message(tmp_path, arguments):
+    with Path("/dev/full").open("wb") as full:
+        done = scatlab(tmp_path, *arguments, stdout=full)
+    assert (done.returncode, done.stderr) == (2, b"Error: cannot write the output: No space left on device\n")
