@@ -58,6 +58,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except ScatlabError as error:
             raise BadInput(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped.", err=True)
+            raise SystemExit(130) from None
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise

@@ -55,3 +55,12 @@ def test_output_to_a_full_disk_is_one_message(tmp_path, arguments):
     with Path("/dev/full").open("wb") as full:
         done = scatlab(tmp_path, *arguments, stdout=full)
     assert (done.returncode, done.stderr) == (2, b"Error: cannot write the output: No space left on device\n")
+
+
+def test_ctrl_c_before_any_game_has_the_same_status_as_later(cli, monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("scatlab.lab.tournament.run", interrupt)
+    done = cli("run", "--json")
+    assert (done.exit_code, done.stdout, done.stderr.strip()) == (130, "", "Stopped.")
