@@ -67,6 +67,11 @@ def line_batches(stream: IO[bytes], limit: int = MAX_LINE) -> Iterator[list[str]
         yield [started]
 
 
+def expanded(path: PathLike) -> Path:
+    """With `~` as a shell reads it: the name of a user who does not exist is an ordinary name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises RuntimeError)
+
+
 def source_name(path: PathLike) -> str:
     """The file, as a message names it."""
     return "standard input" if path == STDIN else str(path)
@@ -76,10 +81,10 @@ def source_name(path: PathLike) -> str:
 def reading(path: PathLike) -> Iterator[IO[bytes]]:
     """A file's bytes. The text `-` means standard input."""
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).expanduser().open("rb") as stream:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else expanded(path).open("rb") as stream:
             yield stream
-    except (OSError, RuntimeError) as error:  # RuntimeError: the path starts with an unknown ~user
-        raise ScatlabError(f"cannot read {source_name(path)}: {getattr(error, 'strerror', None) or error}") from None
+    except OSError as error:
+        raise ScatlabError(f"cannot read {source_name(path)}: {error.strerror or error}") from None
 
 
 def _check_is_text(text: str, path: PathLike) -> None:

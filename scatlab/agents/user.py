@@ -20,7 +20,7 @@ from scatlab.agents.views import Batch, View
 from scatlab.engine.layout import NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
 from scatlab.engine.tables import Policy
 from scatlab.errors import ScatlabError, shown, unknown
-from scatlab.files import read_text
+from scatlab.files import expanded, read_text
 from scatlab.game.cards import DECK, parse_card, symbols
 from scatlab.game.public import ACTIONS
 
@@ -157,7 +157,7 @@ class FileAgent(UserAgent):
         module = ModuleType(f"scatlab_user_agent_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
         module.__file__ = path
         sys.modules[module.__name__] = module  # dataclasses look their module up
-        with _blamed(f"loading {path}"), _importing_from(Path(path).expanduser().parent), redirect_stdout(sys.stderr):
+        with _blamed(f"loading {path}"), _importing_from(expanded(path).parent), redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec"), vars(module))
         if name not in vars(module):
             own = [key for key, thing in vars(module).items() if getattr(thing, "__module__", None) == module.__name__]

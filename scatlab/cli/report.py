@@ -1,11 +1,10 @@
 """`scatlab report`."""
 
-from pathlib import Path
-
 import click
 
 from scatlab.cli.options import json_option, print_json, tell
 from scatlab.errors import ScatlabError
+from scatlab.files import expanded
 
 
 @click.command()
@@ -22,7 +21,7 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     from scatlab.lab.store import REPORT, load
 
     results = load(folder)
-    page = None if no_report else Path(folder, REPORT).expanduser() if out is None else Path(out).expanduser()
+    page = None if no_report else expanded(folder) / REPORT if out is None else expanded(out)
     if page and out is not None and page.exists() and not overwrite:
         raise ScatlabError(f"{page} already exists. Choose another file, or ask to overwrite it.")
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)

@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from scatlab.agents.registry import AgentLike
 from scatlab.errors import ScatlabError, at, shown
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.game.rules import parse_rules
 from scatlab.lab import designs
 from scatlab.lab.folders import read_folder
@@ -62,7 +62,7 @@ def experiment_plan(source: Source, options: Options, command: Callable[[int, in
         keys |= {"games": games, "seed": seed}
         if path:
             text = f"scatlab experiment {shlex.quote(str(path))} --games {games} --seed {seed}"
-            return designs.make_plan(keys, path.expanduser().absolute().parent, path.stem, text, folder)
+            return designs.make_plan(keys, expanded(path).absolute().parent, path.stem, text, folder)
         text = command(games, seed) if command else f"scatlab.experiment({_written(keys)})"
         return designs.make_plan(keys, None, "Experiment", text, folder)
 

@@ -1,6 +1,5 @@
 """Making the folders that results go in."""
 
-import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from scatlab.errors import ScatlabError
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 
 RUNS = Path("runs")
 LOCK = ".lock"
@@ -44,7 +43,7 @@ def exclusively(lock_file: Path, guarded: Path) -> Iterator[None]:
 def read_folder(folder: PathLike | None) -> Path | None:
     if folder == "":  # most likely a shell variable that is not set
         raise ScatlabError("the folder's name is empty")
-    return None if folder is None else Path(os.path.expanduser(folder))  # noqa: PTH111 (it never raises)
+    return None if folder is None else expanded(folder)
 
 
 def make_folder(folder: Path) -> None:
@@ -54,7 +53,7 @@ def make_folder(folder: Path) -> None:
 
 def check_new_file(file: PathLike, overwrite: bool) -> Path:
     """Finds out before long work that its result could not be written, or would replace an earlier one."""
-    path = Path(file).expanduser()
+    path = expanded(file)
     if path.is_dir() or (path.exists() and not overwrite):
         raise ScatlabError(
             f"{path} already exists. Choose another file{'' if path.is_dir() else ', or ask to overwrite it'}."

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scatlab import __version__
 from scatlab.errors import ScatlabError, shown, unknown
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.lab import differences, frames
 from scatlab.lab.cells import Cell, Counts, Value, describe
 from scatlab.lab.differences import Contest, Difference
@@ -220,13 +220,13 @@ class Results:
         """Writes a self-contained HTML page."""
         from scatlab.report.pages import write_report
 
-        write_report(self, Path(path).expanduser())
+        write_report(self, expanded(path))
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
         from scatlab.lab.csv_export import export
 
-        return export(self, Path(folder).expanduser(), overwrite)
+        return export(self, expanded(folder), overwrite)
 
     @property
     def heading(self) -> str:

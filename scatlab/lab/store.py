@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.lab import frames, manifest, parquet, row_tables
 from scatlab.lab.cells import Counts
 from scatlab.lab.checkpoints import COUNTS_FOLDER, Checkpoints, Key
@@ -32,7 +32,7 @@ def with_counts(results: Results, counts: Mapping[Key, Counts]) -> Results:
 
 def load(folder: PathLike) -> Results:
     """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
-    path = Path(folder).expanduser()
+    path = expanded(folder)
     empty, complete = manifest.read_manifest(path)
     results = with_counts(empty, Checkpoints(path, manifest.signature(empty)).read(empty.cells))
     if complete and not results.complete:

@@ -3,10 +3,9 @@
 import shlex
 from collections.abc import Iterable
 from contextlib import ExitStack
-from pathlib import Path
 
 from scatlab.agents.registry import AgentLike
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.game.rules import Rules
 from scatlab.lab.cells import Cell, describe
 from scatlab.lab.folders import read_folder
@@ -69,7 +68,7 @@ def run(
         folder=read_folder(out),
     )
     with ExitStack() as stack:
-        file = None if record is None else stack.enter_context(RecordFile(Path(record).expanduser(), overwrite))
+        file = None if record is None else stack.enter_context(RecordFile(expanded(record), overwrite))
         store = Store(wanted.folder, wanted) if wanted.folder else None
         if store:
             stack.enter_context(store.locked(resume=False, overwrite=overwrite))

@@ -64,3 +64,11 @@ def test_ctrl_c_before_any_game_has_the_same_status_as_later(cli, monkeypatch):
     monkeypatch.setattr("scatlab.lab.tournament.run", interrupt)
     done = cli("run", "--json")
     assert (done.exit_code, done.stdout, done.stderr.strip()) == (130, "", "Stopped.")
+
+
+def test_a_tilde_that_names_no_user_is_an_ordinary_letter(cli):
+    assert cli("report", "~draft").exit_code == 2
+    assert cli("run", "--games", 1, "--no-report", "--out", "~draft", "--record", "~draft.jsonl").exit_code == 0
+    assert cli("replay", "~draft.jsonl").exit_code == 0
+    assert cli("report", "~draft", "--csv", "~tables", "--no-report").exit_code == 0
+    assert Path("~tables/summary.csv").is_file()
