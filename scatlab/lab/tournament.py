@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 
 from scatlab.agents.registry import AgentLike
-from scatlab.files import PathLike, expanded
+from scatlab.errors import ScatlabError
+from scatlab.files import STDIN, PathLike, expanded
 from scatlab.game.rules import Rules
 from scatlab.lab.cells import Cell, describe
 from scatlab.lab.folders import read_folder
@@ -54,6 +55,8 @@ def run(
     if agents is None:
         agents = DEFAULT_AGENTS
     given: list[AgentLike] = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+    if record in ("", STDIN):
+        raise ScatlabError(f"record must name a file, not {record!r}")
     games, seed, workers = read_games(games), read_seed(seed), Threads(thread_count(threads))
     table = Table.of(given, rules)
     cell = Cell.of(table, {})

@@ -57,6 +57,8 @@ def test_each_run_gets_a_new_folder_and_a_failed_one_leaves_none(cli):
         (["--rule", "lives=0"], "lives must be"),
         (["--out", ""], "name is empty"),
         (["--record", "."], "cannot write"),
+        (["--record", "-"], "record must name a file"),
+        (["--record", ""], "record must name a file"),
     ],
 )
 def test_bad_input_exits_with_2(cli, arguments, message):
