@@ -59,6 +59,7 @@ PHRASES = {
     "holds_back": "the next player does not get the higher {card}",
     "higher_cards": "you keep the higher {card} to build on",
     "rated": "the Hint still rates this highest",
+    "rated_over": "the Hint rates this above throwing the {card}",
     "close": "It is a close call: {move} is about as good.",
     "near_miss": "The {level} level settles for a near miss: {move}.",
 }

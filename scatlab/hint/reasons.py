@@ -118,6 +118,8 @@ class _Explainer:
         if after < most:
             return _say("throw_less", card=card, after=after, most=most, why=self.but(throw, other))
         edge = self.edge(throw, other) if after == most else None
+        if not edge and after == most == self.score and throw != self.fourth:
+            edge = _say("rated_over", card=_SYMBOLS[other])
         why = _say("and", edge=edge) if edge else ""
         if after > self.score:
             return _say("throw_gain", card=card, score=self.score, after=after, why=self.trips_note(throw) + why)

@@ -150,6 +150,9 @@ CLAIMS = {
     rf"you keep the higher {CARD} to build on": lambda f, card: (
         card in f.kept and card.value > f.thrown.value and f.knocker is None
     ),
+    rf"the Hint rates this above throwing the {CARD}": lambda f, card: (
+        card in f.throws[1:] and f.score(f.without(card)) == f.after
+    ),
     r"after a draw you would have to give up a card": lambda f: f.rules.throw_back == "none",
     r"a take shows what you collect|everyone would see what you collect": lambda f: f.knocker is None,
     r"the Hint rates a draw higher|the Hint still rates this highest": lambda f: f.move != "knock",
@@ -216,6 +219,12 @@ def test_a_throw_that_gives_up_points_names_the_player_that_it_starves():
     assert reason("AS 2S KD", "throw 2S", "throw KD", "throw 8S", drawn="8S", next_took="9D") == (
         "Throw the 2♠: that leaves you 19 when you could have 21, but you keep the K♦ from the next player, "
         "who took the 9♦."
+    )
+
+
+def test_a_throw_that_no_fact_favours_says_that_it_is_the_hints_judgement():
+    assert reason("3S 4H 6C", "throw 4H", "throw 3S", "throw 2D", drawn="2D", knocked=True) == (
+        "Throw the 4♥: your score stays 6, and the Hint rates this above throwing the 3♠."
     )
 
 

@@ -98,7 +98,10 @@ class Explainer {
     const other = this.greediest(this.options.slice(1).map((option) => option.thrown));
     const [card, score, after, most] = [symbol(thrown), this.score, this.after(thrown), this.after(other)];
     if (after < most) return say("throw_less", { card, after, most, why: this.but(thrown, other) });
-    const edge = after === most ? this.edge(thrown, other) : null;
+    let edge = after === most ? this.edge(thrown, other) : null;
+    if (!edge && after === most && after === score && thrown !== this.fourth) {
+      edge = say("rated_over", { card: symbol(other) });
+    }
     const why = edge ? say("and", { edge }) : "";
     if (after > score) return say("throw_gain", { card, score, after, why: this.tripsNote(thrown) + why });
     const phrase = after < score ? "throw_forced" : thrown === this.fourth ? "throw_back" : "throw_level";
