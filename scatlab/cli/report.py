@@ -23,7 +23,7 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     results = load(folder)
     page = None if no_report else expanded(folder) / REPORT if out is None else expanded(out)
     if page and out is not None and page.exists() and not overwrite:
-        raise ScatlabError(f"{page} already exists. Choose another file, or ask to overwrite it.")
+        raise ScatlabError(f"{page} already exists. Choose another file, or ask to overwrite it (--overwrite).")
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
     if page:
         make_folder(page.parent)

@@ -38,7 +38,7 @@ def export(results: Results, folder: Path, overwrite: bool) -> list[Path]:
     make_folder(folder)
     for path in files:
         if path.exists() and not overwrite:
-            raise ScatlabError(f"{path} already exists. Choose another folder, or ask to overwrite it.")
+            raise ScatlabError(f"{path} already exists. Choose another folder, or ask to overwrite it (--overwrite).")
     for path, parts in files.items():
         _write(path, parts)
     return list(files)

@@ -55,9 +55,8 @@ def check_new_file(file: PathLike, overwrite: bool) -> Path:
     """Finds out before long work that its result could not be written, or would replace an earlier one."""
     path = expanded(file)
     if path.is_dir() or (path.exists() and not overwrite):
-        raise ScatlabError(
-            f"{path} already exists. Choose another file{'' if path.is_dir() else ', or ask to overwrite it'}."
-        )
+        remedy = "" if path.is_dir() else ", or ask to overwrite it (--overwrite)"
+        raise ScatlabError(f"{path} already exists. Choose another file{remedy}.")
     make_folder(path.parent)
     with writing_in(path.parent):
         tempfile.TemporaryFile(dir=path.parent).close()

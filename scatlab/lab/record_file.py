@@ -23,7 +23,9 @@ class RecordFile:
         with self._writing():
             self._made = not path.exists()
             if path.is_file() and path.stat().st_size and not overwrite:
-                raise ScatlabError(f"{path} already exists. Choose another record file, or ask to overwrite it.")
+                raise ScatlabError(
+                    f"{path} already exists. Choose another record file, or ask to overwrite it (--overwrite)."
+                )
             if not path.parent.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("xb" if self._made else "ab", buffering=0)

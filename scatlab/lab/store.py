@@ -83,7 +83,9 @@ class Store:
         return complete and finished and unchanged
 
     def _taken(self, what: str) -> ScatlabError:
-        return ScatlabError(f"{self.folder} already holds {what}. Choose another folder, or ask to overwrite it.")
+        return ScatlabError(
+            f"{self.folder} already holds {what}. Choose another folder, or ask to overwrite it (--overwrite)."
+        )
 
     def _open(self, resume: bool, overwrite: bool) -> None:
         if not (self.folder / MANIFEST).exists():

@@ -96,3 +96,11 @@ def test_a_run_with_no_report_imports_neither_pandas_nor_matplotlib(tmp_path):
         "assert not {'pandas', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("option", ["--out", "--record"])
+def test_a_refusal_to_replace_names_the_option_that_allows_it(cli, option):
+    arguments = "run", "--games", 1, "--no-report", option, "earlier"
+    assert cli(*arguments).exit_code == 0
+    assert "--overwrite" in cli(*arguments).stderr
+    assert cli(*arguments, "--overwrite").exit_code == 0
