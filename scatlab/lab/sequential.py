@@ -20,6 +20,8 @@ _STAKES = 0.9 * 2 ** (-np.arange(40) / 2)
 _WEIGHTS = np.minimum(1, _STAKES / 0.004)
 _LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
 _LEAST_GAMES_A_STEP, _GROWTH = 1000, 0.1
+# An earlier verdict would be valid too, but its interval too wide to say much about the size of the difference.
+_FIRST_LOOK = 4000
 
 
 def exceeds(mean: Any, ahead: Any, behind: Any, games: Any) -> Any:
@@ -58,6 +60,7 @@ def steps(blocks: int, block_size: int) -> Iterator[range]:
     """The blocks between one look and the next. They are fixed in advance, so threads cannot change the result."""
     start = 0
     while start < blocks:
-        stop = min(blocks, start + max(-(-_LEAST_GAMES_A_STEP // block_size), int(start * _GROWTH)))
+        least = _LEAST_GAMES_A_STEP if start else _FIRST_LOOK
+        stop = min(blocks, start + max(-(-least // block_size), int(start * _GROWTH)))
         yield range(start, stop)
         start = stop

@@ -12,7 +12,7 @@ def test_the_stronger_agent_wins_from_either_side():
     assert (first.verdict, second.verdict) == ("A", "B")
     assert 0 < first.ci95[0] < first.difference == -second.difference < first.ci95[1]
     assert second.ci95 == (-first.ci95[1], -first.ci95[0])
-    assert first.games < 5000
+    assert 4000 <= first.games < 5000
     assert second.finding().startswith(f"B ({HIGH}) beats A ({LOW}) by {100 * first.difference:.2f} points")
 
 
@@ -32,7 +32,7 @@ def test_win_rates_are_those_of_plain_runs_on_the_same_seed(players):
 def test_an_agent_equals_itself_at_once(agent):
     result = scatlab.compare(agent, agent, seed=1)
     assert (result.verdict, result.difference, result.pairing_gain) == ("equal", 0, None)
-    assert result.games < 3000
+    assert result.games < 5000
     assert -0.005 < result.ci95[0] < 0 < result.ci95[1] < 0.005
 
 
@@ -84,7 +84,7 @@ def test_real_games_seldom_make_a_winner_of_an_agent_against_itself_on_other_dea
 
 
 def test_pairing_saves_games():
-    paired, unpaired = (stopping.play(HIGH, "threshold:knock=21", 0.04, paired=way, runs=20) for way in (True, False))
+    paired, unpaired = (stopping.play(HIGH, "threshold:knock=27", 0.009, paired=way, runs=10) for way in (True, False))
     assert unpaired.games.mean() > 1.3 * paired.games.mean()
 
 
