@@ -75,7 +75,7 @@ class UserAgent(Agent):
 
     def _seat(self, decider: Any, parameters: Mapping[str, Any]) -> None:
         self._move, self._takes_batch = _move_function(decider, parameters)
-        self.cost = 1e-5 if self._takes_batch else 2e-4
+        self.cost = 1e-5 if self._takes_batch else 6e-4
 
     def policy(self) -> Policy:
         Batch(new_record(VIEW))  # compiles what fills a batch now, and not at the first move
