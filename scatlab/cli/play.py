@@ -54,11 +54,12 @@ def command(
 
     with serving.listen(host, port) as listener:
         # After the port is claimed, so that a port in use is reported before anything is compiled.
+        from scatlab.files import expanded
         from scatlab.table.app import create_app
         from scatlab.table.room import Room
         from scatlab.table.saves import default_folder
 
-        room = Room(saves.expanduser() if saves else default_folder(), model=model, agents=agents)
+        room = Room(expanded(saves) if saves else default_folder(), model=model, agents=agents)
         with room.saves.locked():
             for problem in room.games()["problems"]:
                 tell(problem)

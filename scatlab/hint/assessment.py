@@ -13,7 +13,7 @@ from scatlab.agents.card import card_agent
 from scatlab.agents.hint import HintAgent
 from scatlab.agents.parts import PRESETS
 from scatlab.agents.registry import make_agent
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.hint import habits
 from scatlab.hint.honesty import SelfPlay
 from scatlab.hint.model import LEVELS, Model, ModelLike, load_model
@@ -51,7 +51,7 @@ class Assessment:
         """Writes the calibration report: one self-contained HTML page."""
         from scatlab.report.calibration_page import write_calibration_page
 
-        write_calibration_page(self, self._model, self._rivals, Path(path).expanduser())
+        write_calibration_page(self, self._model, self._rivals, expanded(path))
 
 
 def _with_rates(counts: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from scatlab.agents.hint import NetworkAgent
 from scatlab.agents.registry import AgentLike, make_agent
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
-from scatlab.files import PathLike
+from scatlab.files import PathLike, expanded
 from scatlab.game.rules import parse_rules
 from scatlab.hint.calibration_request import MAX_MINUTES, Checkpoint, Request, Verdict, read_field, read_sizes
 from scatlab.hint.card_tuning import tune_card
@@ -24,7 +24,7 @@ from scatlab.hint.model import LEVELS, Model, load_model
 from scatlab.hint.standing_fit import first_standing
 from scatlab.hint.training import Trainer
 from scatlab.hint.trials import BASELINE, Gain, Trials
-from scatlab.lab.folders import exclusively, make_folder
+from scatlab.lab.folders import exclusively, make_folder, writing_in
 from scatlab.lab.playing import read_seed
 from scatlab.lab.threads import thread_count
 
@@ -248,9 +248,10 @@ def calibrate(
     `field`, or else against itself and a mixed pool, at tables of the sizes in `players`. `positions` fixes the amount
     of training in place of the clock. After a stop or a crash, the same call finishes the work.
     """
-    path = Path(out).expanduser()
-    if path.is_dir():
-        raise ScatlabError(f"the model must be a file, and {path} is a folder")
+    path = expanded(out)
+    with writing_in(path.parent):
+        if path.is_dir():
+            raise ScatlabError(f"the model must be a file, and {path} is a folder")
     request = Request(
         out=path,
         rules=parse_rules(rules),

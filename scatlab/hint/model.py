@@ -15,7 +15,7 @@ from scatlab import __version__, values
 from scatlab.agents.card import checked_card
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, at, shown
-from scatlab.files import read_text, write_file
+from scatlab.files import expanded, read_text, write_file
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, parse_rules
 from scatlab.hint.layout import NETWORK, STANDING
 
@@ -160,4 +160,4 @@ def _shipped() -> Model:
 
 def load_model(path: ModelLike = None) -> Model:
     """None is the shipped model."""
-    return _shipped() if path is None else _load(Path(path).expanduser())
+    return _shipped() if path is None else _load(expanded(path))

@@ -132,6 +132,8 @@ def test_a_new_model_never_overwrites_the_pages_of_another(cli, tmp_path, name):
         (["--out", "shipped.json", "--rule", "lives=5"], "holds a model for default rules, not for lives=5"),
         (["--out", "."], "is a folder"),
         (["--out", "notes.txt/model"], "cannot write"),
+        (["--out", "m" * 300], "name too long"),
+        (["--out", "~no-such-user", "--minutes", "0"], "minutes must be"),
         (["--out", "m", "--minutes", "0"], "minutes must be"),
         (["--out", "m", "--players", "4,10"], "players must be"),
         (["--out", "m", "--field", "tip"], "tips"),

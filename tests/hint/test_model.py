@@ -97,6 +97,11 @@ def test_a_bad_model_file_is_refused_by_name(tmp_path, damage, message):
             make_agent(f"{agent}:model={path}")
 
 
+def test_a_model_in_the_home_of_an_unknown_user_is_just_missing():
+    with pytest.raises(ScatlabError, match="cannot read ~no-such-user"):
+        load_model("~no-such-user/model.json")
+
+
 def test_it_says_which_rules_it_was_not_calibrated_for():
     hint = make_agent("hint")
     assert hint.caveat(Rules()) is None and hint.caveat(Rules(bus=True)) is None
