@@ -1,7 +1,7 @@
 """`scatlab.run`: many games at one table."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 
 from scatlab.agents.registry import AgentLike
@@ -54,6 +54,8 @@ def run(
     """
     if agents is None:
         agents = DEFAULT_AGENTS
+    if isinstance(agents, Mapping):
+        raise ScatlabError('run takes a list of agents. To name them, use experiment({"agents": {name: agent}})')
     given: list[AgentLike] = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
     if record in ("", STDIN):
         raise ScatlabError(f"record must name a file, not {record!r}")

@@ -130,3 +130,10 @@ def test_every_column_is_known_so_that_no_dimension_can_take_its_name():
     names = ("summary", "tables", "places", "lives_lost", "endings", "seat_effect", "best", "ranking")
     assert {column for name in names for column in getattr(results, name)} == frames.COLUMNS | {"knock"}
     assert not frames.COLUMNS & set(scatlab.Rules().as_dict())
+
+
+def test_named_agents_are_not_mistaken_for_the_built_in_ones_of_those_names():
+    named = {"tips": "threshold", "random": "suit-commit"}
+    with pytest.raises(scatlab.ScatlabError, match="list of agents"):
+        scatlab.run(named, games=1)
+    assert scatlab.experiment({"agents": named}, games=1).summary["agent"].tolist() == ["tips", "random"]
