@@ -36,7 +36,7 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     assessment.report(page := page or new_folder("assess") / "report.html")
     if as_json:
         tables = {name: json.loads(getattr(assessment, name).to_json(orient="records")) for name in _TABLES}
-        print_json({"command": assessment.command, "seed": assessment.seed, **tables})
+        print_json({"command": assessment.command, "seed": assessment.seed, "report": str(page), **tables})
     else:
         for row in assessment.headline.to_dict("records"):
             rate = f"{row['win_rate']:.1%} ({row['low']:.1%} to {row['high']:.1%})"

@@ -84,6 +84,13 @@ def _headline_matches(hint: Agent, card: Agent, rivals: dict[str, Model]) -> Ite
         yield from ((rival, hint, 4), (hint, rival, 4), (rival, baseline, 4))
 
 
+def _load_rivals(paths: Iterable[PathLike]) -> dict[str, Model]:
+    """By file name, or by the whole path where two share a name."""
+    files = list(dict.fromkeys(map(Path, paths)))
+    names = [file.name for file in files]
+    return {file.name if names.count(file.name) == 1 else str(file): load_model(file) for file in files}
+
+
 def assess(
     model: ModelLike = None,
     *,
@@ -98,7 +105,7 @@ def assess(
     `rivals` are other models to set it against. `effort` is roughly the minutes of one core to spend; with the seed, it
     fixes every figure.
     """
-    loaded, others = load_model(model), {Path(path).name: load_model(path) for path in rivals}
+    loaded, others = load_model(model), _load_rivals(rivals)
     minutes, seed = values.number(effort, "effort", 0.0001, 100_000), read_seed(seed)
     trials, seconds = Trials(loaded.rules, seed, thread_count(threads)), 60 * minutes
     hint, card, tips = HintAgent("hint", loaded), card_agent(loaded.card), make_agent("tips")

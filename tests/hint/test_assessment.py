@@ -72,3 +72,12 @@ def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(
     assert len(json.loads(result.stdout)["headline"]) == 6
     refused = cli(*arguments, "--out", "a.html")
     assert refused.exit_code == 2 and "already exists" in refused.stderr
+
+
+def test_rivals_with_the_same_file_name_are_both_measured(cli, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "m.json").write_bytes(SHIPPED.read_bytes())
+    result = json.loads(cli("assess", "--rival", "a/m.json", "--rival", "b/m.json", "--effort", 0.001, "--json").stdout)
+    assert {"hint:model=a/m.json", "hint:model=b/m.json"} <= {row["agent"] for row in result["headline"]}
+    assert "b/m.json" in (tmp_path / result["report"]).read_text()
