@@ -35,7 +35,7 @@ MATCHES = (
     ("threshold:knock=25", "threshold:knock=27"),
     ("threshold:knock=25", "threshold:knock=23"),
     ("opponent-aware", "threshold:knock=25"),
-    ("tips", "threshold:knock=27"),
+    ("tips", "tips:discarding=best"),
 )
 
 

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from scatlab.report import marks, style
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from scatlab.hint.assessment import Assessment
 
 WELL_FILLED, FEWEST_CHANCES = 200, 20  # positions in a bin, and turns in a square of a knock chart
@@ -49,7 +50,7 @@ def field_strength(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _against_the_diagonal(ax: Axes | None, bins: pd.DataFrame, said: str, found: str) -> Axes:
+def _against_the_diagonal(ax: Axes | None, bins: "pd.DataFrame", said: str, found: str) -> Axes:
     ax, bins = marks.axes(ax, "both"), bins[bins["positions"] >= WELL_FILLED]
     if bins.empty:
         return marks.say_empty(ax, "Too few positions")
@@ -99,7 +100,7 @@ def knock_chart(assessment: "Assessment", ax: Axes | None = None, *, players: in
     return ax
 
 
-def _in_points(ax: Axes | None, rows: pd.DataFrame, label: str, value: str, unit: str) -> Axes:
+def _in_points(ax: Axes | None, rows: "pd.DataFrame", label: str, value: str, unit: str) -> Axes:
     ax, points = marks.axes(ax, "x", list(rows[label])), 100 * rows[[value, "low", "high"]].to_numpy()
     texts = [f"{mean:+.1f}".replace("-", "−") for mean in points[:, 0]]
     marks.dots(ax, list(rows[label]), points, texts, list(np.sign(points[:, 1]) == np.sign(points[:, 2])))

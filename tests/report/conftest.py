@@ -10,7 +10,7 @@ AGENTS = ["random", "threshold:knock=25", "opponent-aware", "tips"]
 LONG = "threshold:by_turn=19/20/21/22/23/24/25,by_players=25/24/{},collecting=suit,discarding=weigh,caution=0.25"
 DESIGNS = {
     "table": {"agents": AGENTS, "games": 20_000, "rules": {"bus": True}},
-    "equals": {"agents": ["tips"] * 3},
+    "equals": {"agents": ["threshold"] * 3},
     "nine seats": {"agents": [LONG.format(23), LONG.format(22), *["tips"] * 7]},
     "no knocks": {"agents": ["threshold:knock=31"] * 2, "games": 1},
     "round robin": {"kind": "round robin", "agents": AGENTS, "games": 20_000},

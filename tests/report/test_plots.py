@@ -6,9 +6,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from scatlab import ScatlabError, plots
-from scatlab.report import style
+from scatlab.report import calibration_plots, style
 
-KINDS = dict.fromkeys(plots.__all__, "table") | {"sweep_curves": "grid", "heat_map": "grid"}
+OF_RESULTS = [name for name in plots.__all__ if not hasattr(calibration_plots, name)]
+KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid"}
 KINDS |= dict.fromkeys(("ratings", "head_to_head", "population"), "round robin")
 
 
@@ -29,7 +30,7 @@ def colours(ax):
     return ax.collections[0].get_array().filled(np.nan)
 
 
-@pytest.mark.parametrize("name", plots.__all__)
+@pytest.mark.parametrize("name", OF_RESULTS)
 def test_a_plot_draws_on_the_axes_given_and_changes_no_setting(sample, ax, name):
     before = matplotlib.rcParams.copy()
     assert getattr(plots, name)(sample(KINDS[name]), ax) is ax
