@@ -39,6 +39,7 @@ PHRASES = {
     "out_if_lowest": " when a failed knock can put you out",
     "wait_for_31": "A knock would be safe {odds}, but 31 costs everyone else a life, and {outs} would make it.",
     "wait": "A knock on {score} would be safe {odds}, but the Hint rates playing on higher.",
+    "wait_to_trap": "A knock on {score} would be safe {odds}, but a rival who knocks and fails loses {lives} lives.",
     "no_knock_yet": "The house rules do not let you knock yet.",
     "last_turn": "Someone has knocked, so this is your last turn.",
     # Throwing.

@@ -166,6 +166,9 @@ class _Explainer:
         why = _say("draw_breaks") if self.position.rules.throw_back == "none" else ""
         return _say("pat", score=self.score, outs=self.outs(count), why=why)
 
+    def has_rival_with(self, lives: int) -> bool:
+        return any(count >= lives for seat, count in enumerate(self.position.lives) if seat != self.position.seat)
+
     def not_knocking(self) -> str:
         """Empty if nobody would wonder."""
         if self.last_turn:
@@ -181,7 +184,10 @@ class _Explainer:
             fatal = _say("out_if_lowest") if lives <= self.position.rules.knock_penalty else ""
             return _say("wait_risky", score=self.score, odds=odds, why=_say("last_life") if lives == 1 else fatal)
         count = self.count_over(self.hand, _JUST_UNDER_31)
-        return _say("wait_for_31" if count else "wait", score=self.score, odds=odds, outs=self.outs(count))
+        penalty = self.position.rules.knock_penalty
+        traps = self.score >= GOOD_SCORE and penalty > 1 and self.has_rival_with(penalty)
+        phrase = "wait_for_31" if count else "wait_to_trap" if traps else "wait"
+        return _say(phrase, score=self.score, odds=odds, outs=self.outs(count), lives=penalty)
 
     def close_call(self) -> str:
         best, (value, action, throw) = self.options[:2]

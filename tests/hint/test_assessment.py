@@ -20,7 +20,9 @@ def test_the_chances_are_honest(assessment):
 
 def test_the_gaps_between_moves_agree_with_rollouts(assessment):
     gaps = assessment.gaps[assessment.gaps["positions"] > 1000]
-    assert len(gaps) >= 6 and gaps["found"].tolist() == pytest.approx(gaps["said"].tolist(), rel=0.15, abs=0.003)
+    noise = gaps["high"] - gaps["low"]  # about four standard errors
+    assert len(gaps) >= 6 and noise.max() < 0.02
+    assert ((gaps["found"] - gaps["said"]).abs() < 0.1 * gaps["said"] + noise).all()
 
 
 def test_the_safety_of_a_knock_is_honest(assessment):

@@ -98,6 +98,7 @@ CLAIMS = {
     r"which is too risky|the Hint rates playing on higher": lambda f: (
         "knock" in [option["move"] for option in f.answer["options"][1:]]
     ),
+    rf"a rival who knocks and fails loses {NUMBER} lives": lambda f, lives: lives == f.rules.knock_penalty > 1,
     r"on your last life": lambda f: f.lives[f.seat] == 1,
     r"when a failed knock can put you out": lambda f: f.lives[f.seat] <= f.rules.knock_penalty,
     r"it gives you 31, so everyone else loses a life": lambda f: f.with_fourth == 31,

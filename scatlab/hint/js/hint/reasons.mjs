@@ -161,7 +161,10 @@ class Explainer {
       return say("wait_risky", { score, odds, why: lives[seat] === 1 ? say("last_life") : fatal });
     }
     const count = this.countOver(this.hand, JUST_UNDER_31);
-    return say(count ? "wait_for_31" : "wait", { score, odds, outs: this.outs(count) });
+    const penalty = rules.knock_penalty;
+    const traps = score >= GOOD_SCORE && penalty > 1 && lives.some((left, other) => other !== seat && left >= penalty);
+    const phrase = count ? "wait_for_31" : traps ? "wait_to_trap" : "wait";
+    return say(phrase, { score, odds, outs: this.outs(count), lives: penalty });
   }
 
   closeCall() {
