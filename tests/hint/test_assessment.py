@@ -4,7 +4,11 @@ import pytest
 from matplotlib.figure import Figure
 
 from scatlab import assess, plots
-from scatlab.hint.model import SHIPPED
+from scatlab.hint.assessment import SIZES
+from scatlab.hint.honesty import SelfPlay
+from scatlab.hint.model import SHIPPED, load_model
+from scatlab.hint.trials import Trials
+from scatlab.lab.threads import thread_count
 
 
 @pytest.fixture(scope="module")
@@ -12,10 +16,12 @@ def assessment():
     return assess(effort=0.5, seed=2026)
 
 
-def test_the_chances_are_honest(assessment):
-    filled = assessment.chances[assessment.chances["positions"] > 1000]
-    assert len(filled) >= 7
-    assert (filled["said"] - filled["found"]).abs().max() < 0.03
+def test_the_chances_are_honest():
+    # More games than the assessment above has, whose noise alone could put a decile three points out.
+    model = load_model()
+    chances = SelfPlay(model, Trials(model.rules, 1013, thread_count()), SIZES, seconds=40).chances()
+    assert len(chances) == 10 and (chances["high"] - chances["low"]).max() < 0.025
+    assert (chances["said"] - chances["found"]).abs().max() < 0.03
 
 
 def test_the_gaps_between_moves_agree_with_rollouts(assessment):
