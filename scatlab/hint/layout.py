@@ -87,7 +87,7 @@ MOVES = 6
 OUTLOOK = 6  # what the best move adds to the chance of winning that the lives give; like the moves, in stakes
 KNOCK_SAFETY = 7  # the log odds that a knock loses no life
 # With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
-# nearly equal the network cannot tell, but a person would notice at once.
+# nearly equal the network cannot tell, but a person would notice at once. `network` has the whole rule.
 MADE_HAND, MOST_POINTS_GIVEN_UP = 25, 4
 OUTPUT_COUNT = 8
 WIDE, MIDDLE, NARROW = 128, 64, 32  # the hidden layers

@@ -13,7 +13,6 @@ from scatlab.hint.layout import (
     MADE_HAND,
     MOST_POINTS_GIVEN_UP,
     MOVES,
-    NEXT,
     THROWS,
     WIDE,
 )
@@ -39,17 +38,25 @@ def forward(network: Record, thought: Record) -> None:
 
 
 @inline
+def _is_no_worse_to_hand_on(x: Record, other: int, throw: int) -> bool:
+    """Whether the other card is no higher, and goes with nothing that the next player is known to hold.
+
+    These inputs are all 0 for the last player of a hand, who can feed nobody.
+    """
+    return bool(x.thrown_value[other] <= x.thrown_value[throw] and not (x.feeds_total[other] or x.feeds_rank[other]))
+
+
+@inline
 def _mark_sound(view: Record, thought: Record) -> None:
-    """The last player of a hand can feed nobody, so it has no reason to give up any points."""
+    """After a knock, the only reason to give up points is to keep a card from the next player."""
     points, x = thought.points, thought.inputs
-    most = i64(max(points[0], points[1], points[2]))
-    if view.rules.throw_back != BACK_NONE:
-        most = max(most, i64(points[KEEP]))
-    least = most - 2 * MOST_POINTS_GIVEN_UP if x.knocked[0] or most >= 2 * MADE_HAND else 0
-    least = most if x.is_knocker[NEXT] else least
-    thought.sound = 1 << DRAW_STOCK | 1 << KNOCK_NOW
-    for throw in range(THROWS):
-        thought.sound |= (points[throw] >= least) << throw
+    thought.sound = (1 << MOVES) - 1
+    for other in range(KEEP if view.rules.throw_back == BACK_NONE else THROWS):
+        if x.knocked[0] or points[other] >= 2 * MADE_HAND:
+            for throw in range(THROWS):
+                for_nothing = x.knocked[0] != 0 and _is_no_worse_to_hand_on(x, other, throw)
+                if i64(points[other]) - i64(points[throw]) > (0 if for_nothing else 2 * MOST_POINTS_GIVEN_UP):
+                    thought.sound &= ~(1 << throw)
 
 
 @inline

@@ -57,7 +57,7 @@ def test_the_easy_level_errs_only_by_near_misses():
 
 def test_a_model_of_format_1_still_plays_the_same_games():
     tally = tally_of([f"hint:model={FORMAT_1}", f"card:model={FORMAT_1}", "tips"], 900, seed=1)
-    assert tally.wins.tolist() == [212, 484, 204]
+    assert tally.wins.tolist() == [214, 482, 204]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -119,3 +119,17 @@ def test_even_a_confused_network_never_wrecks_a_made_hand():
                 checked += 1
                 assert left[hint.advise(position)["move"]] >= (most if last else most - 4)
     assert checked > 300
+
+
+def test_after_a_knock_points_are_given_up_only_to_keep_a_card_from_the_next_player():
+    hint, sacrifices = Hint(confused_model()), 0
+    for position in map(read_position, all_positions()[:6000]):
+        if position.knocker is not None and position.drawn and position.drawn.action == "stock":
+            four = [*position.hand, position.drawn.card]
+            left = {thrown: score([card for card in four if card != thrown]) for thrown in four}
+            thrown = parse_card(hint.advise(position)["move"].split()[1])
+            known = position.known[next_seat(position.seat, position.lives)]
+            for kept in (card for card in four if left[card] > left[thrown]):
+                sacrifices += 1
+                assert kept.value > thrown.value or any(kept.suit == c.suit or kept.rank == c.rank for c in known)
+    assert sacrifices > 5

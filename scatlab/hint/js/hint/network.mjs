@@ -1,5 +1,6 @@
 // The network's forward pass, bit for bit as in scatlab, and which of its outputs are legal moves.
 
+import { rankOf, suitOf, valueOf } from "./cards.mjs";
 import { describe } from "./features.mjs";
 import { LAYERS, LAYOUT } from "./model.mjs";
 
@@ -41,10 +42,18 @@ function laterLayer(inputs, { weights, bias }) {
   return sums;
 }
 
-/** The least score that a throw may leave without being reckless. The last player of a hand can feed nobody. */
-function leastSound(position, most) {
-  if (position.knocker === null) return most >= MADE_HAND ? most - MOST_POINTS_GIVEN_UP : 0;
-  return position.knocker === position.seatAfter(position.seat) ? most : most - MOST_POINTS_GIVEN_UP;
+/** Whether the other card is no higher, and goes with nothing that the next player is known to hold. */
+function isNoWorseToHandOn(position, other, card) {
+  const next = position.seatAfter(position.seat);
+  const goesWith = (held) => suitOf(held) === suitOf(other) || rankOf(held) === rankOf(other);
+  return next === position.knocker || (valueOf(other) <= valueOf(card) && !position.known[next].some(goesWith));
+}
+
+/** Against throwing the other card. After a knock, points are given up only to keep a card from the next player. */
+function isReckless(position, card, other) {
+  const [knocked, most] = [position.knocker !== null, position.scoreAfter(other)];
+  const allowed = knocked && isNoWorseToHandOn(position, other, card) ? 0 : MOST_POINTS_GIVEN_UP;
+  return (knocked || most >= MADE_HAND) && most - position.scoreAfter(card) > allowed;
 }
 
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
@@ -55,10 +64,10 @@ export function think(position) {
   const mayThrowBack = !position.whyNotThrowBack(position.drawn?.action ?? "take");
   const legal = (...moves) => [0, 1, 2, ...moves.filter(Boolean)];
   const makes31 = (move) => scores[move] === 31;
-  const possible = position.rules.throw_back === "none" ? scores.slice(0, KEEP) : scores;
-  const least = leastSound(position, max(...possible));
+  const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
+  const reckless = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
   const sound = (moves) => {
-    const kept = moves.filter((move) => move > KEEP || scores[move] >= least);
+    const kept = moves.filter((move) => move > KEEP || !reckless[move]);
     return kept.length ? kept : moves;
   };
   const better = (best, move) => (outputs[move] > outputs[best] ? move : best);
