@@ -71,10 +71,16 @@ def _positions_a_second(lines: list[bytes]) -> float:
 def _module_rows(folder: Path, lines: list[bytes]) -> Iterator[Row]:
     scatlab("hint", "export", folder)
     (folder / "time.mjs").write_text(NODE_SCRIPT)
-    runs = [run_command("node", folder / "time.mjs", stdin=b"".join(lines)).json() for _ in range(EFFORT.repeats)]
+    twice = [run_command("node", folder / "time.mjs", stdin=b"".join(lines * 2)).json() for _ in range(EFFORT.repeats)]
+    runs, again = [run[: len(lines)] for run in twice], [run[len(lines) :] for run in twice]
     node = f"Node {run_command('node', '--version').stdout.strip()}"
     yield Row("The ES module's mean answer", [sum(run) / len(run) for run in runs], "ms", at_most=2, note=node)
-    yield Row("Its 99th percentile", [sorted(run)[len(run) * 99 // 100] for run in runs], "ms", at_most=2)
+    for when, passes, note in (
+        (f"in its first {len(lines):,} answers", runs, "Node's optimising threads share the cores meanwhile"),
+        (f"in the next {len(lines):,}", again, ""),
+    ):
+        slow = [sorted(run)[len(run) * 99 // 100] for run in passes]
+        yield Row(f"Its 99th percentile, {when}", slow, "ms", at_most=2, note=note)
     yield Row("Its first answer, before Node has optimised it", [run[0] for run in runs], "ms")
 
 

@@ -40,14 +40,19 @@ export function parseCards(cards) {
   return Array.from(list, parseCard);
 }
 
-/** The best total in one suit, or `trips` for three of a kind unless that is "none". */
-export function score([a, b, c], trips) {
-  if (trips !== "none" && rankOf(a) === rankOf(b) && rankOf(b) === rankOf(c)) return trips;
-  const ifSuited = (card, other) => (suitOf(card) === suitOf(other) ? valueOf(other) : 0);
-  return Math.max(valueOf(a) + ifSuited(a, b) + ifSuited(a, c), valueOf(b) + ifSuited(b, c), valueOf(c));
+// An answer scores some 500 hands, so this makes no arrays and few calls.
+function scoreOf(a, b, c, trips) {
+  if (trips !== "none" && (a ^ b) < 4 && (b ^ c) < 4) return trips;
+  const second = VALUES[b >> 2];
+  const third = VALUES[c >> 2];
+  const withFirst = VALUES[a >> 2] + ((a ^ b) & 3 ? 0 : second) + ((a ^ c) & 3 ? 0 : third);
+  return Math.max(withFirst, second + ((b ^ c) & 3 ? 0 : third), third);
 }
+
+/** The best total in one suit, or `trips` for three of a kind unless that is "none". */
+export const score = ([a, b, c], trips) => scoreOf(a, b, c, trips);
 
 /** The highest score after swapping a card into the hand. */
 export function scoreWith([a, b, c], card, trips) {
-  return Math.max(score([a, b, card], trips), score([a, c, card], trips), score([b, c, card], trips));
+  return Math.max(scoreOf(a, b, card, trips), scoreOf(a, c, card, trips), scoreOf(b, c, card, trips));
 }

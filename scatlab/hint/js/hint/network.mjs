@@ -5,7 +5,7 @@ import { describe } from "./features.mjs";
 import { LAYERS, LAYOUT } from "./model.mjs";
 
 const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP } = LAYOUT;
-const { fround, max, min } = Math;
+const { fround } = Math;
 
 /** Little-endian numbers in base 64. */
 function decode(text, Type) {
@@ -21,24 +21,26 @@ const [FIRST, ...LATER] = LAYERS.map(({ weights, bias }, layer) => {
 
 /** In 16-bit integers: a product wraps round, and each addition saturates. */
 function firstLayer(inputs) {
-  const [{ weights }, sums] = [FIRST, FIRST.bias.slice()];
-  inputs.forEach((input, row) => {
-    if (input === 0) return;
-    for (let unit = 0; unit < sums.length; unit++) {
-      const product = ((input * weights[row * sums.length + unit]) << 16) >> 16;
-      sums[unit] = min(max(sums[unit] + product, -32768), 32767);
+  const [{ weights }, sums, width] = [FIRST, FIRST.bias.slice(), FIRST.bias.length];
+  for (let row = 0; row < inputs.length; row++) {
+    const input = inputs[row];
+    if (input === 0) continue;
+    for (let unit = 0, at = row * width; unit < width; unit++, at++) {
+      const sum = sums[unit] + (((input * weights[at]) << 16) >> 16);
+      sums[unit] = sum > 32767 ? 32767 : sum < -32768 ? -32768 : sum;
     }
-  });
+  }
   return new Float32Array(sums).map((sum) => sum / FIXED_ONE);
 }
 
 /** Rectifies its inputs by skipping those that are not positive. */
 function laterLayer(inputs, { weights, bias }) {
-  const sums = bias.slice();
-  inputs.forEach((input, row) => {
-    if (input <= 0) return;
-    for (let unit = 0; unit < sums.length; unit++) sums[unit] += fround(input * weights[row * sums.length + unit]);
-  });
+  const [sums, width] = [bias.slice(), bias.length];
+  for (let row = 0; row < inputs.length; row++) {
+    const input = inputs[row];
+    if (input <= 0) continue;
+    for (let unit = 0, at = row * width; unit < width; unit++, at++) sums[unit] += fround(input * weights[at]);
+  }
   return sums;
 }
 
