@@ -133,6 +133,8 @@ def assume(said: Situation) -> tuple[Position, list[str]]:
         raise ScatlabError(f"the next player holds 3 cards, so cannot hold {len(taken)} from the discards")
     named = {"in the hand": hand, "the top discard": top, "held by the next player": taken}
     _check_distinct(named | ({} if drawn == top else {"the card drawn": drawn}))
+    if score(hand, rules.trips) == 31:
+        raise ScatlabError(f"{symbols(hand)} holds 31, so there is no move to choose: show it, and the hand is over")
     lives, assumed = _read_lives(said, rules)
     players = len(lives)
     ago = int(said.knocked) if isinstance(said.knocked, bool) else said.knocked

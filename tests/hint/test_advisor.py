@@ -93,7 +93,7 @@ def test_drawing_the_top_discard_is_a_take(hint):
         ("AS KS 4H", {"drawn": "4h"}, "cannot be both in the hand and the card drawn"),
         ("AS KS 4H", {"next_took": "9S"}, "cannot be both the top discard and held by the next player"),
         ("AS KS 4H 2D", {}, "3 cards, not 4: give the card that you drew apart"),
-        ("AS KS QS", {}, "holds 31"),
+        ("AS KS QS", {}, "^A♠ K♠ Q♠ holds 31, so there is no move"),
         ("AS KS 4H", {"top": None}, "give the top discard"),
         ("AS KS 4H", {"players": 10}, "players must be a whole number from 2 to 9"),
         ("AS KS 4H", {"players": 2, "lives": "1,2,3"}, "2 players, but lives are given for 3"),
