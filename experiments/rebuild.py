@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from findings import card, house_rules, knocking, round_robin, tips, worth
+from findings import card, hint, house_rules, knocking, round_robin, tips, worth
 from findings.desk import Desk
 
 from scatlab.errors import ScatlabError
@@ -22,6 +22,7 @@ STUDIES = {
     "round-robin": round_robin.section,
     "house-rules": house_rules.section,
     "card": card.section,
+    "hint": hint.section,
 }
 _SECTION = re.compile(r"^<!-- study: (\S+) -->\n(.*?)(?=^<!-- study: |\Z)", re.MULTILINE | re.DOTALL)
 

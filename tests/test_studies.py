@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from scatlab.hint.card_tips import corrected_tips
+from scatlab.hint.model import load_model
+
 EXPERIMENTS = Path(__file__).parent.parent / "experiments"
 
 
@@ -26,7 +29,8 @@ def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studie
     whole = page.read_text(encoding="utf-8")
     assert re.findall(r"<!-- study: (\S+)", whole) == list(studies.STUDIES)
     assert not re.search(r"\bnan\b|np\.|\{\{", whole)
-    assert {path.stem for path in tmp_path.rglob("*.csv")} == {path.stem for path in EXPERIMENTS.glob("studies/*.toml")}
+    played = {path.stem for path in EXPERIMENTS.glob("studies/*.toml")}
+    assert {path.stem for path in tmp_path.rglob("*.csv")} == played | {"hint"}
     assert len(linked_results(tmp_path)) > 6 and all(path.exists() for path in linked_results(tmp_path))
     assert desk.doubts, "so few games cannot support every sentence"
 
@@ -38,6 +42,13 @@ def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studie
 def test_the_shipped_findings_have_their_pictures():
     links = linked_results(EXPERIMENTS.parent)
     assert links and all(path.exists() for path in links)
+
+
+def test_the_findings_are_about_the_model_that_ships():
+    shipped, counter = load_model(), load_model(EXPERIMENTS / "rivals" / "counter.json")
+    page = (EXPERIMENTS.parent / "docs" / "findings.md").read_text(encoding="utf-8")
+    assert counter.history[:-1] == shipped.history
+    assert all(text in page for text in (shipped.history[-1]["command"], *corrected_tips(shipped.card)))
 
 
 def test_an_interval_is_never_rounded_down(studies):

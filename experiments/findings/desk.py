@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
@@ -29,7 +30,7 @@ class Desk:
     """Writes under `root`. `games` replaces every experiment's own number, for a quick trial."""
 
     def __init__(self, root: Path, *, games: int | None = None, threads: int | None = None) -> None:
-        self.root, self.games, self._threads = root, games, threads
+        self.root, self.games, self.threads = root, games, threads
         self.doubts: list[str] = []
 
     def path(self, name: str) -> Path:
@@ -38,16 +39,18 @@ class Desk:
         return folder / name
 
     def run(self, source: Source) -> Results:
-        return experiment(source, games=self.games, threads=self._threads)
+        return experiment(source, games=self.games, threads=self.threads)
 
     def play(self, name: str, *, frame: str = "ranking") -> Results:
         """Plays `studies/NAME.toml`, and saves one frame of the results as NAME.csv."""
         print(f"Playing {name}.toml", file=sys.stderr, flush=True)
         results = self.run(_HERE.parent / "studies" / f"{name}.toml")
         rows = getattr(results, frame)
-        rows = (rows() if callable(rows) else rows).drop(columns=["name"], errors="ignore")
-        write_file(self.path(f"{name}.csv"), rows.round(5).to_csv(index=False, lineterminator="\n"))
+        self.save(name, (rows() if callable(rows) else rows).drop(columns=["name"], errors="ignore"))
         return results
+
+    def save(self, name: str, rows: pd.DataFrame) -> None:
+        write_file(self.path(f"{name}.csv"), rows.round(5).to_csv(index=False, lineterminator="\n"))
 
     @contextmanager
     def picture(self, name: str, size: tuple[float, float]) -> Iterator[Figure]:
