@@ -55,7 +55,7 @@ def growth_with_cells() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    games = 1000 if EFFORT.quick else 800_000
+    games = 1000 if EFFORT.quick else 820_000
     finished = scatlab(
         "sweep", "threshold", "knock=17..31", "players=2..9", "--field", FIELD, "--games", games, "--json"
     )

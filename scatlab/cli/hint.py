@@ -1,10 +1,10 @@
-import gc
 import sys
 from typing import Any
 
 import click
 
 from scatlab.cli.options import json_option, model_option, print_json, rule_option, tell
+from scatlab.cli.start_up import collecting_seldom
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card
 from scatlab.game.rules import Rules
@@ -67,6 +67,7 @@ def _print_answer(answer: dict[str, Any], top: str | None) -> None:
 @rule_option
 @model_option
 @json_option
+@collecting_seldom()
 def command(
     hand: tuple[str, ...],
     knocked: bool,
@@ -94,7 +95,6 @@ def command(
 
     hint = Hint(model)
     if stream:
-        gc.set_threshold(100_000)  # a batch of positions holds no cycles, and looking for them is slow
         answer_stream(sys.stdin.buffer, sys.stdout.buffer, hint, rules.changes())
         return
     answer = hint.ask(" ".join(hand), knocked=knocked if knocker is None else knocker, rules=rules, **said)

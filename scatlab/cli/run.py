@@ -1,9 +1,5 @@
 """`scatlab run`."""
 
-import atexit
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -11,18 +7,7 @@ import click
 
 from scatlab.cli.options import rule_option
 from scatlab.cli.outcomes import play_and_show, playing_options
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Searching the objects that imports make for garbage, again and again and at exit, is a quarter of a small run."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+from scatlab.cli.start_up import collecting_seldom
 
 
 @click.command()
@@ -31,7 +16,7 @@ def _collecting_seldom() -> Iterator[None]:
 @rule_option
 @click.option("--record", metavar="FILE", help="Write every hand to this file, as a line of JSON.")
 @playing_options
-@_collecting_seldom()
+@collecting_seldom()
 def command(
     agents: tuple[str, ...], games: str | None, out: str | None, no_report: bool, as_json: bool, **options: Any
 ) -> None:
