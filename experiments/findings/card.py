@@ -16,7 +16,7 @@ def section(desk: Desk) -> str:
     strength = [
         {"Players": players, "Par": f"{1 / players:.1%}"}
         | {
-            f"Against `{field}`": percent(win_rate(fields, field=field, players=players))
+            f"Against `{field}`": percent(win_rate(fields.ranking, field=field, players=players))
             for field in fields.ranking["field"].unique()
         }
         for players in fields.ranking["players"].unique().tolist()

@@ -33,8 +33,8 @@ def row_of(frame: Any, **where: Any) -> Any:
     return row
 
 
-def win_rate(results: Results, **where: Any) -> Estimate:
-    row = row_of(results.ranking, **where)
+def win_rate(frame: Any, **where: Any) -> Estimate:
+    row = row_of(frame, **where)
     return Estimate(row.win_rate, row.low, row.high)
 
 
@@ -68,7 +68,8 @@ def variants(results: Results, across: str, heading: str) -> Rows:
     first, *others = results.ranking["subject"].unique()
     columns = {heading.format(value): {across: value} for value in results.ranking[across].unique().tolist()}
     rows = [
-        {"": f"**{first}**"} | {name: percent(win_rate(results, subject=first, **at)) for name, at in columns.items()}
+        {"": f"**{first}**"}
+        | {name: percent(win_rate(results.ranking, subject=first, **at)) for name, at in columns.items()}
     ]
     for other in others:
         gains = {name: gain(results, {"subject": other}, {"subject": first}, **at) for name, at in columns.items()}

@@ -6,7 +6,7 @@ import pandas as pd
 
 import scatlab
 from findings.desk import Desk
-from findings.figures import Estimate, Rows, percent, row_of
+from findings.figures import Estimate, Rows, percent, win_rate
 from scatlab import plots
 from scatlab.hint.model import load_model
 from scatlab.hint.trials import BASELINE
@@ -24,15 +24,10 @@ TESTS = (
 )
 
 
-def _win_rate(matches: pd.DataFrame, **where: object) -> Estimate:
-    row = row_of(matches, **where)
-    return Estimate(row.win_rate, row.low, row.high)
-
-
 def _tests(desk: Desk, headline: pd.DataFrame) -> Rows:
     rows = []
     for test, agent, field, players, least, most in TESTS:
-        found = _win_rate(headline, agent=agent, field=field, players=players)
+        found = win_rate(headline, agent=agent, field=field, players=players)
         target = f"at least {least:.0%}" if least else f"at most {most:.0%}"
         desk.expect(f"{test} wins {target}", least <= found.low and found.high <= most)
         rows.append({"Test": test, "Par": f"{1 / players:.0%}", "Target": target, "Wins": percent(found)})
@@ -43,7 +38,7 @@ def _fields(fields: pd.DataFrame) -> Rows:
     return [
         {"Against a table of": f"`{field}`"}
         | {
-            f"{players} players": percent(_win_rate(fields, field=field, players=players))
+            f"{players} players": percent(win_rate(fields, field=field, players=players))
             for players in fields["players"].unique()
         }
         for field in fields["field"].unique()
@@ -68,7 +63,7 @@ def section(desk: Desk) -> str:
             plot(found, ax)
     histories = {name: load_model(path).history for name, path in RIVALS.items()}
     desk.expect("the counter-strategy began as the shipped Hint", histories["counter"][:-1] == load_model().history)
-    against_fresh = _win_rate(found.headline, agent="hint", field=FRESH, players=4)
+    against_fresh = win_rate(found.headline, agent="hint", field=FRESH, players=4)
     desk.expect("the Hint is level with the fresh one", against_fresh.low <= 0.25 <= against_fresh.high)
     desk.expect("the Hint is above par in every cell", (found.fields["low"] > found.fields["par"]).all())
     desk.expect("every decile is within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03)
@@ -79,6 +74,6 @@ def section(desk: Desk) -> str:
         tests=_tests(desk, found.headline),
         against_fresh=against_fresh,
         fields=_fields(found.fields),
-        levels={level: _win_rate(found.levels, agent=level) for level in found.levels["agent"]},
+        levels={level: win_rate(found.levels, agent=level) for level in found.levels["agent"]},
         **{name: _worst_bin(getattr(found, name)) for name in ("chances", "gaps", "knock_safety")},
     )

@@ -43,7 +43,7 @@ def section(desk: Desk) -> str:
     lives = [
         {"Players": players}
         | {
-            f"{n} {'lives' if n > 1 else 'life'}": percent(win_rate(life, players=players, start_lives=n))
+            f"{n} {'lives' if n > 1 else 'life'}": percent(win_rate(life.ranking, players=players, start_lives=n))
             for n in range(1, 5)
         }
         | {"The third life": points(gain(life, {"start_lives": 3}, {"start_lives": 2}, players=players))}
@@ -63,7 +63,7 @@ def section(desk: Desk) -> str:
         neighbour_seed=NEIGHBOUR_SEED,
         lives=lives,
         bus=[
-            {"Player": f"`{name}`", "Without the bus": percent(win_rate(bus, subject=name, bus=False))}
+            {"Player": f"`{name}`", "Without the bus": percent(win_rate(bus.ranking, subject=name, bus=False))}
             | {"Change with the bus": points(change)}
             for name, change in changes.items()
         ],
