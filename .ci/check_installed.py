@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from urllib.request import ProxyHandler, build_opener
 
 SCATLAB = Path(sys.executable).with_name("scatlab")
-STATIC = Path(__file__).resolve().parent.parent / "scatlab" / "table" / "static"
+STATIC = Path(__file__).resolve().parent.parent / "scatlab" / "web" / "static"
 PATIENCE = 180  # seconds; the first command compiles
 
 

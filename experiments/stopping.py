@@ -11,11 +11,12 @@ import numpy as np
 
 import scatlab
 from scatlab.files import write_file
-from scatlab.lab import seating, sequential
-from scatlab.lab.comparison import Pairs, play_pairs
-from scatlab.lab.intervals import Z95, wilson
-from scatlab.lab.table import Table
-from scatlab.lab.threads import thread_count
+from scatlab.lab.play import seating
+from scatlab.lab.play.threads import thread_count
+from scatlab.lab.spec.table import Table
+from scatlab.lab.stats import sequential
+from scatlab.lab.stats.intervals import Z95, wilson
+from scatlab.studies.comparison import Pairs, play_pairs
 
 MARGIN, MOST_GAMES, PLAYERS, FIELD = 0.005, 10_000_000, 4, "threshold:knock=25"
 SIMULATED_RUNS, PLAYED_RUNS, REFERENCE_GAMES = 10_000, 100, 10_000_000

@@ -4,7 +4,7 @@ Without an Axes it opens a new pyplot figure. `where` narrows the cells: a cell'
 `{"players": 4}`. The plots of a calibration take an `Assessment` in place of `Results`.
 """
 
-from scatlab.report.calibration_plots import (
+from scatlab.calibration.assess.plots import (
     departures,
     field_strength,
     input_worths,

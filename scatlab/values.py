@@ -1,6 +1,7 @@
 """Reads numbers, switches and names the way people type them, from text or from parsed JSON and TOML."""
 
 import math
+import secrets
 from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 
@@ -31,6 +32,11 @@ def number(value: object, name: str, low: float, high: float) -> float:
     if not low <= parsed <= high:
         raise ScatlabError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
     return parsed
+
+
+def read_seed(seed: object) -> int:
+    """The seed given, or a fresh one that is short enough to type and exact in any JSON reader."""
+    return secrets.randbelow(10**9) if seed is None else whole(seed, "seed", 0, MAX_SEED)
 
 
 def switch(value: object, name: str) -> bool:

@@ -2,10 +2,10 @@
 
 from findings.desk import Desk
 from findings.figures import percent, variants, win_rate
+from scatlab.calibration.card.page import write_card_page
 from scatlab.game.rules import DEFAULT_RULES
-from scatlab.hint.card_tips import corrected_tips
-from scatlab.hint.model import load_model
-from scatlab.report.card_page import write_card_page
+from scatlab.hint.advice.card_tips import corrected_tips
+from scatlab.hint.net.model import load_model
 
 
 def section(desk: Desk) -> str:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from scatlab.lab.intervals import wilson
-from scatlab.lab.results import Results
+from scatlab.lab.stats.intervals import wilson
+from scatlab.results import Results
 
 Rows = list[dict[str, Any]]
 OFTEN, NEVER = 28, 31  # thresholds

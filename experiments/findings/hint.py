@@ -8,8 +8,8 @@ import scatlab
 from findings.desk import Desk
 from findings.figures import Estimate, Rows, percent, win_rate
 from scatlab import plots
-from scatlab.hint.model import load_model
-from scatlab.hint.trials import BASELINE
+from scatlab.calibration.matches import BASELINE
+from scatlab.hint.net.model import load_model
 
 RIVALS = {name: Path(__file__).parent.parent / "rivals" / f"{name}.json" for name in ("fresh", "counter")}
 FRESH, COUNTER = (f"hint:model={path.name}" for path in RIVALS.values())

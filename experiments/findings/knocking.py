@@ -5,7 +5,7 @@ from typing import Any
 from findings.desk import Desk
 from findings.figures import NEVER, best_knocks, best_of, gain, low_peak, points, variants, with_ties
 from scatlab import plots
-from scatlab.lab.results import Results
+from scatlab.results import Results
 
 PLAYERS, TURNS, USUAL = range(2, 10), ("Turn 1", "Turn 2", "Turn 3", "Later"), 25
 

@@ -3,7 +3,7 @@
 from findings.desk import Desk
 from findings.figures import row_of
 from scatlab import plots
-from scatlab.agents.registry import BUILT_IN
+from scatlab.registry import BUILT_IN
 
 
 def section(desk: Desk) -> str:

@@ -4,8 +4,8 @@ import numpy as np
 
 from findings.desk import Desk
 from findings.figures import Estimate, gain, points, share, variants
-from scatlab.lab.results import Results
-from scatlab.report import marks, style
+from scatlab.report import shapes, style
+from scatlab.results import Results
 
 FIELD = "threshold:knock=25"
 
@@ -43,8 +43,8 @@ def section(desk: Desk) -> str:
     with desk.picture("tips", (7, 2.2)) as figure:
         ax = style.dress(figure.subplots(), "x")
         estimates = 100 * np.array(list(worths.values()))
-        marks.dots(ax, list(worths), estimates, [points(worth) for worth in worths.values()], estimates[:, 1] > 0)
-        marks.reference(ax, 0, vertical=True)
+        shapes.dots(ax, list(worths), estimates, [points(worth) for worth in worths.values()], estimates[:, 1] > 0)
+        shapes.reference(ax, 0, vertical=True)
         ax.set_xlabel("Points of win rate gained by following the Tip")
     return desk.write(
         "tips",

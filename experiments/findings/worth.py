@@ -5,9 +5,9 @@ import numpy as np
 from findings.desk import Desk
 from findings.figures import Estimate, gain, percent, points, row_of, share, win_rate
 from scatlab import plots
-from scatlab.lab import seating
-from scatlab.lab.chunks import Chunk, play_chunk
-from scatlab.lab.table import Table
+from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.spec.table import Table
 
 NEIGHBOUR_GAMES, NEIGHBOUR_SEED = 300_000, 3304
 

@@ -11,7 +11,7 @@ from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.game.rules import Rules
 
 if TYPE_CHECKING:
-    from scatlab.engine.tables import Policy
+    from scatlab.engine.lanes import Policy
 
 
 @dataclass(frozen=True)

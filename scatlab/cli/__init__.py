@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from scatlab import __version__
 from scatlab.cli.streams import allow_any_text, drop_output
 from scatlab.errors import ScatlabError, unknown
+from scatlab.version import __version__
 
 # Each is the `command` of the module with its name.
 COMMANDS = (

@@ -27,8 +27,8 @@ def _print(title: str, described: dict[str, Any]) -> None:
 @json_option
 def command(name: str | None, as_json: bool) -> None:
     """List the agents and their parameters, or only the agent NAME."""
-    from scatlab.agents.parts import CHOICES
-    from scatlab.agents.registry import BUILT_IN, agent_name
+    from scatlab.agents.builtin.parts import CHOICES
+    from scatlab.registry import BUILT_IN, agent_name
 
     if name is not None and agent_name(name) not in BUILT_IN:
         raise unknown("agent", name, BUILT_IN)

@@ -27,8 +27,8 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     """
     import json
 
-    from scatlab.hint.assessment import assess
-    from scatlab.lab.folders import check_new_file, new_folder
+    from scatlab.calibration.assess.assessment import assess
+    from scatlab.folders import check_new_file, new_folder
 
     page = None if out is None else check_new_file(out, overwrite)
     with stages() as progress:

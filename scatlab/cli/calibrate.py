@@ -11,7 +11,7 @@ from scatlab.cli.options import json_option, print_json, rule_option, tell
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
-    from scatlab.hint.calibration import Calibration
+    from scatlab.calibration.calibrate import Calibration
 
 
 def _story(done: "Calibration") -> Iterator[str]:
@@ -55,7 +55,7 @@ def command(out: str, no_report: bool, as_json: bool, **options: Any) -> None:
     Example:
       scatlab calibrate --out club.json --rule knock_penalty=1 --rule trips=30.5
     """
-    from scatlab.hint.calibration import calibrate
+    from scatlab.calibration.calibrate import calibrate
 
     given = {name: value for name, value in options.items() if value is not None}
     try:

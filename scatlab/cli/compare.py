@@ -8,7 +8,7 @@ from scatlab.cli.options import json_option, print_json, rule_option, tell
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from scatlab.lab.comparison import Comparison
+    from scatlab.studies.comparison import Comparison
 
 
 def _details(result: "Comparison") -> list[str]:
@@ -45,7 +45,7 @@ def command(a: str, b: str, as_json: bool, **options: Any) -> None:
     Example:
       scatlab compare threshold:knock=25 threshold:knock=27 --field tips --players 4
     """
-    from scatlab.lab.comparison import compare
+    from scatlab.studies.comparison import compare
 
     with progress_bar("Comparing (at most)") as progress:
         result = compare(

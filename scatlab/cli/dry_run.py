@@ -8,9 +8,9 @@ import click
 
 from scatlab.cli.options import print_json, tell
 from scatlab.cli.showing import print_table
-from scatlab.lab.cells import describe
-from scatlab.lab.estimates import estimate
-from scatlab.lab.playing import Plan
+from scatlab.lab.play.cells import describe
+from scatlab.studies.dry_run import estimate
+from scatlab.studies.session import Plan
 
 
 def _duration(seconds: float) -> str:

@@ -8,7 +8,7 @@ from scatlab.cli.start_up import collecting_seldom
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card
 from scatlab.game.rules import Rules
-from scatlab.hint.phrases import move_in_words
+from scatlab.hint.advice.phrases import move_in_words
 
 
 @click.command("export")
@@ -18,8 +18,8 @@ from scatlab.hint.phrases import move_in_words
 @json_option
 def export(folder: str, model: str | None, overwrite: bool, as_json: bool) -> None:
     """Write the Hint as DIR/hint.mjs: an ES module with type declarations, for browsers and Node."""
-    from scatlab.hint.export import export_module
-    from scatlab.hint.model import load_model
+    from scatlab.hint.export.module import export_module
+    from scatlab.hint.net.model import load_model
 
     module = export_module(load_model(model), folder, overwrite=overwrite)
     if as_json:
@@ -90,8 +90,8 @@ def command(
         raise ScatlabError("--stream reads whole positions from standard input, so it takes only --rule and --model")
     if not stream and not hand:
         raise ScatlabError('give your three cards and the top discard, like: scatlab hint "AS KS 4H" --top 9S')
-    from scatlab.hint.advisor import Hint
-    from scatlab.hint.stream import answer_stream
+    from scatlab.hint.advice.advisor import Hint
+    from scatlab.hint.advice.stream import answer_stream
 
     hint = Hint(model)
     if stream:

@@ -12,7 +12,7 @@ from scatlab.cli.options import Command, json_option, print_json, tell
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from scatlab.lab.results import Results
+    from scatlab.results import Results
 
 STOPPED_STATUS = 130  # as shells report Ctrl-C
 
@@ -46,7 +46,7 @@ def experiment_options(command: Command) -> Command:
 
 
 def _play(play: Callable[..., "Results"], folder: Path) -> "Results":
-    from scatlab.lab.playing import CaveatWarning, Stopped
+    from scatlab.studies.session import CaveatWarning, Stopped
 
     with warnings.catch_warnings(), progress_bar("Playing") as progress:
         warnings.simplefilter("always", CaveatWarning)
@@ -68,8 +68,8 @@ def play_and_show(
 ) -> None:
     """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
     from scatlab.cli.showing import show
-    from scatlab.lab.folders import discard_if_unused, new_folder, read_folder
-    from scatlab.lab.store import REPORT
+    from scatlab.folders import discard_if_unused, new_folder, read_folder
+    from scatlab.lab.storage.store import REPORT
 
     folder = read_folder(out) or new_folder(kind)
     try:

@@ -50,14 +50,14 @@ def command(
     import threading
     import webbrowser
 
-    from scatlab.table import serving
+    from scatlab.web import serving
 
     with serving.listen(host, port) as listener:
         # After the port is claimed, so that a port in use is reported before anything is compiled.
         from scatlab.files import expanded
-        from scatlab.table.app import create_app
-        from scatlab.table.room import Room
-        from scatlab.table.saves import default_folder
+        from scatlab.web.app import create_app
+        from scatlab.web.room import Room
+        from scatlab.web.saves import default_folder
 
         room = Room(expanded(saves) if saves else default_folder(), model=model, agents=agents)
         with room.saves.locked():

@@ -17,8 +17,8 @@ from scatlab.files import expanded
 def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_report: bool, as_json: bool) -> None:
     """Show stored results and rebuild their report, without playing."""
     from scatlab.cli.showing import experiment_json, show
-    from scatlab.lab.folders import make_folder
-    from scatlab.lab.store import REPORT, load
+    from scatlab.folders import make_folder
+    from scatlab.lab.storage.store import REPORT, load
 
     results = load(folder)
     page = None if no_report else expanded(folder) / REPORT if out is None else expanded(out)

@@ -9,10 +9,10 @@ import click
 from scatlab.cli.options import json_option, model_option, print_json, tell
 from scatlab.game.cards import parse_card, parse_cards, symbols
 from scatlab.game.story import place_in_file, seat_name
-from scatlab.hint.phrases import move_in_words
+from scatlab.hint.advice.phrases import move_in_words
 
 if TYPE_CHECKING:
-    from scatlab.hint.reviews import ReviewRow
+    from scatlab.hint.advice.reviews import ReviewRow
 
 SHOWN = 10
 _cost = attrgetter("cost")
@@ -70,8 +70,8 @@ def command(
     FILE holds records, as `scatlab run --record` writes them; - is standard input. A move is judged by what its seat
     could see, and its cost is in points of the chance of winning the game.
     """
-    from scatlab.hint.advisor import Hint
-    from scatlab.hint.reviews import BEST, GRADES, review_file
+    from scatlab.hint.advice.advisor import Hint
+    from scatlab.hint.advice.reviews import BEST, GRADES, review_file
 
     totals = _Totals()
     rows = totals.counting(review_file(file, Hint(model), seat, agent))

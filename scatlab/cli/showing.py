@@ -8,12 +8,12 @@ from unicodedata import category
 
 import click
 
-from scatlab.lab import frames
-from scatlab.lab.cells import describe
-from scatlab.lab.frames import Row
-from scatlab.lab.league import leagues
-from scatlab.lab.ratings import rating_rows
-from scatlab.lab.results import Results
+from scatlab.lab.frames import rows as frames
+from scatlab.lab.frames.ratings import rating_rows
+from scatlab.lab.frames.rows import Row
+from scatlab.lab.play.cells import describe
+from scatlab.lab.stats.league import leagues
+from scatlab.results import Results
 
 _MOST_ROWS = 200
 _STANDINGS = {"best": "best", "tied": "cannot be told from the best", "worse": ""}

@@ -1,7 +1,7 @@
 """Asks an agent about one position, through the same view and code as in a tournament."""
 
+from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import DRAWING, LANES, NOBODY, PACKED, SEATS, THROWING, VIEW, new_record, pack_rules
-from scatlab.engine.tables import Policy
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
 from scatlab.game.rules import Rules

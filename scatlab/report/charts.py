@@ -7,14 +7,14 @@ import numpy as np
 from markupsafe import Markup
 
 from scatlab import plots
-from scatlab.lab.cells import Cell, Value, describe
-from scatlab.lab.league import GENERATIONS, League
-from scatlab.lab.results import Results
+from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.stats.league import GENERATIONS, League
 from scatlab.report import play_plots, selection, style
 from scatlab.report.findings import listed
 from scatlab.report.html import chart
-from scatlab.report.marks import MOST_NUMBERED_COLUMNS
 from scatlab.report.selection import Where, levels, select
+from scatlab.report.shapes import MOST_NUMBERED_COLUMNS
+from scatlab.results import Results
 
 _INTERVALS = "Whiskers are 95% intervals. A filled dot marks the best, and any that cannot be told from it."
 

@@ -5,13 +5,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from scatlab.lab.cells import Cell, Counts, Value, describe
-from scatlab.lab.differences import Contest
-from scatlab.lab.intervals import wilson
-from scatlab.lab.league import League, leagues
-from scatlab.lab.results import Results
+from scatlab.lab.play.cells import Cell, Counts, Value, describe
+from scatlab.lab.stats.differences import Contest
+from scatlab.lab.stats.intervals import wilson
+from scatlab.lab.stats.league import League, leagues
 from scatlab.report import selection
 from scatlab.report.selection import levels, seat_labels
+from scatlab.results import Results
 
 
 def leaders(cell: Cell) -> list[int]:

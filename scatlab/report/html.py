@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from scatlab import __version__
+from scatlab.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd

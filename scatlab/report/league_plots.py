@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from scatlab.lab.results import Results
-from scatlab.report import marks, selection, style
+from scatlab.report import selection, shapes, style
 from scatlab.report.selection import Where
+from scatlab.results import Results
 
 _LONGEST_COLUMN_NAME = 7
 
@@ -15,11 +15,11 @@ def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     league = selection.league(results, where)
     (estimates, best, tied), order = league.ratings, league.ranked
     ax, texts = (
-        marks.axes(ax, "x", league.agents),
+        shapes.axes(ax, "x", league.agents),
         [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]],
     )
-    marks.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
-    marks.reference(ax, 0, vertical=True)
+    shapes.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
+    shapes.reference(ax, 0, vertical=True)
     ax.locator_params("x", nbins=5)
     ax.set_xlabel("Rating (Elo; 0 is the mean strength)")
     return ax
@@ -35,10 +35,10 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
         columns = [str(rank) for rank in range(1, len(rows) + 1)]
         rows = [f"{label} ({rank})" for rank, label in zip(columns, rows, strict=True)]
     # Where numbers show, the colours need not reach a hopeless agent, who would wash out all the close pairs.
-    widest = 20 if len(rows) <= marks.MOST_NUMBERED_COLUMNS else 50
+    widest = 20 if len(rows) <= shapes.MOST_NUMBERED_COLUMNS else 50
     reach = float(np.clip(np.nan_to_num(abs(shares - 50)).max(), 2, widest))
-    ax, limits = marks.axes(ax, None, rows), (50 - reach, 50 + reach)
-    marks.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Games won, %")
+    ax, limits = shapes.axes(ax, None, rows), (50 - reach, 50 + reach)
+    shapes.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Games won, %")
     ax.set_xlabel("Opponent")
     return ax
 
@@ -46,7 +46,7 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
 def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
     league = selection.league(results, where)
-    ax, shares, labels = marks.axes(ax, "y"), league.population, style.distinct(league.agents, 44, 1)
+    ax, shares, labels = shapes.axes(ax, "y"), league.population, style.distinct(league.agents, 44, 1)
     # Once the mix has settled, later generations would only squeeze the story to the left.
     moving = np.flatnonzero(abs(shares - shares[-1]).max(axis=1) > 0.003)
     shares = shares[: max(10, moving[-1] + 2) if len(moving) else None]

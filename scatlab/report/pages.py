@@ -5,10 +5,10 @@ from pathlib import Path
 
 from scatlab.files import write_file
 from scatlab.game.rules import HOUSE_RULES
-from scatlab.lab.results import Results
 from scatlab.report import html, sections
 from scatlab.report.findings import finding, listed
 from scatlab.report.selection import written
+from scatlab.results import Results
 
 _MOST_VALUES_LISTED = 16
 

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from scatlab import values
 from scatlab.engine.layout import KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
 from scatlab.errors import unknown
-from scatlab.lab.cells import Cell, describe, knock_shape
-from scatlab.lab.results import Results
-from scatlab.report import marks, selection, style
+from scatlab.lab.play.cells import Cell, describe, knock_shape
+from scatlab.report import selection, shapes, style
 from scatlab.report.selection import Where, select
+from scatlab.results import Results
 
 LEAST_KNOCKS = 100
 ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
@@ -81,10 +81,12 @@ def knock_safety(
     players = None if players is None else values.whole(players, "players", 2, max(cell.seats for cell in cells))
     least = values.whole(least, "least", 1, 10**12)
     safety, rows, columns = knock_grid(count_knocks(cells, agent), by, players, least)
-    ax = marks.axes(ax, None)
+    ax = shapes.axes(ax, None)
     if not rows:
-        return marks.say_empty(ax, "Too few knocks to show")
-    marks.grid(ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe knocks, %")
+        return shapes.say_empty(ax, "Too few knocks to show")
+    shapes.grid(
+        ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe knocks, %"
+    )
     ax.set(xlabel="Knocker’s score", ylabel="Knocker’s own turn" if by == "turn" else "Players still in")
     return ax
 
@@ -107,12 +109,12 @@ def endings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
     rows = ending_rows(select(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
-    ax, colours = marks.axes(ax, None, list(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
+    ax, colours = shapes.axes(ax, None, list(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
     if len(rows) > 1:
-        marks.bars(ax, list(rows), shares, ENDING_NAMES, colours, ".0%")
+        shapes.bars(ax, list(rows), shares, ENDING_NAMES, colours, ".0%")
         style.legend(ax)
     else:
-        marks.bars(ax, ENDING_NAMES, np.diag(shares[0]), ENDING_NAMES, colours, None)
+        shapes.bars(ax, ENDING_NAMES, np.diag(shares[0]), ENDING_NAMES, colours, None)
         for row, share in enumerate(shares[0]):
             ax.text(share + 0.015, row, style.share(share), va="center", color=style.INK)
         ax.set_xlim(0, 1.2 * shares.max())
@@ -124,8 +126,8 @@ def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None)
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = selection.entrants(results, select(results, where))[:MOST_BARS]
     lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
-    ax, colours = marks.axes(ax, None, [row.label for row in rows]), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
-    marks.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
+    ax, colours = shapes.axes(ax, None, [row.label for row in rows]), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
+    shapes.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
     ax.set_xlabel("Lives lost a game")
     style.legend(ax)
     return ax
@@ -140,8 +142,8 @@ def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> 
             share[: cell.seats] += cell.counts.totals.places[position] / row.games
     names = ("1st", "2nd", "3rd", *(f"{place}th" for place in range(4, SEATS + 1)))
     colours = list(style.SEQUENTIAL(np.linspace(0.85, 0.1, shares.shape[1])))
-    ax = marks.axes(ax, None, [row.label for row in rows])
-    marks.bars(ax, [row.label for row in rows], shares, names, colours, ".0%")
+    ax = shapes.axes(ax, None, [row.label for row in rows])
+    shapes.bars(ax, [row.label for row in rows], shares, names, colours, ".0%")
     ax.set_xlabel("Share of games")
     style.legend(ax)
     return ax

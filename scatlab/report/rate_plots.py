@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from scatlab import values
 from scatlab.errors import ScatlabError, unknown
-from scatlab.lab.cells import Cell, Value, describe
-from scatlab.lab.intervals import wilson
-from scatlab.lab.results import Results
-from scatlab.report import findings, marks, selection, style
+from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.stats.intervals import wilson
+from scatlab.report import findings, selection, shapes, style
 from scatlab.report.selection import Where, estimate, levels, numeric, select, written
+from scatlab.results import Results
 
 _ABOVE_PAR = "Win rate less par"
 
@@ -48,11 +48,11 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
     else:
         best = _best(results, or_tied=True)
         leading = [cell in best for cell, _ in seats]
-    ax = marks.axes(ax, "x", [row.label for row in rows])
+    ax = shapes.axes(ax, "x", [row.label for row in rows])
     texts = [format(value, "+.1%" if relative else ".1%").replace("-", "−") for value in estimates[:, 0]]
-    marks.dots(ax, [row.label for row in rows], estimates, texts, leading)
+    shapes.dots(ax, [row.label for row in rows], estimates, texts, leading)
     par = 0 if relative else 1 / cells[0].seats
-    marks.reference(ax, par, vertical=True)
+    shapes.reference(ax, par, vertical=True)
     style.percent(ax.xaxis, 4)
     ax.set_xlabel(_ABOVE_PAR if relative else f"Win rate (dashed: par, {100 * par:.3g}%)")
     return ax
@@ -101,7 +101,7 @@ def sweep_curves(
     cells, shown, held = _plane(results, where, x, lines)
     if not shown:
         raise ScatlabError("a curve needs a dimension with two values or more")
-    ax, relative, best = marks.axes(ax, "y"), _pars_differ(cells), _best(results, or_tied=False)
+    ax, relative, best = shapes.axes(ax, "y"), _pars_differ(cells), _best(results, or_tied=False)
     x, steps = shown[0], _levels(cells, shown[0])
     places = {value: float(value) if numeric(steps) else place for place, value in enumerate(steps)}
     groups = [{shown[1]: value} for value in _levels(cells, shown[1])] if len(shown) > 1 else [{}]
@@ -116,9 +116,9 @@ def sweep_curves(
         ax.plot(across, rate, label=labels[index], markersize=4, markevery=-(-len(members) // 32), **look)
         ringed = [cell in best for cell in members]
         ax.plot(across[ringed], rate[ringed], "o", markersize=10, markerfacecolor="none", color=style.INK)
-    marks.reference(ax, 0 if relative else 1 / cells[0].seats, vertical=False)
+    shapes.reference(ax, 0 if relative else 1 / cells[0].seats, vertical=False)
     if not numeric(steps):
-        marks.name_columns(ax, [written(value) for value in steps])
+        shapes.name_columns(ax, [written(value) for value in steps])
     elif len(steps) <= 9 and min(np.diff(list(places.values())), default=1) >= np.ptp(list(places.values())) / 12:
         ax.set_xticks(list(places.values()), [f"{value:g}" for value in places.values()])
     else:
@@ -142,7 +142,7 @@ def heat_map(
         raise ScatlabError("a heat map needs two dimensions with two values or more")
     (x, y), relative, best = shown, _pars_differ(cells), _best(results, or_tied=False)
     columns, rows = _levels(cells, x), _levels(cells, y)
-    ax, points = marks.axes(ax, None, [*map(written, rows)]), np.full((len(rows), len(columns)), np.nan)
+    ax, points = shapes.axes(ax, None, [*map(written, rows)]), np.full((len(rows), len(columns)), np.nan)
     for cell in cells:
         row, column = rows.index(cell.swept[y]), columns.index(cell.swept[x])
         points[row, column] = 100 * (estimate(cell)[0] - relative / cell.seats)
@@ -156,7 +156,7 @@ def heat_map(
     alike = [cell for cell in select(results, None) if relative or cell.seats == cells[0].seats]
     every = [100 * (cell.counts.totals.wins[0] / cell.counts.games - relative / cell.seats) for cell in alike]
     reach = max(map(abs, every)) + 0.01
-    marks.grid(
+    shapes.grid(
         ax,
         points,
         [written(value) for value in rows],
@@ -173,7 +173,7 @@ def heat_map(
 def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The win rate by place in the first hand's order of play, with 95% intervals: a line for each size of table."""
     cells = select(results, where)
-    ax, relative = marks.axes(ax, "y"), _pars_differ(cells)
+    ax, relative = shapes.axes(ax, "y"), _pars_differ(cells)
     sizes = sorted({cell.seats for cell in cells})
     for index, size in enumerate(sizes):
         counts = [(cell.counts.totals.seat_wins, cell.counts.games) for cell in cells if cell.seats == size]
@@ -183,7 +183,7 @@ def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None
         seats, look = np.arange(1, size + 1) + 0.04 * (index - (len(sizes) - 1) / 2), style.series(index)
         ax.vlines(seats, low, high, color=look["color"], linewidth=1 if relative else 2)
         ax.plot(seats, rate, label=str(size), linewidth=1, **look)
-    marks.reference(ax, 0 if relative else 1 / sizes[0], vertical=False)
+    shapes.reference(ax, 0 if relative else 1 / sizes[0], vertical=False)
     style.percent(ax.yaxis, 4)
     ax.set(xticks=range(1, sizes[-1] + 1), xlim=(0.6, sizes[-1] + 0.4), ylabel=_ABOVE_PAR if relative else "Win rate")
     ax.set_xlabel("Seat (1 moves first, the last deals)")

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from scatlab.lab.cells import describe
-from scatlab.lab.league import leagues
-from scatlab.lab.results import Results
+from scatlab.lab.play.cells import describe
+from scatlab.lab.stats.league import leagues
 from scatlab.report import charts, style, tables
 from scatlab.report.play_plots import LEAST_KNOCKS, MOST_BARS
 from scatlab.report.rate_plots import plotting_order
 from scatlab.report.selection import edge, levels, numeric, select
+from scatlab.results import Results
 
 _MOST_SLICES, _MOST_LEAGUES = 6, 4
 

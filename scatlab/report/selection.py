@@ -8,12 +8,12 @@ import numpy as np
 
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, shown, unknown
-from scatlab.lab.cells import Cell, Value, describe
-from scatlab.lab.differences import Contest
-from scatlab.lab.intervals import wilson
-from scatlab.lab.league import League, leagues
-from scatlab.lab.ratings import check_round_robin
-from scatlab.lab.results import Results
+from scatlab.lab.frames.ratings import check_round_robin
+from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.stats.differences import Contest
+from scatlab.lab.stats.intervals import wilson
+from scatlab.lab.stats.league import League, leagues
+from scatlab.results import Results
 
 # A cell's number, or swept values that cells must have, such as {"players": 4}. None is every cell.
 Where = int | Mapping[str, Value] | None

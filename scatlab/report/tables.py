@@ -6,15 +6,15 @@ import numpy as np
 from markupsafe import Markup
 
 from scatlab.engine.layout import KNOCK_OUTCOMES
-from scatlab.lab import frames
-from scatlab.lab.cells import describe
-from scatlab.lab.frames import Row
-from scatlab.lab.league import League
-from scatlab.lab.ratings import rating_rows
-from scatlab.lab.results import Results
+from scatlab.lab.frames import rows as frames
+from scatlab.lab.frames.ratings import rating_rows
+from scatlab.lab.frames.rows import Row
+from scatlab.lab.play.cells import describe
+from scatlab.lab.stats.league import League
 from scatlab.report import html
 from scatlab.report.findings import bracketed, leaders, listed
 from scatlab.report.selection import rivals, seat_labels
+from scatlab.results import Results
 
 MOST_ROWS = 300
 _MOST_UNFOLDED_ROWS = 16

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from scatlab import values
-from scatlab.agents.registry import AgentLike, make_agent
-from scatlab.agents.views import Batch
+from scatlab.agents.user.views import Batch
 from scatlab.engine import loop
+from scatlab.engine.lanes import Lanes, Policy
 from scatlab.engine.layout import LANES, NOBODY, STOCK, WATCH_HISTORY, Array
-from scatlab.engine.tables import Policy, Tables
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules, check_seats, parse_rules
+from scatlab.registry import AgentLike, make_agent
 from scatlab.rl import encoding
 
 MAX_TABLES = 256 * LANES
@@ -37,7 +37,7 @@ class _Lanes:
     """One set of the engine's lanes, always stopped at a learner's decision."""
 
     def __init__(self, policies: Sequence[Policy], rules: Rules, seed: int, batches: "count[int]") -> None:
-        self._tables, self._policies, self._batches = Tables(rules, seed), policies, batches
+        self._tables, self._policies, self._batches = Lanes(rules, seed), policies, batches
         self._jobs = np.full(LANES, -1)  # the game of each lane's last decision, until its end has been reported
         self._seat_next_batch()
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scatlab.agents.user import batch_agent
-from scatlab.agents.views import Batch
+from scatlab.agents.user.adapters import batch_agent
+from scatlab.agents.user.views import Batch
 from scatlab.engine.layout import DRAWN, THROWN, WHO, Array
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK

@@ -6,11 +6,11 @@ from math import floor
 
 import pytest
 
-from scatlab.agents.card import STARTING_CARD, card_agent, checked_card
-from scatlab.agents.registry import make_agent
+from scatlab.agents.builtin.card import STARTING_CARD, card_agent, checked_card
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules
-from scatlab.hint.model import load_model
+from scatlab.hint.net.model import load_model
+from scatlab.registry import make_agent
 from tests.support.playing import tally_of
 
 ODD_CARD = {

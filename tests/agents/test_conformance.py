@@ -6,12 +6,12 @@ from functools import cache
 
 import pytest
 
-from scatlab.agents.registry import BUILT_IN, make_agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK
 from scatlab.game.records import referee_record
 from scatlab.game.referee import Hand
+from scatlab.registry import BUILT_IN, make_agent
 from tests.support import own_agents
 from tests.support.playing import decisions, noise_of, records_of, tally_of
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import pytest
 
-from scatlab.agents.registry import make_agent, with_parameters
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card, parse_cards
 from scatlab.game.public import Turn
 from scatlab.game.referee import Hand
 from scatlab.game.rules import Rules
-from scatlab.lab.table import Table
+from scatlab.lab.spec.table import Table
+from scatlab.registry import make_agent, with_parameters
 from tests.support import own_agents
 from tests.support.playing import decisions, records_of, tally_of
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import scatlab
-from scatlab.agents.registry import make_agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError
+from scatlab.registry import make_agent
 from tests.support import own_agents
 from tests.support.hands import played
 from tests.support.playing import records_of, tally_of

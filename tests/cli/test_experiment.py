@@ -48,7 +48,7 @@ def test_report_rebuilds_the_page_and_exports_without_playing(cli, monkeypatch):
     played = cli("experiment", "league.toml", "--out", "out").stdout
     page = Path("out/report.html").read_text()
     Path("out/report.html").unlink()
-    monkeypatch.setattr("scatlab.engine.tables.Tables.advance", lambda _: pytest.fail("played"))
+    monkeypatch.setattr("scatlab.engine.lanes.Lanes.advance", lambda _: pytest.fail("played"))
     assert cli("report", "out", "--csv", "csv").stdout == played
     assert Path("out/report.html").read_text() == page
     assert Path("csv/summary.csv").read_text().startswith("cell,players,position,agent")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from scatlab import Hint
-from scatlab.hint.stream import MAX_LINE
+from scatlab.hint.advice.stream import MAX_LINE
 from tests.support.positions import EXAMPLE, all_decisions, confused_model
 
 LINE = json.dumps(EXAMPLE)

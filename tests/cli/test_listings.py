@@ -1,7 +1,7 @@
 import json
 
-from scatlab.agents.registry import BUILT_IN
 from scatlab.game.rules import Rules
+from scatlab.registry import BUILT_IN
 
 
 def test_rules_lists_all_eleven_with_their_defaults(cli):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from scatlab.table import serving
+from scatlab.web import serving
 from tests.support.table import quiet_seed
 
 

@@ -68,7 +68,7 @@ def test_bad_input_exits_with_2(cli, arguments, message):
 
 
 def test_a_caveat_goes_to_standard_error(cli, monkeypatch):
-    monkeypatch.setattr("scatlab.agents.parts.RuleAgent.caveat", lambda agent, rules: "not made for this")
+    monkeypatch.setattr("scatlab.agents.builtin.parts.RuleAgent.caveat", lambda agent, rules: "not made for this")
     result = cli("run", "--games", 1, "--json", "--no-report")
     assert result.stderr.count("not made for this") == 1
     assert json.loads(result.stdout)["complete"]

@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scatlab.agents.parts import CHOICES
+from scatlab.agents.builtin.parts import CHOICES
 from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, KNOCK_ROUNDS
 from scatlab.engine.loop import KEEP_TURNS
 from scatlab.game import rules
 from scatlab.game.public import next_seat
 from scatlab.game.records import referee_record
-from scatlab.lab.chunks import play_chunk
-from scatlab.lab.recording import record_lines
-from scatlab.lab.tally import Tally
+from scatlab.lab.play.chunks import play_chunk
+from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.tally import Tally
 from tests.support.playing import chunk_of, records_of
 
 HOUSE_RULES = st.fixed_dictionaries(

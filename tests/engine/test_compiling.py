@@ -35,10 +35,10 @@ def test_kernels_stay_in_bounds_and_compile_with_no_writable_cache(tmp_path):
 
 def test_warming_up_leaves_nothing_to_compile_or_load():
     done = python("""
-from scatlab.agents import views
+from scatlab.agents.user import views
 from scatlab.engine import loop
-from scatlab.lab.chunks import play_chunk
-from scatlab.lab.threads import warm_up
+from scatlab.lab.play.chunks import play_chunk
+from scatlab.lab.play.threads import warm_up
 from tests.support import own_agents
 from tests.support.playing import chunk_of
 

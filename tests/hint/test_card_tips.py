@@ -1,9 +1,9 @@
 import pytest
 
-from scatlab.agents.card import STARTING_CARD
+from scatlab.agents.builtin.card import STARTING_CARD
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules
-from scatlab.hint.card_tips import corrected_tips
+from scatlab.hint.advice.card_tips import corrected_tips
 
 CARD = {
     "first_turn": [21, 19, 18, 16],

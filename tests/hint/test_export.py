@@ -8,12 +8,12 @@ import subprocess
 import pytest
 
 from scatlab import Hint, ScatlabError
-from scatlab.agents.registry import make_agent
 from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK
 from scatlab.game.public import ACTIONS
 from scatlab.game.records import read_position
-from scatlab.hint.model import load_model
+from scatlab.hint.net.model import load_model
+from scatlab.registry import make_agent
 from tests.support.playing import _splitmix
 from tests.support.positions import EXAMPLE, all_positions, confused_model
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from scatlab import Hint, ScatlabError
-from scatlab.agents.registry import make_agent
 from scatlab.game.cards import parse_card, score
 from scatlab.game.public import next_seat
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
-from scatlab.hint.model import LEVELS, MAX_FILE_BYTES, SHIPPED, load_model
+from scatlab.hint.net.model import LEVELS, MAX_FILE_BYTES, SHIPPED, load_model
+from scatlab.registry import make_agent
 from tests.support.playing import decisions, records_of, tally_of
 from tests.support.positions import all_positions, confused_model
 

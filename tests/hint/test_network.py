@@ -4,16 +4,16 @@ import numba
 import numpy as np
 import pytest
 
+from scatlab.calibration.train import backprop
+from scatlab.calibration.train.rollouts import SAMPLE
 from scatlab.engine.layout import new_record
 from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK, score
 from scatlab.game.position import Position
 from scatlab.game.public import Drawn
-from scatlab.hint import learning
-from scatlab.hint.layout import FIXED_ONE, FLOAT_NETWORK, KNOCK_NOW, KNOCK_SAFETY, MOVES, ONE, OUTLOOK, THOUGHT
-from scatlab.hint.model import load_model
-from scatlab.hint.network import think
-from scatlab.hint.rollouts import SAMPLE
+from scatlab.hint.net.layout import FIXED_ONE, FLOAT_NETWORK, KNOCK_NOW, KNOCK_SAFETY, MOVES, ONE, OUTLOOK, THOUGHT
+from scatlab.hint.net.model import load_model
+from scatlab.hint.net.network import think
 from tests.support.playing import decisions, records_of
 
 TABLES = [
@@ -108,13 +108,13 @@ def test_taking_the_discard_changes_no_input(positions):
 
 
 def test_backpropagation_gives_the_slope_of_the_loss(positions):
-    random, network = np.random.default_rng(1), learning.random_network(1)
+    random, network = np.random.default_rng(1), backprop.random_network(1)
     samples = np.zeros(20, SAMPLE)
     samples["inputs"] = [thought_of(position)["inputs"]["flat"] for position in positions[:20]]
     samples["results"], samples["stake"] = random.normal(size=(20, MOVES)), 0.25
     samples["tried"], samples["best"], samples["self_play"], samples["knock_safe"] = 0b110011, 1, 1, 1
     gradient = new_record(FLOAT_NETWORK)
-    learning.sum_gradients(network, new_record(learning.BACKWARD), gradient, samples, np.arange(20))
+    backprop.sum_gradients(network, new_record(backprop.BACKWARD), gradient, samples, np.arange(20))
 
     def loss(floats):
         outputs = exact_outputs(floats, samples["inputs"])
@@ -122,7 +122,7 @@ def test_backpropagation_gives_the_slope_of_the_loss(positions):
         moves = ((misses - misses.mean(axis=1, keepdims=True)) ** 2).sum() / 2
         outlook = ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum() / 2
         safety = np.log1p(np.exp(-outputs[:, KNOCK_SAFETY])).sum()
-        return moves + learning.OUTLOOK_WEIGHT * outlook + learning.SAFETY_WEIGHT * safety
+        return moves + backprop.OUTLOOK_WEIGHT * outlook + backprop.SAFETY_WEIGHT * safety
 
     floats = floats_of(network)
     for name, weights in floats.items():

@@ -7,10 +7,10 @@ from itertools import combinations
 from scatlab import Hint
 from scatlab.game.cards import DECK, parse_card, score
 from scatlab.game.records import read_position
-from scatlab.hint.judge import Judge
-from scatlab.hint.model import load_model
-from scatlab.hint.phrases import PHRASES
-from scatlab.hint.reasons import Option, explain
+from scatlab.hint.advice.phrases import PHRASES
+from scatlab.hint.advice.reasons import Option, explain
+from scatlab.hint.net.judge import Judge
+from scatlab.hint.net.model import load_model
 from tests.support.positions import all_positions
 
 CARD, NUMBER = r"(\w+[♣♦♥♠])", r"(\d+(?:\.5)?)"

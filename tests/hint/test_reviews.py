@@ -5,7 +5,7 @@ import pytest
 import scatlab
 from scatlab import Hint
 from scatlab.game.records import referee_record
-from scatlab.hint.reviews import review_hand
+from scatlab.hint.advice.reviews import review_hand
 from tests.support.hands import record
 from tests.support.playing import records_of
 

@@ -87,7 +87,7 @@ def test_killing_a_worker_part_way_changes_no_result(cluster):
 
 
 def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch, tmp_path):
-    monkeypatch.setattr("scatlab.lab.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("scatlab.lab.play.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(scatlab.ScatlabError, match="no Dask scheduler answers"):
@@ -102,7 +102,7 @@ def test_a_malformed_address_is_refused(address):
 
 
 def test_without_dask_the_error_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "scatlab.lab.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "scatlab.lab.play.cluster", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(scatlab.ScatlabError, match=r"pip install '\.\[dask\]'"):
         scatlab.experiment(SWEEP, client=object())

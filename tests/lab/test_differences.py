@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import scatlab
-from scatlab.lab.cells import GROUPS, Cell, Counts
-from scatlab.lab.chunks import Chunk, play_chunk
-from scatlab.lab.differences import contests, paired
-from scatlab.lab.intervals import wilson
-from scatlab.lab.table import Table
-from scatlab.lab.tally import Tally
+from scatlab.lab.play.cells import GROUPS, Cell, Counts
+from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.play.tally import Tally
+from scatlab.lab.spec.table import Table
+from scatlab.lab.stats.differences import contests, paired
+from scatlab.lab.stats.intervals import wilson
 
 
 def counts_of(won, first_game=0):

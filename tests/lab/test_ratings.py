@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import scatlab
-from scatlab.lab.cells import GROUPS, Cell, Counts
-from scatlab.lab.intervals import wilson
-from scatlab.lab.league import League
-from scatlab.lab.tally import Tally
+from scatlab.lab.play.cells import GROUPS, Cell, Counts
+from scatlab.lab.play.tally import Tally
+from scatlab.lab.stats.intervals import wilson
+from scatlab.lab.stats.league import League
 
 AGENTS = ["threshold:knock=20", "threshold:knock=25", "opponent-aware", "tips"]
 EQUALS = ["threshold", "threshold:knock=27", "threshold:min_gain=1", "threshold:reach=31"]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from scatlab.engine.loop import KEEP_HANDS
-from scatlab.lab import seating
-from scatlab.lab.chunks import play_chunk
+from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import play_chunk
 from tests.support.playing import chunk_of
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments import stopping
-from scatlab.lab import sequential
+from scatlab.lab.stats import sequential
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import scatlab
-from scatlab.lab.checkpoints import Checkpoints
-from scatlab.lab.playing import Session
+from scatlab.lab.storage.checkpoints import Checkpoints
+from scatlab.studies.session import Session
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, start, stop_after, wait_until
 
 KEEPING = SWEEP | {"games": 200, "keep": ["hands", "knocks"], "sweep": {"knock": [20, 25]}}

@@ -7,11 +7,11 @@ import pytest
 
 from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError
-from scatlab.lab import seating
-from scatlab.lab.chunks import play_chunk
-from scatlab.lab.recording import record_lines
-from scatlab.lab.tally import Tally
-from scatlab.lab.threads import play_chunks, split, thread_count
+from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import play_chunk
+from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.tally import Tally
+from scatlab.lab.play.threads import play_chunks, split, thread_count
 from tests.support import own_agents
 from tests.support.playing import chunk_of, tally_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import scatlab
-from scatlab.table.saves import Saves
+from scatlab.web.saves import Saves
 from tests.released import questions
 
 ANSWERS = json.loads((questions.HERE / "answers.json").read_text())

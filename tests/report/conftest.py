@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 import scatlab
-from scatlab.lab.cells import Counts
+from scatlab.lab.play.cells import Counts
 
 AGENTS = ["random", "threshold:knock=25", "opponent-aware", "tips"]
 LONG = "threshold:by_turn=19/20/21/22/23/24/25,by_players=25/24/{},collecting=suit,discarding=weigh,caution=0.25"

@@ -6,7 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from scatlab import ScatlabError, plots
-from scatlab.report import calibration_plots, style
+from scatlab.calibration.assess import plots as calibration_plots
+from scatlab.report import style
 
 OF_RESULTS = [name for name in plots.__all__ if not hasattr(calibration_plots, name)]
 KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid"}

@@ -6,11 +6,11 @@ from operator import add, xor
 
 from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
 from scatlab.game.records import referee_record
-from scatlab.lab import seating
-from scatlab.lab.chunks import Chunk, play_chunk
-from scatlab.lab.recording import record_lines
-from scatlab.lab.table import Table
-from scatlab.lab.threads import play_chunks, split
+from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.spec.table import Table
 
 
 def chunk_of(agents, games, *, seed=1, rules=None, keep=KEEP_NOTHING, lives=None):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from scatlab.game.records import write_position
-from scatlab.hint.model import load_model
+from scatlab.hint.net.model import load_model
 from tests.support.playing import decisions, records_of
 
 EXAMPLE = {

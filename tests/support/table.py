@@ -5,11 +5,11 @@ from itertools import count
 
 import httpx
 
-from scatlab.table import serving
-from scatlab.table.app import create_app
-from scatlab.table.game import Game
-from scatlab.table.room import Room
-from scatlab.table.setups import read_setup
+from scatlab.web import serving
+from scatlab.web.app import create_app
+from scatlab.web.game import Game
+from scatlab.web.room import Room
+from scatlab.web.setups import read_setup
 
 
 class RunningTable:

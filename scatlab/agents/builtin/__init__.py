@@ -1,0 +1,1 @@
+"""The built-in strategies: a file for each part, and the agents that are made of them."""

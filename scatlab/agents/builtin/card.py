@@ -1,0 +1,36 @@
+"""The strategy card: a rule-based agent whose few numbers a person can learn, and a calibration can tune.
+
+A card is a plain dict with a value for each of `CARD_PARAMETERS`. A model file holds one.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scatlab.agents.base import Agent, resolve
+from scatlab.agents.builtin.parts import CHOICES, Preset
+from scatlab.errors import ScatlabError, at, shown
+
+CARD_PRESET = Preset(
+    "Plays a strategy card that a person can learn, tuned by calibration.",
+    ("card", "count", "weigh"),
+    {"caution": 0.33},
+)
+CARD_PARAMETERS = [parameter for parameter in CARD_PRESET.parameters({}) if parameter.name not in CHOICES]
+
+
+def checked_card(card: object) -> dict[str, Any]:
+    """The card with every value checked, as JSON holds it."""
+    with at("strategy card"):
+        if not isinstance(card, Mapping):
+            raise ScatlabError(f"it must map parameters to values, not {shown(card)}")
+        checked = resolve(CARD_PARAMETERS, card)
+        if missing := [name for name in checked if name not in card]:
+            raise ScatlabError(f"it lacks {', '.join(missing)}")
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in checked.items()}
+
+
+STARTING_CARD = checked_card({parameter.name: parameter.default for parameter in CARD_PARAMETERS})
+
+
+def card_agent(card: Mapping[str, Any], label: str = "card") -> Agent:
+    return CARD_PRESET.build(label, checked_card(card))

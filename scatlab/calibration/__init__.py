@@ -1,0 +1,1 @@
+"""Making a Hint model, and measuring one."""

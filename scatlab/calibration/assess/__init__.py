@@ -1,0 +1,1 @@
+"""Measures a model on fresh deals, for its report."""

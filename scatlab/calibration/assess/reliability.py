@@ -1,0 +1,83 @@
+"""Checks the Hint's numbers against what then happens in self-play."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import numpy as np
+import pandas as pd
+
+from scatlab.calibration.matches import Trials
+from scatlab.calibration.train.rollouts import sample_games
+from scatlab.engine.layout import LANES, Array
+from scatlab.hint.net.layout import KNOCK_NOW, MOVES
+from scatlab.hint.net.model import Model
+from scatlab.hint.net.player import new_player
+from scatlab.lab.stats.intervals import Z95
+
+_DECILES = np.linspace(0, 1, 11)
+_GAPS = np.array([0, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 1])
+_POSITIONS_A_GAME, _SECONDS_A_POSITION = 4, 1.2e-4
+
+
+class SelfPlay:
+    """Positions from whole games among equal Hints, with every legal move rolled out."""
+
+    def __init__(self, model: Model, trials: Trials, sizes: Sequence[int], seconds: float) -> None:
+        player, jobs = new_player(model.network), int(seconds / (_SECONDS_A_POSITION * _POSITIONS_A_GAME * LANES))
+        games, stop = trials.fewer_if_long(LANES), Event()
+
+        def play(job: int) -> tuple[Array, Array, Array]:
+            seats = sizes[job % len(sizes)]
+            share = _POSITIONS_A_GAME * LANES / games / (3 * trials.rules.total_lives * seats**2)
+            samples, _, winners = sample_games(
+                trials.rules,
+                [None] * seats,
+                player,
+                model.standing,
+                trials.seed + job,
+                games=games,
+                share=share,
+                close=math.inf,
+                stopped=stop.is_set,
+            )
+            return samples, winners[samples["game"]] == samples["seat"], samples["game"].astype(int) + job * LANES
+
+        pool = ThreadPoolExecutor(trials.threads)
+        try:
+            parts = list(pool.map(play, range(max(jobs, len(sizes)))))
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+        self.samples, self._won, self._games = (np.concatenate(column) for column in zip(*parts, strict=True))
+        self._best = np.arange(len(self.samples)), self.samples["best"]
+
+    def chances(self) -> pd.DataFrame:
+        """The chance of winning that the Hint gives its move, and how often that seat then won the game."""
+        return _binned(self.samples["values"][self._best].clip(0, 1), self._won, self._games, _DECILES)
+
+    def knock_safety(self) -> pd.DataFrame:
+        tried = self.samples["tried"] >> KNOCK_NOW & 1 == 1
+        return _binned(self.samples["safety"][tried], self.samples["knock_safe"][tried], self._games[tried], _DECILES)
+
+    def gaps(self) -> pd.DataFrame:
+        """What the Hint says that each other move costs, and what it cost in paired rollouts."""
+        values, results = self.samples["values"].clip(0, 1), self.samples["results"] * self.samples["stake"][:, None]
+        others = (self.samples["tried"][:, None] >> np.arange(MOVES) & 1 == 1) & ~np.isnan(values)
+        others[self._best] = False
+        said, found = ((each[self._best][:, None] - each)[others] for each in (values, results))
+        return _binned(said, found, self._games[np.nonzero(others)[0]], _GAPS)
+
+
+def _binned(said: Array, found: Array, games: Array, edges: Array) -> pd.DataFrame:
+    """Means by bins of `said`. Positions of one game are not independent, so the interval takes games as the sample."""
+    rows, bins = [], np.digitize(said, edges[1:-1])
+    for each in np.unique(bins):
+        inside = bins == each
+        mean = float(found[inside].mean(dtype=float))
+        half = Z95 * math.sqrt((np.bincount(games[inside], found[inside] - mean) ** 2).sum()) / inside.sum()
+        rows.append(
+            (*edges[each : each + 2], inside.sum(), said[inside].mean(dtype=float), mean, mean - half, mean + half)
+        )
+    return pd.DataFrame(rows, columns=["from", "to", "positions", "said", "found", "low", "high"])

@@ -1,0 +1,1 @@
+"""Tunes the strategy card, and prints it."""

@@ -1,0 +1,48 @@
+"""The strategy card as a page that prints on one sheet."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from scatlab.agents.builtin.card import checked_card
+from scatlab.agents.builtin.parts import KNOCK_TURNS, table_score
+from scatlab.files import write_file
+from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
+from scatlab.hint.advice.card_tips import chasing, corrected_tips, count_extras, knock_shifts, share_in_words
+from scatlab.report.html import render
+
+
+def _span(numbers: list[int], open_end: int = 0) -> str:
+    if numbers[-1] == open_end:
+        return f"{numbers[0]}+"
+    return f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
+
+
+def knock_grid(card: Mapping[str, Any], rules: Rules) -> tuple[list[str], dict[str, list[int]]]:
+    """The knock table's column headings (own turns) and its rows by players, with equal neighbours merged."""
+    sizes, turns = range(MIN_SEATS, MAX_SEATS + 1), range(1 if rules.first_round_knock else 2, KNOCK_TURNS + 1)
+    columns = [list(same) for _, same in groupby(turns, lambda turn: [table_score(card, size, turn) for size in sizes])]
+    rows = groupby(sizes, lambda players: [table_score(card, players, column[0]) for column in columns])
+    return [_span(column, KNOCK_TURNS) for column in columns], {_span(list(same)): row for row, same in rows}
+
+
+def write_card_page(card: Mapping[str, Any], rules: Rules, path: str | PathLike[str]) -> None:
+    card = checked_card(card)
+    turns, rows = knock_grid(card, rules)
+    page = render(
+        "card.html",
+        card=card,
+        rules=rules,
+        turns=turns,
+        rows=rows,
+        shifts=knock_shifts(card),
+        chasing=chasing(card),
+        extras=count_extras(card, rules),
+        # A king and a six of spades with a nine of hearts, to the nearest half point as the agent counts it.
+        example=16 + int(2 * 9 * card["loose"] + 0.5) / 2,
+        caution=share_in_words(card["caution"]),
+        tips=corrected_tips(card, rules),
+    )
+    write_file(Path(path), page)

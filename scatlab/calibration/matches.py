@@ -1,0 +1,73 @@
+"""Tournaments sized by a budget of time, in which one agent meets a field."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scatlab.agents.base import Agent
+from scatlab.engine.lanes import Lanes
+from scatlab.engine.layout import Array
+from scatlab.game.rules import DEFAULT_RULES, Rules
+from scatlab.lab.play import seating
+from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.spec.table import Table
+from scatlab.lab.stats.intervals import Z95
+
+BASELINE = "threshold:knock=25"
+_FEWEST_GAMES, _MOST_GAMES = 500, 2_000_000
+
+
+class Gain(NamedTuple):
+    """A difference of win rates on shared deals."""
+
+    mean: float
+    error: float  # one standard error
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.mean - Z95 * self.error, self.mean + Z95 * self.error
+
+    @classmethod
+    def of(cls, wins: Array, other_wins: Array) -> "Gain":
+        differences = wins.astype(float) - other_wins
+        return cls(float(differences.mean()), float(differences.std(ddof=1) / math.sqrt(len(differences))))
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Every tournament with the same seed and number of seats gets the same deals and seatings."""
+
+    rules: Rules
+    seed: int
+    threads: int
+
+    def fewer_if_long(self, games: int) -> int:
+        """As many games as take the time that `games` would with the usual lives."""
+        return min(games, games * DEFAULT_RULES.lives // self.rules.lives)
+
+    def games_in(self, seconds: float, agents: Sequence[Agent]) -> int:
+        """Roughly what one core plays in that time. It comes from the agents' stated costs, so a seed fixes it."""
+        games = int(seconds / Table.of(agents, self.rules).cost)
+        return min(max(self.fewer_if_long(_FEWEST_GAMES), games), _MOST_GAMES)
+
+    def wins(self, agents: Sequence[Agent], games: int) -> Array:
+        """For each game, whether the first agent beat the rest, who are alike. `games` is rounded up to be fair."""
+        table = Table.of(agents, self.rules)
+        if games < seating.block_size(table.seats):
+            return self._few_wins(agents, games)
+        chunks = split(table, self.seed, range(seating.blocks_for(games, table.seats)), self.threads)
+        with closing(play_chunks(chunks, self.threads)) as results:
+            return np.concatenate([played.winners == 0 for _, played in results])
+
+    def _few_wins(self, agents: Sequence[Agent], games: int) -> Array:
+        """A block of every order is too many. Against a field of one kind, it is enough that all deal first equally."""
+        seats, tables = len(agents), Lanes(self.rules, self.seed)
+        seatings = np.array([(*range(seats), dealer) for dealer in range(seats)])
+        tables.seat([agent.policy() for agent in agents], np.arange(games + -games % seats), seatings)
+        for _ in tables.play():
+            pass
+        return np.equal(tables.winners, 0)

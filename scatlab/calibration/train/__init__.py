@@ -1,0 +1,1 @@
+"""Trains the network on positions that are played out."""

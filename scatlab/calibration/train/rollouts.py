@@ -1,0 +1,224 @@
+"""Measures moves by playing them out: a position is copied once for each move, and every copy finishes the hand.
+
+The copies share the hidden hands and the cards that the other players will draw, so most of the luck cancels in the
+difference between two moves.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from scatlab.engine.dealing import draw, mix
+from scatlab.engine.intrinsics import stack_record, u64
+from scatlab.engine.jit import entry, inline, kernel
+from scatlab.engine.lanes import Lanes, Policy
+from scatlab.engine.layout import (
+    DRAWING,
+    LANES,
+    NO_ACTION,
+    NOBODY,
+    STATE,
+    VACANT,
+    VIEW,
+    Array,
+    Record,
+    scalars,
+)
+from scatlab.engine.loop import DONE, KEEP_HANDS, NEEDS_MOVES
+from scatlab.game.rules import Rules
+from scatlab.hint.net.equity import chance_after, chance_and_stake, value_moves
+from scatlab.hint.net.intrinsics import i64
+from scatlab.hint.net.layout import DRAW_STOCK, INPUT_COUNT, KEEP, KNOCK_NOW, MOVES, THOUGHT
+from scatlab.hint.net.network import best_move, legal_moves, think
+from scatlab.hint.net.player import hint_policy, recalls_throw, write_move
+
+SAMPLE = np.dtype(
+    [
+        ("inputs", "u1", (INPUT_COUNT,)),
+        ("results", "f4", (MOVES,)),  # of the moves tried: the chance of winning gained over the hand, in stakes
+        ("values", "f4", (MOVES,)),  # the chance of winning after each move, as the Hint gives it
+        *scalars("chance stake safety", "f4"),
+        ("game", "u4"),
+        *scalars("tried best seat lives knock_safe self_play"),  # `tried` has a bit for each move
+    ],
+    align=True,
+)
+# A move is always tried if it seems to cost less than _CLOSE stakes, and the less often the worse it seems.
+_CLOSE, _RARELY = 0.05, 0.1
+_LATE_ROUND = 8  # later positions are sampled less, or a few endless hands would take all the time
+_new_thought, _new_order = stack_record(THOUGHT), stack_record(np.dtype([("places", "u1", (64,))]))
+
+
+def _byte_rows() -> Array:
+    """The offset in STATE of each array of bytes over lanes that play depends on."""
+    rows: list[int] = []
+    for dtype, base in ((STATE, 0), (VIEW, dict(STATE.fields or {})["seen"][1])):
+        for name, (field, offset, *_) in (dtype.fields or {}).items():
+            if field.shape[-1:] == (LANES,) and field.base.itemsize == 1 and name not in _BOOKKEEPING:
+                rows += range(base + offset, base + offset + field.itemsize, LANES)
+    return np.array(rows, "u8")
+
+
+_BOOKKEEPING = ("counts", "dealt", "lost", "lives_before", "place")
+_BYTE_ROWS = _byte_rows()
+
+
+@inline
+def _chance(key: int, counter: int) -> float:
+    return float(mix(key, counter) >> u64(11)) / 2.0**53
+
+
+@inline
+def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int, close: float) -> int:
+    moves, tried = legal_moves(view, lane), 1 << best
+    if view.phase == DRAWING and view.knocker[lane] != NOBODY and _chance(key, MOVES + 1) < _RARELY:
+        moves |= 1 << KEEP  # so that a model has some idea of standing pat, should it meet that rule
+    for move in range(MOVES):
+        roll = _chance(key, move)
+        if moves >> move & 1 and (roll < _RARELY or roll * (thought.outputs[best] - thought.outputs[move]) < close):
+            tried |= 1 << move
+    return tried
+
+
+@kernel
+def _copy_lane(source: Record, source_bytes: Array, lane: int, twin: Record, twin_bytes: Array, copy: int) -> None:
+    for row in _BYTE_ROWS:
+        twin_bytes[row + u64(copy)] = source_bytes[row + u64(lane)]
+    twin.seen.turn[copy], twin.seen.noise[copy] = source.seen.turn[lane], source.seen.noise[lane]
+    for turn in range(source.seen.turn[lane]):
+        for column in range(4):
+            twin.seen.history[copy, turn, column] = source.seen.history[lane, turn, column]
+
+
+@kernel
+def _stack_stock(source: Record, lane: int, twin: Record, copy: int, key: int, skip: bool) -> None:
+    """Gives the copy the source's stock in an order fixed by `key`; if `skip`, with the top card at the bottom."""
+    size, places = i64(source.seen.stock_size[lane]), _new_order().places
+    twin.stock_key[copy] = key
+    for place in range(64):
+        twin.stock[copy, place] = place if skip else source.stock[lane, place]
+    if skip:
+        for step in range(size):
+            places[step] = draw(twin, copy)
+        for step in range(size):
+            twin.stock[copy, places[step]] = source.stock[lane, places[step + 1 if step + 1 < size else 0]]
+        twin.seen.stock_size[copy] = size
+
+
+@inline
+def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Record, best: int, tried: int) -> None:
+    view = t.seen
+    for index in range(INPUT_COUNT):
+        sample.inputs[index] = thought.inputs.flat[index]
+    sample.chance, sample.stake = chance_and_stake(standing, view, lane)
+    sample.safety = value_moves(standing, view, lane, thought, sample.values)
+    sample.tried, sample.best, sample.game, sample.seat = tried, best, t.job[lane], view.seat
+    sample.lives = view.lives[view.seat, lane]
+
+
+@entry
+def _branch(
+    states: Array,
+    state_bytes: Array,
+    twins: Array,
+    twin_bytes: Array,
+    players: Array,
+    standings: Array,
+    samples: Array,
+    share: float,
+    close: float,
+) -> int:
+    """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled."""
+    t, twin, thought = states[0], twins[0], _new_thought()
+    view, count, copies = t.seen, 0, 0
+    twin.stage, twin.seen.seat, twin.seen.phase = t.stage, view.seat, view.phase
+    for lane in range(LANES):
+        twin.status[lane], twin.action[lane], twin.seen.acting[lane] = VACANT, NO_ACTION, 0
+    for lane in range(LANES):
+        if not view.acting[lane] or recalls_throw(view, lane):
+            continue
+        think(view, lane, players[0].network, thought)
+        best = best_move(thought, legal_moves(view, lane))
+        write_move(view, lane, thought, best)
+        key = mix(t.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
+        lateness = max(1.0, view.round[lane] / _LATE_ROUND) ** 2
+        if _chance(key, MOVES) * lateness >= share or copies + MOVES > LANES or count == len(samples):
+            continue
+        tried = _moves_to_try(view, lane, thought, best, key, close)
+        if tried == 1 << best:
+            continue
+        _note(samples[count], t, lane, thought, standings[0], best, tried)
+        count += 1
+        for move in range(MOVES):
+            if tried >> move & 1:
+                _copy_lane(t, state_bytes, lane, twin, twin_bytes, copies)
+                twin.seen.may_pat[copies] |= view.knocker[lane] != NOBODY
+                write_move(twin.seen, copies, thought, move)
+                # One card is set aside for this seat, so that the others draw the same cards whether it draws or not.
+                _stack_stock(t, lane, twin, copies, mix(key, MOVES + 2), view.phase == DRAWING and move != DRAW_STOCK)
+                copies += 1
+    twin.running = copies
+    return count
+
+
+@entry
+def _collect(states: Array, twins: Array, standings: Array, samples: Array) -> None:
+    view, twin, copy = states[0].seen, twins[0], 0
+    for sample in samples:
+        for move in range(MOVES):
+            if sample.tried >> move & 1:
+                chance = chance_after(standings[0], twin.seen, copy, i64(view.seat), 0)
+                sample.results[move] = (chance - sample.chance) / max(sample.stake, 1e-12)
+                if move == KNOCK_NOW:
+                    sample.knock_safe = twin.seen.lives[view.seat, copy] == sample.lives
+                copy += 1
+
+
+class Sampled(NamedTuple):
+    samples: Array  # SAMPLE
+    hands: Array  # HAND_ROW, whose `job` is the samples' `game`
+    winners: Array  # the winning seat of each game
+
+
+def sample_games(
+    rules: Rules,
+    seats: Sequence[Policy | None],
+    player: Array,
+    standing: Array,
+    seed: int,
+    *,
+    games: int,
+    share: float,
+    close: float = _CLOSE,
+    stopped: Callable[[], bool] = bool,
+) -> Sampled:
+    """Plays whole games with `player` in the seats that are None, and rolls out a share of its positions.
+
+    Raises CancelledError soon after `stopped()` turns true.
+    """
+    hint, count = hint_policy("hint", player), len(seats)
+    seatings = np.array([(*range(count), dealer) for dealer in range(count)])
+    tables, twin = Lanes(rules, seed, keep=KEEP_HANDS), Lanes(rules, seed)
+    tables.seat([policy or replace(hint, address=0) for policy in seats], np.arange(games), seatings)
+    twin.seat([policy or hint for policy in seats], np.zeros(0), seatings)
+    twin.state["one_hand"] = True
+    memory = tables.states, tables.states.view("u1"), twin.states, twin.states.view("u1")
+    fresh, samples, hands = np.zeros(LANES // 2, SAMPLE), [np.zeros(0, "u1")], []
+    while (status := tables.advance()) != DONE:
+        if stopped():
+            raise CancelledError
+        if status != NEEDS_MOVES:
+            hands.append(tables.take_rows()[0])
+        elif policy := seats[tables.view["seat"]]:
+            policy.ask(tables.views)
+        elif sampled := _branch(*memory, player, standing, fresh, share, close):
+            for _ in twin.play():
+                pass
+            _collect(tables.states, twin.states, standing, fresh[:sampled])
+            samples.append(fresh[:sampled].view("u1").copy())
+    joined = np.concatenate(samples).view(SAMPLE)
+    joined["self_play"] = not any(seats)
+    return Sampled(joined, np.concatenate([*hands, tables.take_rows()[0]]), tables.winners)

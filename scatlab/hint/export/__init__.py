@@ -1,0 +1,1 @@
+"""The Hint as JavaScript, for a game to ship."""

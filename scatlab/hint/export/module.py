@@ -1,0 +1,79 @@
+"""Writes a model as an ES module: the source in `js/`, and one more module with everything that Python knows."""
+
+import base64
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from scatlab.errors import ScatlabError
+from scatlab.files import PathLike, write_file
+from scatlab.folders import make_folder, read_folder, writing_in
+from scatlab.game.rules import DEFAULT_RULES, HOUSE_RULES
+from scatlab.hint.advice import reasons
+from scatlab.hint.advice.phrases import PHRASES
+from scatlab.hint.net import layout, player
+from scatlab.hint.net.model import CAVEAT, Model
+from scatlab.version import __version__
+
+SOURCE = Path(__file__).with_name("js")
+MODULE, MODEL_MODULE = "hint.mjs", "hint/model.mjs"
+
+
+def _house_rules() -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, usual in DEFAULT_RULES.as_dict().items():
+        low, is_range, high = HOUSE_RULES[name].values.partition(" to ")
+        allowed = {"range": [int(low), int(high)]} if is_range else {"choices": low.split(", ")}
+        yield name, {"usual": usual, **allowed}
+
+
+def _layers(model: Model) -> list[dict[str, str]]:
+    network = model.network.astype(layout.NETWORK.newbyteorder("<"))
+    return [
+        {part: base64.b64encode(network[f"{part}{layer}"].tobytes()).decode() for part in ("weights", "bias")}
+        for layer in range(len(layout.NETWORK.names or ()) // 2)
+    ]
+
+
+def _model_module(model: Model) -> str:
+    sizes = {name: value for name, value in vars(layout).items() if name.isupper() and isinstance(value, int)}
+    exports = {
+        "HOUSE_RULES": dict(_house_rules()),
+        "LAYOUT": sizes | {"MOST_SLACKS": player.MOST_SLACKS, "MOST_POINTS_MISSED": player.MOST_POINTS_MISSED},
+        "INPUTS": {
+            name: {"offset": offset, "width": (*layout.INPUTS[name].shape, 1)[1]}
+            for name, offset in layout.INPUT_OFFSETS.items()
+        },
+        "PHRASES": PHRASES,
+        "REASONS": {name: getattr(reasons, name) for name in ("CLOSE", "GOOD_SCORE", "SAFE", "TARGETS")},
+        "MODEL": {
+            "madeBy": [run["command"] for run in model.history],
+            "rules": model.rules.as_dict(),
+            "mostPlayers": model.most_players,
+            "caveat": CAVEAT,
+            "slacks": model.slacks,
+            "standing": model.as_json()["standing"],
+        },
+        "LAYERS": _layers(model),
+    }
+    lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in exports.items())
+    return "\n".join([f"// The Hint's model, its shapes and its words. Written by scatlab {__version__}.\n", *lines])
+
+
+def export_module(model: Model, folder: PathLike, *, overwrite: bool = False) -> Path:
+    """Returns the path of the module. Nothing is written if a file is in the way, unless `overwrite`."""
+    home = read_folder(folder) or Path()
+    sources = [path for pattern in ("*.mjs", "*.mts") for path in sorted(SOURCE.rglob(pattern))]
+    files = {home / path.relative_to(SOURCE): path.read_bytes() for path in sources}
+    files[home / MODEL_MODULE] = _model_module(model).encode()
+    with writing_in(home):
+        changed = [path for path, content in files.items() if not path.is_file() or path.read_bytes() != content]
+        for path in changed:
+            if path.is_dir() or (path.exists() and not overwrite):
+                remedy = "" if path.is_dir() else ", or ask to overwrite it (--overwrite)"
+                raise ScatlabError(f"{path} already exists, with other content. Choose another folder{remedy}.")
+    make_folder(home)
+    make_folder((home / MODEL_MODULE).parent)
+    for path in changed:
+        write_file(path, files[path])
+    return home / MODULE

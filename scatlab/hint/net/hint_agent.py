@@ -1,0 +1,56 @@
+"""The agent `hint`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from scatlab.agents.base import Agent, Parameter, choice, fingerprint, resolve
+from scatlab.game.rules import Rules
+
+if TYPE_CHECKING:
+    from scatlab.engine.lanes import Policy
+    from scatlab.engine.layout import Array
+    from scatlab.hint.net.model import Model
+
+BEST = "best"
+_PARAMETERS = [
+    choice("level", BEST, ("easy", "medium", "hard", BEST), "Below best, it sometimes settles for a near miss"),
+    Parameter("model", None, "a file", "A model from `scatlab calibrate`, in place of the shipped one", str),
+]
+
+
+class NetworkAgent(Agent):
+    cost = 4e-5
+
+    def __init__(self, label: str, network: "Array", slack: float = 0.0) -> None:
+        self.label, self.network, self.slack = label, network, slack
+
+    @property
+    def identity(self) -> str:
+        return fingerprint("hint", self.network.tobytes() + repr(float(self.slack)).encode())
+
+    def policy(self) -> "Policy":
+        from scatlab.hint.net.player import hint_policy, new_player
+
+        return hint_policy(self.label, new_player(self.network, self.slack))
+
+
+class HintAgent(NetworkAgent):
+    def __init__(self, label: str, model: "Model", level: str = BEST) -> None:
+        super().__init__(label, model.network, 0.0 if level == BEST else model.slacks[level])
+        self.model = model
+
+    def caveat(self, rules: Rules) -> str | None:
+        return self.model.caveat(rules)
+
+
+class HintKind:
+    meaning = "The Hint: a small network that values each move by the chance of winning the game."
+
+    def parameters(self, given: Mapping[str, Any]) -> list[Parameter]:
+        return _PARAMETERS
+
+    def build(self, label: str, given: Mapping[str, Any]) -> Agent:
+        from scatlab.hint.net.model import load_model
+
+        chosen = resolve(_PARAMETERS, given)
+        return HintAgent(label, load_model(chosen["model"]), chosen["level"])

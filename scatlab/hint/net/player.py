@@ -1,0 +1,123 @@
+"""The Hint as an agent of the engine: at full strength, or at a level that settles for near misses."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from scatlab.engine.dealing import mix
+from scatlab.engine.intrinsics import record_at, stack_record, u64
+from scatlab.engine.jit import address_of, inline, kernel
+from scatlab.engine.lanes import Policy
+from scatlab.engine.layout import (
+    DRAWING,
+    KNOCK,
+    LANES,
+    PAT,
+    STOCK,
+    TAKE,
+    THROWING,
+    VIEW,
+    WATCH_HISTORY,
+    Array,
+    Record,
+    new_record,
+)
+from scatlab.hint.net.intrinsics import i64
+from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, NETWORK, THOUGHT
+from scatlab.hint.net.network import best_move, legal_moves, legal_throws, makes_31, sound_moves, think
+
+PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
+# A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.
+MOST_SLACKS, MOST_POINTS_MISSED = 3, 3
+_ACE = 11
+_as_view, _as_player, _new_thought = record_at(VIEW), record_at(PLAYER), stack_record(THOUGHT)
+
+
+@inline
+def _odds(thought: Record, moves: int, move: int, best: int, slack: float) -> float:
+    cost = float(thought.outputs[best] - thought.outputs[move]) / slack
+    return math.exp(-cost) if moves >> move & 1 and cost <= MOST_SLACKS else 0.0
+
+
+@kernel
+def _choose(view: Record, lane: int, thought: Record, moves: int, slack: float, phase: int) -> int:
+    """With slack, a move that costs `slack` stakes is chosen 1/e times as often as the best."""
+    best, moves = best_move(thought, moves), sound_moves(thought, moves)
+    if makes_31(thought, best):
+        return best
+    total = 0.0
+    for move in range(MOVES):
+        total += _odds(thought, moves, move, best, slack)
+    roll = total * float(mix(view.noise[lane], 3 * view.turn[lane] + phase) >> u64(11)) / 2.0**53
+    for move in range(MOVES):
+        roll -= _odds(thought, moves, move, best, slack)
+        if roll < 0:
+            return move
+    return best
+
+
+@inline
+def _sensible_throws(view: Record, lane: int, thought: Record) -> int:
+    """The legal throws, less those that nobody would prefer to the best: an ace, or one that breaks up a hand."""
+    throws = legal_throws(view, lane)
+    best = best_move(thought, throws)
+    for throw in range(KEEP + 1):
+        missed = i64(thought.points[best]) - i64(thought.points[throw])
+        if throw != best and (view.cards[thought.place[throw], lane] >> 4 == _ACE or missed > 2 * MOST_POINTS_MISSED):
+            throws &= ~(1 << throw)
+    return throws
+
+
+@inline
+def _sensible_draws(view: Record, lane: int, thought: Record) -> int:
+    """The legal starts of a turn. Taking counts once, by its best throw, and by mistake only if it gains points."""
+    moves, throw = legal_moves(view, lane), best_move(thought, legal_throws(view, lane))
+    takes = throw == best_move(thought, moves) or thought.points[throw] > thought.points[KEEP]
+    return moves & (1 << DRAW_STOCK | 1 << KNOCK_NOW) | i64(view.may_pat[lane] != 0) << KEEP | i64(takes) << throw
+
+
+@inline
+def write_move(view: Record, lane: int, thought: Record, move: int) -> None:
+    """Gives an output as the engine's move. A seat that takes remembers its throw, which saves thinking twice."""
+    if view.phase == THROWING:
+        view.move[lane] = thought.place[move]
+    elif move > KEEP:
+        view.move[lane], view.memory[lane] = STOCK if move == DRAW_STOCK else KNOCK, 0
+    elif move == KEEP and view.may_pat[lane]:
+        view.move[lane], view.memory[lane] = PAT, 0
+    else:
+        view.move[lane], view.memory[lane] = TAKE, 1 + thought.place[move]
+
+
+@inline
+def recalls_throw(view: Record, lane: int) -> bool:
+    recalls = bool(view.phase == THROWING and view.memory[lane] != 0)
+    if recalls:
+        view.move[lane] = view.memory[lane] - 1
+    return recalls
+
+
+def _play(view_pointer: Any, player_pointer: Any) -> None:
+    view, player, thought = _as_view(view_pointer), _as_player(player_pointer), _new_thought()
+    for lane in range(LANES):
+        if view.acting[lane] and not recalls_throw(view, lane):
+            think(view, lane, player.network, thought)
+            if player.slack == 0:
+                write_move(view, lane, thought, best_move(thought, legal_moves(view, lane)))
+            else:
+                drawing = view.phase == DRAWING
+                moves = _sensible_draws(view, lane, thought) if drawing else _sensible_throws(view, lane, thought)
+                write_move(view, lane, thought, _choose(view, lane, thought, moves, player.slack, view.phase))
+                view.memory[lane] = 0
+
+
+def new_player(network: Array, slack: float = 0.0) -> Array:
+    """An array of one PLAYER."""
+    player = new_record(PLAYER)
+    player["network"], player["slack"] = network, slack
+    return player
+
+
+def hint_policy(name: str, player: Array) -> Policy:
+    return Policy(name, address_of(_play), player, watch=WATCH_HISTORY, sweeps=16)

@@ -1,0 +1,169 @@
+"""Counts as tidy rows. `Results` documents the columns. Nothing here needs pandas, so a small run starts quickly."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, Array
+from scatlab.lab.play.cells import Cell, knock_shape
+from scatlab.lab.stats.differences import paired, recheck_seed
+from scatlab.lab.stats.intervals import wilson
+
+if TYPE_CHECKING:
+    from scatlab.results import Results
+
+Row = dict[str, Any]
+CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of layout.COUNTS
+# The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
+COLUMNS = frozenset(
+    """cell players position agent role name rules games hands wins win_rate low high par mean_place place share seat
+    cause lost per_game ending lost_lowest lost_knocking lost_to_31 lost_no_knock thirty_ones knocks knocks_safe
+    knocks_tied knocks_lowest knocks_thirty_one hands_per_game turns_per_hand thirty_one_rate knock_rate
+    double_loss_rate turn_limit_rate reshuffles_per_hand tied standing best_cell gap gap_low gap_high recheck_seed
+    recheck_games recheck_win_rate recheck_low recheck_high""".split()  # noqa: SIM905
+)
+
+
+def _ratio(part: Any, whole: int) -> float:
+    return float(part / whole) if whole else math.nan
+
+
+def _share(name: str, part: Any, whole: int, prefix: str = "") -> Row:
+    low, high = wilson(part, whole)
+    return {name: _ratio(part, whole), f"{prefix}low": float(low), f"{prefix}high": float(high)}
+
+
+def _cells(results: "Results") -> Iterator[tuple[Cell, Row]]:
+    for number, cell in enumerate(results.cells):
+        yield cell, {"cell": number, **cell.swept, "players": cell.seats}
+
+
+def _agents(results: "Results") -> Iterator[tuple[Cell, int, Row]]:
+    for cell, row in _cells(results):
+        for position, label in enumerate(cell.labels):
+            role = "player" if results.kind in ("table", "round robin") else "field" if position else "subject"
+            yield cell, position, {**row, "position": position, "agent": label, "role": role}
+
+
+def summary(results: "Results") -> Iterator[Row]:
+    for cell, position, row in _agents(results):
+        totals = cell.counts.totals
+        if position == 0:
+            outcomes = cell.tally.knocks.sum(axis=(1, 2, 3))
+        yield {
+            **row,
+            "games": totals.games,
+            "wins": int(totals.wins[position]),
+            **_share("win_rate", totals.wins[position], totals.games),
+            "par": 1 / cell.seats,
+            "mean_place": _ratio(totals.places[position] @ np.arange(1, cell.seats + 1), totals.games),
+            **dict(zip(COUNTS, totals.counts[position].tolist(), strict=True)),
+            "knocks": int(outcomes[position].sum()),
+            **{f"knocks_{name}": int(count) for name, count in zip(KNOCK_OUTCOMES, outcomes[position], strict=True)},
+        }
+
+
+def tables(results: "Results") -> Iterator[Row]:
+    for cell, row in _cells(results):
+        totals = cell.counts.totals
+        yield {
+            **row,
+            "name": cell.name,
+            "rules": str(cell.rules),
+            "games": totals.games,
+            "hands": totals.hands,
+            "hands_per_game": _ratio(totals.hands, totals.games),
+            "turns_per_hand": _ratio(totals.turns, totals.hands),
+            "thirty_one_rate": _ratio(totals.endings[ENDINGS.index("thirty_one")], totals.hands),
+            "knock_rate": _ratio(cell.counts.knock_counts.sum(), totals.hands),
+            "double_loss_rate": _ratio(totals.double_losses, totals.hands),
+            "turn_limit_rate": _ratio(totals.endings[ENDINGS.index("turn_limit")], totals.hands),
+            "reshuffles_per_hand": _ratio(totals.reshuffles, totals.hands),
+        }
+
+
+def places(results: "Results") -> Iterator[Row]:
+    for cell, position, row in _agents(results):
+        for place, games in enumerate(cell.counts.totals.places[position].tolist(), 1):
+            yield {**row, "place": place, "games": games, "share": _ratio(games, cell.counts.games)}
+
+
+def lives_lost(results: "Results") -> Iterator[Row]:
+    for cell, position, row in _agents(results):
+        for cause, lives in zip(CAUSES, cell.counts.totals.counts[position].tolist(), strict=False):
+            yield {**row, "cause": cause, "lost": lives, "per_game": _ratio(lives, cell.counts.games)}
+
+
+def endings(results: "Results") -> Iterator[Row]:
+    for cell, row in _cells(results):
+        for ending, hands in zip(ENDINGS, cell.counts.totals.endings.tolist(), strict=True):
+            yield {**row, "ending": ending, "hands": hands, "share": _ratio(hands, cell.counts.totals.hands)}
+
+
+def seat_effect(results: "Results") -> Iterator[Row]:
+    for cell, row in _cells(results):
+        games = cell.counts.games
+        for seat, wins in enumerate(cell.counts.totals.seat_wins.tolist(), 1):
+            shares = _share("win_rate", wins, games)
+            yield {**row, "seat": seat, "games": games, "wins": wins, **shares, "par": 1 / cell.seats}
+
+
+def best(results: "Results") -> Iterator[Row]:
+    for contest in results.contests:
+        cell, again = results.cells[contest.best], results.rechecks.get(contest.best)
+        games, wins = (again.games, again.totals.wins[0]) if again else (0, 0)
+        yield {
+            "cell": contest.best,
+            **cell.swept,
+            "players": cell.seats,
+            "name": cell.name,
+            "agent": cell.labels[0],
+            "games": cell.counts.games,
+            **_share("win_rate", cell.counts.totals.wins[0], cell.counts.games),
+            "par": 1 / cell.seats,
+            "tied": list(contest.tied),
+            "recheck_seed": recheck_seed(results.seed),
+            "recheck_games": games,
+            **_share("recheck_win_rate", wins, games, "recheck_"),
+        }
+
+
+def ranking(results: "Results") -> Iterator[Row]:
+    contest_of = {number: contest for contest in results.contests for number in contest.cells}
+    for cell, row in _cells(results):
+        if contest := contest_of.get(row["cell"]):
+            gap = paired(cell.counts, results.cells[contest.best].counts)
+            is_best = row["cell"] == contest.best
+            yield {
+                **row,
+                "name": cell.name,
+                "agent": cell.labels[0],
+                "games": cell.counts.games,
+                **_share("win_rate", cell.counts.totals.wins[0], cell.counts.games),
+                "par": 1 / cell.seats,
+                "standing": "best" if is_best else "tied" if row["cell"] in contest.tied else "worse",
+                "best_cell": contest.best,
+                **dict(zip(("gap", "gap_low", "gap_high"), (0.0, 0.0, 0.0) if is_best else gap, strict=True)),
+            }
+
+
+def knocks(results: "Results") -> dict[str, Array]:
+    """By column, since there can be a million rows."""
+    parts = []
+    for number, cell in enumerate(results.cells):
+        position, players, turn, score, outcome = np.unravel_index(cell.counts.knock_places, knock_shape(cell.seats))
+        parts.append(
+            {
+                "cell": np.full(len(position), number, "i4"),
+                "position": position.astype("i2"),
+                "agent": np.array(cell.labels, object)[position],
+                "players": players.astype("i2"),
+                "turn": turn.astype("i2") + 1,
+                "score": score.astype("i2"),
+                "outcome": np.array(KNOCK_OUTCOMES, object)[outcome],
+                "knocks": cell.counts.knock_counts,
+            }
+        )
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,1 @@
+"""Playing tables in chunks of games, on threads or on Dask."""

@@ -1,0 +1,104 @@
+"""A cell of an experiment: a table, and what its games came to. A run is one cell."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, Array
+from scatlab.game.rules import Rules
+from scatlab.lab.play import seating
+from scatlab.lab.play.tally import Tally
+from scatlab.lab.spec.table import Table
+
+# Game n is in group n % GROUPS in every cell, so groups pair up by their deals. A prime mixes the seatings evenly.
+GROUPS = 1021
+Value = bool | int | float | str
+
+
+def knock_shape(seats: int) -> tuple[int, ...]:
+    return seats, seats + 1, KNOCK_ROUNDS, 32, len(KNOCK_OUTCOMES)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A Tally in little room, since an experiment holds thousands: of its knocks, only those that are not zero."""
+
+    totals: Tally  # its `knocks` is empty
+    knock_places: Array  # in the flattened `Tally.knocks`
+    knock_counts: Array
+    group_wins: Array  # the first agent's wins in each group of games
+
+    @classmethod
+    def of(cls, tally: Tally, winners: Array, first_game: int) -> "Counts":
+        start = first_game % GROUPS
+        won = np.zeros(-(-(start + len(winners)) // GROUPS) * GROUPS, bool)
+        np.equal(winners, 0, out=won[start : start + len(winners)])
+        return cls._packed(tally, tally.knocks.ravel(), won.reshape(-1, GROUPS).sum(axis=0))
+
+    @classmethod
+    def _packed(cls, totals: Tally, knocks: Array, group_wins: Array) -> "Counts":
+        places = np.flatnonzero(knocks != 0)
+        return cls(replace(totals, knocks=np.zeros(0, "i8")), places.astype("i4"), knocks[places], group_wins)
+
+    @staticmethod
+    @cache
+    def empty(seats: int) -> "Counts":
+        return Counts.of(Tally.empty(seats), np.zeros(0), 0)
+
+    @property
+    def games(self) -> int:
+        return self.totals.games
+
+    @property
+    def tally(self) -> Tally:
+        knocks = np.zeros(knock_shape(len(self.totals.wins)), "i8")
+        knocks.ravel()[self.knock_places] = self.knock_counts
+        return replace(self.totals, knocks=knocks)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        knocks = self.tally.knocks.ravel()
+        knocks[other.knock_places] += other.knock_counts
+        return self._packed(self.totals + other.totals, knocks, self.group_wins + other.group_wins)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    swept: Mapping[str, Value]  # by dimension
+    labels: tuple[str, ...]  # of the agents, in the order given; the subject of a gauntlet or sweep is first
+    identities: tuple[str, ...]
+    rules: Rules
+    start_lives: tuple[int, ...]  # by agent, without the bus
+    counts: Counts
+
+    @classmethod
+    def of(cls, table: Table, swept: Mapping[str, Value]) -> "Cell":
+        """With no games yet."""
+        identities = tuple(agent.identity for agent in table.agents)
+        lives = tuple(count - table.rules.bus for count in table.start_lives)
+        return cls(swept, tuple(table.labels), identities, table.rules, lives, Counts.empty(table.seats))
+
+    @property
+    def seats(self) -> int:
+        return len(self.labels)
+
+    @property
+    def tally(self) -> Tally:
+        return self.counts.tally
+
+    @property
+    def name(self) -> str:
+        """Such as `knock=25, players=4`, or the agents if nothing is swept."""
+        return describe(self.swept) or " v ".join(self.labels)
+
+    def rounded(self, games: int) -> int:
+        """Games rounded up to balance the seats."""
+        return seating.blocks_for(games, self.seats) * seating.block_size(self.seats)
+
+
+def describe(swept: Mapping[str, Value]) -> str:
+    return ", ".join(
+        str(value) if name == "subject" else f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in swept.items()
+    )

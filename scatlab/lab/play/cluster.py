@@ -1,0 +1,153 @@
+"""Plays chunks on a Dask cluster. A chunk's result depends on nothing else, so Dask may run it anywhere, or twice."""
+
+import io
+import logging
+import pickle
+import sys
+import sysconfig
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
+from threading import Lock
+from types import FunctionType
+from typing import Any
+
+from scatlab.errors import ScatlabError, shown
+from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.spec.table import Table
+from scatlab.studies.session import Finished
+from scatlab.version import __version__
+
+try:
+    cloudpickle: Any = import_module("cloudpickle")
+    distributed: Any = import_module("distributed")
+except ImportError:
+    raise ScatlabError("Dask is not installed. From the project's folder, run: pip install '.[dask]'") from None
+
+CONNECT_SECONDS, WORKER_WAIT_SECONDS = 10, 60
+_TASK_SECONDS = 0.25  # enough to make the scheduler's cost a task small
+_USERS_CODE = Lock()  # it may keep state, so it gets one thread of a worker at a time
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
+
+
+class _AgentPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Sends the code of the user's own modules as it does a notebook's, since workers cannot import them."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        module = sys.modules.get(thing.__module__) if isinstance(thing, FunctionType | type) else None
+        path = getattr(module, "__file__", None)
+        installed = not path or path.startswith(_INSTALLED) or "-packages" in path
+        if module is None or installed or module.__name__.partition(".")[0] == "scatlab":
+            return super().reducer_override(thing)
+        if module.__name__ in cloudpickle.list_registry_pickle_by_value():
+            return super().reducer_override(thing)
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            return super().reducer_override(thing)
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _packed(chunks: list[Chunk]) -> bytes:
+    """As bytes, so that the scheduler never has to load an agent."""
+    try:
+        _AgentPickler(content := io.BytesIO()).dump(chunks)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        labels = ", ".join(dict.fromkeys(label for chunk in chunks for label in chunk.table.labels))
+        raise ScatlabError(f"one of the agents {labels} cannot be sent to Dask workers: {error}") from None
+    return content.getvalue()
+
+
+def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
+    """Runs on a worker."""
+    if version != __version__:
+        raise ScatlabError(f"a Dask worker has scatlab {__version__}, and this is {version}. Install the same on all.")
+    with _USERS_CODE:
+        chunks: list[Chunk] = pickle.loads(packed)
+    results = []
+    for chunk in chunks:
+        with nullcontext() if chunk.table.thread_safe else _USERS_CODE:
+            results.append(Finished.of(chunk, play_chunk(chunk))[1:])
+    return results
+
+
+def _tasks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+    task, seconds = [], 0.0
+    for chunk in chunks:
+        task.append(chunk)
+        seconds += chunk.table.cost * len(chunk.games)
+        if chunk.keep or seconds >= _TASK_SECONDS:
+            yield task
+            task, seconds = [], 0.0
+    if task:
+        yield task
+
+
+class Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    @property
+    def count(self) -> int:
+        return max(1, int(sum(self._client.nthreads().values())))
+
+    def warm_up(self, tables: Iterable[Table]) -> None:
+        """Workers compile with their first task. Here they only have to be there."""
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+        except TimeoutError:
+            raise ScatlabError(f"the Dask scheduler had no workers for {WORKER_WAIT_SECONDS} seconds") from None
+
+    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
+        pending: deque[tuple[list[Chunk], Any]] = deque()
+
+        def finished(leave: int) -> Iterator[Finished]:
+            while len(pending) > leave:
+                task, future = pending[0]
+                yield from (Finished(chunk, *result) for chunk, result in zip(task, future.result(), strict=True))
+                pending.popleft()
+
+        try:
+            for number, task in enumerate(_tasks(chunks)):
+                if number % 32 == 0:  # workers come and go
+                    in_flight = 3 * self.count
+                pending.append((task, self._client.submit(play_task, __version__, _packed(task), pure=False)))
+                yield from finished(in_flight)
+            yield from finished(0)
+        except ImportError as error:
+            raise ScatlabError(f"a Dask worker lacks a module that this machine has: {error}") from None
+        except (CancelledError, OSError, distributed.KilledWorker, distributed.client.ClosedClientError) as error:
+            raise ScatlabError(f"the Dask cluster failed ({error}). The same command plays what is missing.") from None
+        finally:
+            for _, future in pending:
+                with suppress(Exception):
+                    future.release()
+
+
+@contextmanager
+def connected(client: Any) -> Iterator[Cluster]:
+    """Takes a client, which is left open, or the address of a scheduler."""
+    if isinstance(client, distributed.Client):
+        if client.status != "running":
+            raise ScatlabError(f"the Dask client is {client.status}")
+        yield Cluster(client)
+        return
+    try:
+        # Checked first, since a client that fails on its address hangs when it is closed.
+        distributed.comm.get_address_host_port(client.strip())
+    except (ValueError, AttributeError, NotImplementedError):
+        raise ScatlabError(f"a scheduler's address looks like tcp://127.0.0.1:8786, not {shown(client)}") from None
+    try:
+        own = distributed.Client(client.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, OverflowError, ValueError, RuntimeError, TypeError) as error:
+        raise ScatlabError(f"no Dask scheduler answers at {shown(client)}: {error}") from None
+    try:
+        yield Cluster(own)
+    finally:
+        # A client that has lost its scheduler logs a traceback as it closes.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        own.close()
+        log.disabled = was_disabled

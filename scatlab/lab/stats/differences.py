@@ -1,0 +1,84 @@
+"""Paired differences between cells, and the best cell of a sweep.
+
+Cells share their deals, so their errors go together. The groups of games in `Counts.group_wins` are independent of
+one another and hold the same deals in every cell, so they are the sample.
+"""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from scatlab.engine.layout import Array
+from scatlab.lab.play.cells import GROUPS, Cell, Counts, Value
+
+
+class Difference(NamedTuple):
+    """One cell's win rate less another's, with its 95% interval."""
+
+    difference: float
+    low: float
+    high: float
+
+
+class Contest(NamedTuple):
+    """The cells of a sweep that were played under the same conditions, by number."""
+
+    conditions: Mapping[str, Value]
+    cells: tuple[int, ...]
+    best: int
+    tied: tuple[int, ...]  # the other cells that cannot be told from the best
+
+
+def _rate(counts: Counts) -> float:
+    return int(counts.totals.wins[0]) / counts.games
+
+
+def _errors(counts: Counts) -> Array:
+    """What each group adds to the error of the win rate."""
+    sizes = counts.games // GROUPS + (np.arange(GROUPS) < counts.games % GROUPS)
+    return np.asarray((counts.group_wins - _rate(counts) * sizes) / counts.games)
+
+
+def paired(first: Counts, second: Counts, miss: float = 0.05) -> Difference:
+    games = min(first.games, second.games)
+    freedom = min(games, GROUPS) - 1
+    # One imagined game each way keeps the interval honest where the cells seldom differ.
+    variance = np.sum((_errors(first) - _errors(second)) ** 2) * (freedom + 1) / freedom + 2 / games**2
+    z = NormalDist().inv_cdf(1 - miss / 2)
+    student = z + (z**3 + z) / (4 * freedom)
+    difference, half = _rate(first) - _rate(second), float(student * np.sqrt(variance))
+    return Difference(difference, max(difference - half, -1.0), min(difference + half, 1.0))
+
+
+def rivals(cells: Sequence[Cell], choices: Sequence[str]) -> dict[tuple[tuple[str, Value], ...], list[int]]:
+    """Cell numbers by conditions. Cells compete if they differ only in `choices`; with no choices, all do."""
+    found: dict[tuple[tuple[str, Value], ...], list[int]] = {}
+    for number, cell in enumerate(cells):
+        conditions = tuple(item for item in cell.swept.items() if choices and item[0] not in choices)
+        found.setdefault(conditions, []).append(number)
+    return found
+
+
+def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
+    """Among the cells that have games. The best is the one furthest above par."""
+    played = {key: [n for n in numbers if cells[n].counts.games] for key, numbers in rivals(cells, choices).items()}
+    return [_contest(cells, dict(conditions), numbers) for conditions, numbers in played.items() if numbers]
+
+
+def _contest(cells: Sequence[Cell], conditions: Mapping[str, Value], numbers: list[int]) -> Contest:
+    best = max(numbers, key=lambda number: _rate(cells[number].counts) - 1 / cells[number].seats)
+    # Any cell might have come out best, so the 5% is shared among all pairs.
+    miss = 0.05 / max(1, len(numbers) * (len(numbers) - 1) // 2)
+
+    def tied(cell: Cell) -> bool:
+        return paired(cells[best].counts, cell.counts, miss).low <= 1 / cells[best].seats - 1 / cell.seats
+
+    return Contest(conditions, tuple(numbers), best, tuple(n for n in numbers if n != best and tied(cells[n])))
+
+
+def recheck_seed(seed: int) -> int:
+    """The seed on which a sweep's best cells are measured again."""
+    return int.from_bytes(sha256(f"recheck {seed}".encode()).digest()[:6], "big")

@@ -1,0 +1,1 @@
+"""The folder of results: its manifest, checkpoints, Parquet files and CSV export."""

@@ -1,0 +1,249 @@
+"""The results of a run or an experiment, as tidy DataFrames. A run is an experiment of one cell."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.files import PathLike, expanded
+from scatlab.lab.frames import rows as frames
+from scatlab.lab.play.cells import Cell, Counts, Value, describe
+from scatlab.lab.stats import differences
+from scatlab.lab.stats.differences import Contest, Difference
+from scatlab.version import __version__
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+KINDS = ("table", "round robin", "gauntlet", "sweep")
+KEEPS = ("hands", "knocks")
+
+
+def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Results:
+    """What `run`, `experiment`, `sweep` and `load` return.
+
+    The kinds: a `table` is one cell. A `round robin` has a cell for each pair (or larger set) of agents, and for
+    each swept value, if rules or players are swept. A `gauntlet` has a cell for each subject against the same field,
+    with the one dimension `subject`. A `sweep` has a cell for each combination of its dimensions.
+
+    Most frames start with the *cell columns*: `cell` (its number), one column for each of `dimensions`, and `players`
+    (the size of the table). Frames about agents go on with the *agent columns*: `position` (from 0, in the order
+    given; seats change from game to game), `agent` (its label) and `role`. The role is `subject` (position 0) or
+    `field` in a gauntlet or sweep, and otherwise `player`. `low` and `high` bound a 95% interval, and `par` is
+    1 / players. A cell with no games yet has NaN for its rates.
+    """
+
+    name: str
+    kind: str  # one of KINDS
+    seed: int
+    games: int  # asked for in each cell, which rounds it up to balance the seats
+    command: str  # that makes these results
+    cells: tuple[Cell, ...]
+    # What was swept, slowest first: `subject`, a parameter of the subject (`knock`), `start_lives`, `field`,
+    # a parameter of another agent (`field.knock`, `agent2.knock`), `players`, or a house rule (`bus`).
+    dimensions: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
+    rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
+    keep: tuple[str, ...] = ()  # of KEEPS: the stored tables with a row for each
+    caveats: tuple[str, ...] = ()
+    version: str = __version__  # of the package that played
+    seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
+    folder: Path | None = None
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        """The sets of cells that compete in a sweep or gauntlet, each with its best. `best` is the same as a frame."""
+        return differences.contests(self.cells, self.choices) if self.kind in ("sweep", "gauntlet") else []
+
+    @property
+    def complete(self) -> bool:
+        """False if it was stopped before every game was played."""
+        if any(cell.counts.games < cell.rounded(self.games) for cell in self.cells):
+            return False
+        return all(
+            number in self.rechecks and self.rechecks[number].games == self.cells[number].counts.games
+            for number in self.cells_to_recheck()
+        )
+
+    def cells_to_recheck(self) -> list[int]:
+        """The best of several looks better than it is, so it is measured again."""
+        return [contest.best for contest in self.contests if len(contest.cells) > 1]
+
+    @property
+    def recheck_count(self) -> int:
+        """How many cells will be measured again, known before any is played."""
+        rivals = differences.rivals(self.cells, self.choices) if self.kind in ("sweep", "gauntlet") else {}
+        return sum(len(numbers) > 1 for numbers in rivals.values())
+
+    @property
+    def games_played(self) -> int:
+        """In all cells, without the rechecks."""
+        return sum(cell.counts.games for cell in self.cells)
+
+    @property
+    def hands_played(self) -> int:
+        """In all cells, without the rechecks."""
+        return sum(cell.counts.totals.hands for cell in self.cells)
+
+    @cached_property
+    def summary(self) -> "DataFrame":
+        """A row for each cell and agent, in that order: the cell and agent columns, `games`, `wins`, `win_rate`, `low`,
+        `high`, `par`, `mean_place`; lives lost as `lost_lowest`, `lost_knocking`, `lost_to_31`, `lost_no_knock`;
+        `thirty_ones`; `knocks`, split into `knocks_safe`, `knocks_tied`, `knocks_lowest`, `knocks_thirty_one`."""
+        return _frame(frames.summary(self))
+
+    @cached_property
+    def tables(self) -> "DataFrame":
+        """A row for each cell: the cell columns, `name`, `rules`, `games`, `hands`, `hands_per_game`, `turns_per_hand`,
+        `thirty_one_rate`, `knock_rate`, `double_loss_rate`, `turn_limit_rate`, `reshuffles_per_hand`."""
+        return _frame(frames.tables(self))
+
+    @cached_property
+    def places(self) -> "DataFrame":
+        """The cell and agent columns, `place` (1 wins), `games`, `share`. Players who go out in the same hand share
+        the better place."""
+        return _frame(frames.places(self))
+
+    @cached_property
+    def lives_lost(self) -> "DataFrame":
+        """The cell and agent columns, `cause`, `lost`, `per_game`. The causes: `lowest` after another's knock, its
+        own `knocking`, another's `thirty_one`, and lowest when hands are shown with `no_knock`."""
+        return _frame(frames.lives_lost(self))
+
+    @cached_property
+    def knocks(self) -> "DataFrame":
+        """Counts of knocks, where not zero: `cell`, `position`, `agent`, `players` (still in), `turn` (the knocker's
+        own, from 1; 12 stands for later ones too), `score` (30.5 counts as 30), `outcome`, `knocks`. The outcomes:
+        `safe`, `tied` for lowest, `lowest` alone, and beaten by a `thirty_one`."""
+        import pandas as pd
+
+        return pd.DataFrame(frames.knocks(self))
+
+    @cached_property
+    def endings(self) -> "DataFrame":
+        """The cell columns, `ending` (`knock`, `thirty_one`, `turn_limit`, `empty_stock`), `hands`, `share`."""
+        return _frame(frames.endings(self))
+
+    @cached_property
+    def seat_effect(self) -> "DataFrame":
+        """The cell columns, `seat` (1 moves first in the first hand, and the last deals it), `games`, `wins`,
+        `win_rate`, `low`, `high`, `par`."""
+        return _frame(frames.seat_effect(self))
+
+    @cached_property
+    def best(self) -> "DataFrame":
+        """The subject's best cell of a sweep or gauntlet, with a row for each combination of conditions (the dimensions
+        that are not `choices`). With no choices there is one row: the cell furthest above par. Other kinds have none.
+
+        The cell columns, `name`, `agent`, `games`, `win_rate`, `low`, `high`, `par`; `tied` (a list of the other cells
+        that cannot be told from it); and the figure on new seeds as `recheck_seed`, `recheck_games` (0 if not
+        measured), `recheck_win_rate`, `recheck_low`, `recheck_high`."""
+        return _frame(frames.best(self))
+
+    @cached_property
+    def ranking(self) -> "DataFrame":
+        """The subject in each played cell of a sweep or gauntlet: the cell columns, `name`, `agent`, `games`,
+        `win_rate`, `low`, `high`, `par`, `standing` (`best`, `tied`, `worse`), `best_cell`, and its win rate less that
+        cell's as `gap`, `gap_low`, `gap_high`. That interval is for one comparison; the standing allows for all."""
+        return _frame(frames.ranking(self))
+
+    def hand_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each hand, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `players` (still in), `dealer` and `knocker` (positions), `turns`, `ending`, `low_score`, `high_score` and
+        `lost` (penalties in all)."""
+        return self._kept_rows("hands", cell)
+
+    def knock_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each knock, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `position`, `agent`, `players` (still in), `turn` (the knocker's own), `score`, `outcome`, `lost`."""
+        return self._kept_rows("knocks", cell)
+
+    def _kept_rows(self, name: str, cell: int | Mapping[str, Value] | None) -> "DataFrame":
+        from scatlab.lab.storage.row_tables import read_rows
+
+        return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
+
+    def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Difference:
+        """The first agent's win rate in one cell less that in another, with a 95% interval that is paired by deal.
+        Name a cell by its number or by swept values, such as `{"knock": 25}`."""
+        return differences.paired(self._played(first).counts, self._played(second).counts)
+
+    def _played(self, wanted: int | Mapping[str, Value]) -> Cell:
+        if isinstance(wanted, Mapping):
+            for name in wanted.keys() - self.dimensions:
+                raise unknown("dimension", name, self.dimensions)
+            found = [cell for cell in self.cells if wanted.items() <= cell.swept.items()]
+            if len(found) != 1:
+                raise ScatlabError(f"{len(found)} cells have {describe(wanted)}; name exactly one")
+        elif wanted in range(len(self.cells)):
+            found = [self.cells[wanted]]
+        else:
+            raise ScatlabError(f"there is no cell {shown(wanted)}; they are numbered 0 to {len(self.cells) - 1}")
+        if not found[0].counts.games:
+            raise ScatlabError(f"the cell {found[0].name} has no games yet")
+        return found[0]
+
+    def head_to_head(self) -> "DataFrame":
+        """For a round robin: how each agent fares against each other one."""
+        from scatlab.lab.frames.ratings import head_to_head
+
+        return head_to_head(self)
+
+    def ratings(self) -> "DataFrame":
+        """For a round robin: each agent's rating, with its interval."""
+        from scatlab.lab.frames.ratings import ratings
+
+        return ratings(self)
+
+    def population(self) -> "DataFrame":
+        """For a round robin: the mix of agents that survives in a population."""
+        from scatlab.lab.frames.ratings import population
+
+        return population(self)
+
+    def finding(self) -> str:
+        """The finding in one sentence."""
+        from scatlab.report.findings import finding
+
+        return finding(self)
+
+    def report(self, path: PathLike) -> None:
+        """Writes a self-contained HTML page."""
+        from scatlab.report.pages import write_report
+
+        write_report(self, expanded(path))
+
+    def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Writes each frame as a CSV file, and returns their paths."""
+        from scatlab.lab.storage.csv_export import export
+
+        return export(self, expanded(folder), overwrite)
+
+    @property
+    def heading(self) -> str:
+        cells = f"{len(self.cells):,} cells, " * (len(self.cells) > 1)
+        state = "" if self.complete else ", unfinished"
+        return f"{self.name}: {cells}{self.games_played:,} games, {self.hands_played:,} hands, seed {self.seed}{state}"
+
+    def _brief(self) -> "DataFrame":
+        rows = self.summary[self.summary["role"] != "field"]
+        leading = ["cell", *(name for name in self.dimensions if name != "subject")] if len(self.cells) > 1 else []
+        return rows[[*leading, "agent", "win_rate", "low", "high"]]
+
+    def __repr__(self) -> str:
+        return f"{self.heading}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
+
+    def _repr_html_(self) -> str:
+        table = self._brief().to_html(index=False, max_rows=60, float_format="{:.2%}".format)
+        # The classes keep MathJax away from dollar signs in names.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.heading)}</p>{table}</div>'

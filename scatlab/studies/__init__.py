@@ -1,0 +1,1 @@
+"""The questions that the lab answers: a tournament, an experiment, a sweep or a comparison."""

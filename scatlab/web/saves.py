@@ -1,0 +1,161 @@
+"""Games on disk, one small file each. The file is the truth, so several servers can share a folder."""
+
+import json
+import os
+import re
+import secrets
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+from filelock import FileLock
+
+from scatlab.errors import ScatlabError, at
+from scatlab.files import write_file
+from scatlab.game.records import fields
+from scatlab.web.game import Game
+from scatlab.web.setups import PLAYER, read_setup
+
+FORMAT = 1
+MAX_OPEN_GAMES = 50
+MAX_FINISHED_GAMES = 100
+MAX_SAVE_BYTES = 10_000_000
+_ID = re.compile("[0-9a-f]{16}")
+
+
+class NoSuchGame(ScatlabError):
+    def __init__(self) -> None:
+        super().__init__("there is no such game: it may have been deleted")
+
+
+class TooManyGames(ScatlabError):
+    pass
+
+
+class CannotSave(ScatlabError):
+    pass
+
+
+class Saved(NamedTuple):
+    id: str
+    played_at: float
+    game: Game
+
+
+def default_folder() -> Path:
+    return Path(platformdirs.user_data_dir("scatlab")) / "games"
+
+
+def _read(path: Path) -> Game:
+    try:
+        with path.open("rb") as file:
+            data = json.loads(file.read(MAX_SAVE_BYTES))
+    except OSError as error:
+        raise ScatlabError(f"it cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        raise ScatlabError("it is damaged: it is not JSON") from None
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is int and version > FORMAT:
+        raise ScatlabError(f"it has format {version}, and this scatlab reads up to {FORMAT}: upgrade scatlab")
+    with at("it is damaged"):
+        found = fields(data, "saved game", ("format", "setup", "moves"))
+        if version != FORMAT or not isinstance(found["moves"], list):
+            raise ScatlabError(f"it is not a saved game of format {FORMAT}")
+        fields(found["setup"], "table", ("seed", "name", "opponents", "rules"))
+        game = Game(read_setup(found["setup"]))
+        for number, move in enumerate(found["moves"], 1):
+            with at(f"move {number}"):
+                game.make(str(move))
+        if not game.hand.ending and game.hand.seat != PLAYER:
+            raise ScatlabError("its moves stop in an opponent's turn")
+    return game
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class Saves:
+    """Use it inside `locked()`."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            # A save holds its game's seed, so the folder is the user's alone.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise ScatlabError(f"cannot save games in {folder}: {error.strerror}. Name another with --saves") from None
+        self.folder = folder
+        self._thread_lock, self._folder_lock = threading.Lock(), FileLock(folder / ".lock")
+        self._loaded: dict[str, tuple[tuple[int, int, int], Game]] = {}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self._thread_lock, self._folder_lock:
+            yield
+
+    def _path(self, game_id: str) -> Path:
+        if not _ID.fullmatch(game_id):
+            raise NoSuchGame
+        return self.folder / f"{game_id}.json"
+
+    def load(self, game_id: str) -> Saved:
+        path = self._path(game_id)
+        try:
+            status = path.stat()
+        except OSError:
+            raise NoSuchGame from None
+        if game_id not in self._loaded or self._loaded[game_id][0] != _stamp(status):
+            with at(f"the saved game {path} is left alone"):
+                self._loaded[game_id] = _stamp(status), _read(path)
+        return Saved(game_id, status.st_mtime, self._loaded[game_id][1])
+
+    def survey(self) -> tuple[list[Saved], list[str]]:
+        """The games, latest first, and what is wrong with each file that cannot be read."""
+        games, problems = [], []
+        for path in sorted(self.folder.glob("*.json")):
+            try:
+                games.append(self.load(path.stem))
+            except NoSuchGame:
+                continue  # someone else's file
+            except ScatlabError as error:
+                problems.append(str(error))
+        return sorted(games, key=lambda saved: -saved.played_at), problems
+
+    def _write(self, game_id: str, game: Game) -> None:
+        path = self._path(game_id)
+        content = {"format": FORMAT, "setup": game.setup.write(with_seed=True), "moves": game.moves}
+        try:
+            write_file(path, json.dumps(content))
+        except ScatlabError as error:
+            raise CannotSave(f"{error}. The move was not made, and the game is as it was") from None
+        self._loaded[game_id] = _stamp(path.stat()), game
+
+    def add(self, game: Game) -> str:
+        """Saves a new game. Only finished games are ever dropped to make room."""
+        games, _ = self.survey()
+        finished = [saved for saved in games if saved.game.over]
+        if len(games) - len(finished) >= MAX_OPEN_GAMES:
+            raise TooManyGames(f"{MAX_OPEN_GAMES} games are unfinished, which is the limit: finish or delete one first")
+        game_id = secrets.token_hex(8)
+        self._write(game_id, game)
+        for saved in finished[MAX_FINISHED_GAMES:]:
+            self.delete(saved.id)
+        return game_id
+
+    @contextmanager
+    def changing(self, game_id: str) -> Iterator[Game]:
+        """Saves the game after the block. If the block or the saving fails, the last save stands."""
+        game = self.load(game_id).game
+        del self._loaded[game_id]
+        yield game
+        self._write(game_id, game)
+
+    def delete(self, game_id: str) -> None:
+        self.load(game_id)  # a file that cannot be read is left alone
+        self._path(game_id).unlink()
+        del self._loaded[game_id]

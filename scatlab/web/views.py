@@ -1,0 +1,152 @@
+"""What the browser is told about a game. A card that the player cannot see is `None`, and never leaves this module."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from scatlab.game.cards import SUIT_NAMES, Card, score
+from scatlab.game.public import ACTIONS
+from scatlab.game.referee import Hand
+from scatlab.game.rules import write_lives
+from scatlab.web import narration
+from scatlab.web.game import Event, Game
+from scatlab.web.setups import PLAYER
+
+Json = dict[str, Any]
+PILE_DEPTH = 3  # how many discards peep out from the pile
+
+
+def card_names(cards: Iterable[Card]) -> list[str]:
+    """In the order that a player would hold them."""
+    return [str(card) for card in sorted(cards, key=lambda card: (-card.suit, -card.rank))]
+
+
+def _scored(cards: Sequence[Card], hand: Hand) -> Json:
+    """Three cards with their score, the cards that make it, and what it is made in."""
+    points = score(cards, hand.rules.trips)
+    suited = [[card for card in cards if card.suit == suit] for suit in range(4)]
+    counting = next((group for group in suited if sum(card.value for card in group) == points), None)
+    return {
+        "cards": card_names(cards),
+        "score": points,
+        "counting": card_names(counting or cards),
+        "made_of": SUIT_NAMES[counting[0].suit] if counting else "three of a kind",
+    }
+
+
+def _seat(hand: Hand, seat: int) -> Json:
+    """What anyone can see of a seat: its lives, the cards it was seen to take, and its latest turn."""
+    known, held = list(hand.known[seat]), len(hand.hands[seat])
+    latest = next((turn for turn in reversed(hand.turns) if turn.seat == seat), None)
+    action, card, throw = latest[1:] if latest else (None, None, None)
+    if hand.drawn and hand.seat == seat:
+        action, card, throw, held = *hand.drawn, None, held + 1
+        known += [card] if action == "take" else []
+    return {
+        "lives": write_lives(hand.lives[seat], hand.rules),
+        "cards": [None] * (held - len(known)) + [str(card) for card in known],
+        "action": action,
+        "took": str(card) if action == "take" else None,
+        "threw": str(throw) if throw else None,
+    }
+
+
+def table(game: Game) -> Json:
+    """The table at this moment, before any showdown."""
+    hand, own = game.hand, game.hand.hands[PLAYER]
+    drawing = hand.drawn.action if hand.drawn else None
+    drawn = str(hand.drawn.card) if hand.drawn and hand.seat == PLAYER else None
+    pile = hand.pile[:-1] if drawing == "take" else hand.pile
+    return {
+        "number": len(game.hands),
+        "dealer": hand.dealer,
+        "turn": None if hand.ending else hand.seat,
+        "knocker": hand.knocker,
+        "stock": hand.stock_size - (drawing == "stock"),
+        "pile": [str(card) for card in pile[-PILE_DEPTH:]],
+        "seats": [_seat(hand, seat) for seat in range(len(hand.lives))],
+        "own": {**_scored(own, hand), "drawn": drawn} if own else None,
+    }
+
+
+def step(game: Game, event: Event) -> Json:
+    """An event for the page to animate, with the table just after it."""
+    hand, text = game.hand, narration.tell_event(event)
+    if event.kind == "throw" and hand.turns[-1].action == "stock" and len(hand.pile) == 1:
+        text += " The discards are shuffled into a new stock."
+    card = str(event.card) if event.card else None
+    return {"kind": event.kind, "seat": event.seat, "card": card, "text": text, "table": table(game)}
+
+
+def _choices(hand: Hand) -> Json:
+    """Each move of the player's with the referee's reason against it, if any, and what each throw would leave."""
+    held = [*hand.hands[PLAYER], *([hand.drawn.card] if hand.drawn else [])]
+    reasons = {action: hand.why_not(action) for action in ACTIONS if action != "pat" or hand.rules.pat}
+    reasons |= {f"throw {card}": hand.why_not_throw(card) for card in held}
+    choices: Json = {move: {"why_not": reason and narration.sentence(reason)} for move, reason in reasons.items()}
+    for card in held if hand.drawn else []:
+        choices[f"throw {card}"]["leaves"] = score([kept for kept in held if kept != card], hand.rules.trips)
+    return choices
+
+
+def _showdown(hand: Hand) -> Json:
+    result = hand.result()
+    rows = [
+        {
+            "seat": seat,
+            **_scored(cards, hand),
+            "lost": result.lost[seat],
+            "lives": write_lives(result.lives_after[seat], hand.rules),
+            "remark": narration.remark(hand, result, seat),
+        }
+        for seat, cards in enumerate(hand.hands)
+        if cards
+    ]
+    return {
+        "ending": hand.ending,
+        "headline": narration.headline(hand, result),
+        "summary": narration.summary(hand, result),
+        "rows": sorted(rows, key=lambda row: -row["score"]),
+    }
+
+
+def _outcome(game: Game) -> Json:
+    """Seats that went out in the same hand share a place."""
+    lives = game.lives
+    played = [sum(hand.lives[seat] > 0 for hand in game.hands) for seat in range(len(lives))]
+    lasted = [hands + (left > 0) for hands, left in zip(played, lives, strict=True)]
+    standings = [
+        {"seat": seat, "place": 1 + sum(other > own for other in lasted), "hands": played[seat]}
+        for seat, own in enumerate(lasted)
+    ]
+    standings.sort(key=lambda row: row["place"])
+    winner = standings[0]["seat"]
+    return {"winner": winner, "headline": narration.tell_winner(winner), "standings": standings}
+
+
+def state(game: Game) -> Json:
+    """All that the page needs to show a game that waits for the player."""
+    hand = game.hand
+    return {
+        "counter": game.counter,
+        "setup": game.setup.write(with_seed=game.over),
+        "names": game.setup.names,
+        "full_lives": game.setup.rules.lives,
+        "out": not game.lives[PLAYER],
+        "finished_hands": len(game.finished_hands),
+        "table": table(game),
+        "history": [narration.tell_turn(turn) for turn in hand.turns],
+        "choices": None if hand.ending else _choices(hand),
+        "showdown": _showdown(hand) if hand.ending else None,
+        "outcome": _outcome(game) if game.over else None,
+    }
+
+
+def listing(game: Game) -> Json:
+    """A line in the list of saved games."""
+    return {
+        "name": game.setup.name,
+        "players": len(game.lives),
+        "number": len(game.hands),
+        "lives": write_lives(game.lives[PLAYER], game.setup.rules),
+        "result": _outcome(game)["headline"] if game.over else None,
+    }

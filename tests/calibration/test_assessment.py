@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from matplotlib.figure import Figure
+
+from scatlab import assess, plots
+from scatlab.calibration.assess.assessment import SIZES
+from scatlab.calibration.assess.reliability import SelfPlay
+from scatlab.calibration.matches import Trials
+from scatlab.hint.net.model import SHIPPED, load_model
+from scatlab.lab.play.threads import thread_count
+
+
+@pytest.fixture(scope="module")
+def assessment():
+    return assess(effort=0.5, seed=2026)
+
+
+def test_the_chances_are_honest():
+    # More games than the assessment above has, whose noise alone could put a decile three points out.
+    model = load_model()
+    chances = SelfPlay(model, Trials(model.rules, 1013, thread_count()), SIZES, seconds=40).chances()
+    assert len(chances) == 10 and (chances["high"] - chances["low"]).max() < 0.025
+    assert (chances["said"] - chances["found"]).abs().max() < 0.03
+
+
+def test_the_gaps_between_moves_agree_with_rollouts(assessment):
+    gaps = assessment.gaps[assessment.gaps["positions"] > 1000]
+    noise = gaps["high"] - gaps["low"]  # about four standard errors
+    assert len(gaps) >= 6 and noise.max() < 0.02
+    assert ((gaps["found"] - gaps["said"]).abs() < 0.1 * gaps["said"] + noise).all()
+
+
+def test_the_safety_of_a_knock_is_honest(assessment):
+    filled = assessment.knock_safety[assessment.knock_safety["positions"] > 1000]
+    assert len(filled) >= 5 and (filled["said"] - filled["found"]).abs().max() < 0.05
+
+
+def test_it_is_above_par_against_every_built_in_agent(assessment):
+    assert len(assessment.fields) == 35 and (assessment.fields["win_rate"] > assessment.fields["par"]).all()
+
+
+def test_it_knocks_on_good_hands_and_not_on_bad_ones(assessment):
+    heads_up = assessment.knocks.query("players == 2 and turn == 2").set_index("score")["knock_rate"]
+    assert heads_up[12] < 0.02 and heads_up[26] > 0.7
+
+
+def test_its_departures_gain_and_its_own_cards_matter_most(assessment):
+    departures = assessment.departures
+    assert departures["low"].iloc[-1] > 0.2 and (departures["high"] > 0).all()
+    assert departures["share_of_turns"].iloc[:-1].between(0.005, 0.5).all()
+    assert assessment.inputs["inputs"][0] == "own cards"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "learning_curve",
+        "field_strength",
+        "reliability",
+        "move_costs",
+        "knock_reliability",
+        "knock_chart",
+        "departures",
+        "input_worths",
+    ],
+)
+def test_each_plot_draws_on_the_axes_given(assessment, name):
+    ax = Figure().add_subplot()
+    assert getattr(plots, name)(assessment, ax) is ax and ax.has_data()
+
+
+def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(cli, tmp_path):
+    (rival := tmp_path / "<b>rival.json").write_bytes(SHIPPED.read_bytes())
+    arguments = ["assess", "--rival", rival, "--effort", 0.001, "--seed", 5]
+    result = cli(*arguments, "--out", "a.html", "--threads", 1, "--json")
+    cli(*arguments, "--out", "b.html", "--threads", 2)
+    page = (tmp_path / "a.html").read_text()
+    assert page == (tmp_path / "b.html").read_text() and "&lt;b&gt;rival" in page and "<b>rival" not in page
+    assert len(json.loads(result.stdout)["headline"]) == 6
+    refused = cli(*arguments, "--out", "a.html")
+    assert refused.exit_code == 2 and "already exists" in refused.stderr
+
+
+def test_rivals_with_the_same_file_name_are_both_measured(cli, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "m.json").write_bytes(SHIPPED.read_bytes())
+    result = json.loads(cli("assess", "--rival", "a/m.json", "--rival", "b/m.json", "--effort", 0.001, "--json").stdout)
+    assert {"hint:model=a/m.json", "hint:model=b/m.json"} <= {row["agent"] for row in result["headline"]}
+    assert "b/m.json" in (tmp_path / result["report"]).read_text()

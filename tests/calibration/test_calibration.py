@@ -1,0 +1,147 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+
+from scatlab import Rules, ScatlabError, calibrate
+from scatlab.calibration.train.backprop import random_network
+from scatlab.folders import exclusively
+from scatlab.hint.net.model import SHIPPED, load_model
+from tests.support.playing import tally_of
+
+BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "report": False}
+
+
+def test_a_short_calibration_from_scratch_beats_the_baseline(cli, tmp_path):
+    options = ["--minutes", 0.1, "--positions", 400_000, "--players", 4, "--seed", 1, "--threads", 2, "--json"]
+    result = cli("calibrate", "--out", "models/new.json", "--from-scratch", *options)
+    done, model = json.loads(result.stdout), load_model(tmp_path / "models/new.json")
+    tally = tally_of(["hint:model=models/new.json"] + ["threshold:knock=25"] * 3, 6000, seed=77)
+    assert tally.wins[0] / tally.games > 0.3
+    assert done["network_replaced"] and done["positions"] == model.history[0]["positions"] >= 400_000
+    assert "Training" in result.stderr and "9 players" in model.caveat(Rules(), 9)
+    assert (
+        "--from-scratch" in (tmp_path / done["report"]).read_text()
+        and "Tips" in (tmp_path / done["card_page"]).read_text()
+    )
+    assert not list(tmp_path.glob("models/*.partial"))
+
+
+def test_the_seed_and_the_positions_fix_the_network(tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        calibrate(tmp_path / name, seed=seed, from_scratch=True, **BRIEF)
+    a, b, c = (load_model(tmp_path / name).network.tobytes() for name in "abc")
+    assert a == b != c
+    assert {path.name for path in tmp_path.iterdir()} == {name + end for name in "abc" for end in ("", ".card.html")}
+
+
+def test_a_weaker_network_never_replaces_a_model(tmp_path):
+    shutil.copy(SHIPPED, out := tmp_path / "model.json")
+    done = calibrate(out, seed=1, from_scratch=True, **BRIEF)
+    assert not done.network_replaced and done.gain < -0.1
+    assert load_model(out).network.tobytes() == load_model().network.tobytes()
+    assert load_model(out).history == load_model().history
+
+
+def test_a_stronger_network_does(tmp_path):
+    replace(load_model(), network=random_network(0), history=[]).save(out := tmp_path / "model.json")
+    done = calibrate(out, seed=1, from_scratch=True, **BRIEF | {"positions": 60_000})
+    assert done.network_replaced and done.gain > 0.05 and len(load_model(out).history) == 1
+
+
+def test_it_calibrates_for_house_rules_against_a_users_own_agent(tmp_path):
+    rules = Rules(pat=True, throw_back="none", min_knock=20, lives=2)
+
+    def drawer(view):
+        return view.hand[0] if view.drawn is not None else "stock"
+
+    calibrate(out := tmp_path / "club", rules=rules, field=[drawer, "tips"], seed=3, **BRIEF)
+    model = load_model(out)
+    assert model.caveat(rules) is None and model.caveat(Rules()) is not None
+    assert model.history[-1]["field"] == ["drawer", "tips"]
+
+
+def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
+    out, options, shares = tmp_path / "model", BRIEF | {"positions": 30_000, "from_scratch": True}, []
+
+    def stop_half_way(share, doing):
+        if share > 0.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(out, progress=stop_half_way, **options)
+    stopped = load_model(tmp_path / "model.partial").history[-1]
+    with pytest.raises(ScatlabError, match=r"different one, which this finishes: scatlab calibrate .*--seed"):
+        calibrate(out, rules={"lives": 1}, **options)
+    done = calibrate(out, progress=lambda share, doing: shares.append(share), **options)
+    assert done.seed == stopped["seed"] and shares[0] > 0.3 and shares == sorted(shares)
+    assert load_model(out).history[-1]["curve"][: len(stopped["curve"])] == stopped["curve"]
+
+
+def test_after_ctrl_c_in_the_report_only_the_report_is_left(tmp_path):
+    out, stages = tmp_path / "model", []
+
+    def stop_in_the_report(share, doing):
+        if doing == "Measuring strength":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(out, from_scratch=True, progress=stop_in_the_report, **BRIEF | {"report": True})
+    stored = out.read_bytes()
+    done = calibrate(out, from_scratch=True, progress=lambda share, doing: stages.append(doing), **BRIEF)
+    assert not stages and out.read_bytes() == stored and not (tmp_path / "model.partial").exists()
+    assert done.network_replaced and done.seed == load_model(out).history[-1]["seed"]
+
+
+def test_a_kill_leaves_the_model_whole_and_the_work_resumable(tmp_path):
+    shutil.copy(SHIPPED, out := tmp_path / "model.json")
+    process = subprocess.Popen([sys.executable, "-m", "scatlab", "calibrate", "--out", out, "--players", "2,3"])
+    try:
+        while not (tmp_path / "model.json.partial").exists():
+            assert process.poll() is None
+            time.sleep(0.1)
+    finally:
+        process.kill()
+        process.wait()
+    assert out.read_bytes() == SHIPPED.read_bytes()
+    trained = load_model(tmp_path / "model.json.partial").history[-1]["positions"]
+    assert calibrate(out, **BRIEF | {"positions": 1}).positions == trained > 0
+
+
+def test_a_second_calibration_of_one_model_is_refused(tmp_path):
+    with exclusively(tmp_path / ".model.lock", tmp_path / "model"), pytest.raises(ScatlabError, match="in use"):
+        calibrate(tmp_path / "model", **BRIEF)
+
+
+@pytest.mark.parametrize("name", ["club.card.html", "club.report.html"])
+def test_a_new_model_never_overwrites_the_pages_of_another(cli, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    result = cli("calibrate", "--out", "club.json")
+    assert result.exit_code == 2 and f"{name} already exists" in result.stderr
+    assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--out", "notes.txt"], "not a model"),
+        (["--out", "shipped.json", "--rule", "lives=5"], "holds a model for default rules, not for lives=5"),
+        (["--out", "."], "is a folder"),
+        (["--out", "notes.txt/model"], "cannot write"),
+        (["--out", "m" * 300], "name too long"),
+        (["--out", "~no-such-user", "--minutes", "0"], "minutes must be"),
+        (["--out", "m", "--minutes", "0"], "minutes must be"),
+        (["--out", "m", "--players", "4,10"], "players must be"),
+        (["--out", "m", "--field", "tip"], "tips"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(cli, tmp_path, arguments, message):
+    (tmp_path / "notes.txt").write_text("mine")
+    shutil.copy(SHIPPED, tmp_path)
+    result = cli("calibrate", *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+    assert (tmp_path / "notes.txt").read_text() == "mine" and len(list(tmp_path.iterdir())) == 2

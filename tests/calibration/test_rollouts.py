@@ -1,0 +1,76 @@
+import math
+
+import numpy as np
+import pytest
+
+from scatlab.calibration.train.equity_fit import StandingFit, first_standing
+from scatlab.calibration.train.rollouts import sample_games
+from scatlab.engine.layout import HAND_ROW, SEATS
+from scatlab.game.rules import Rules
+from scatlab.hint.net.layout import DRAW_STOCK, INPUT_OFFSETS, KNOCK_NOW
+from scatlab.hint.net.model import load_model
+from scatlab.hint.net.player import new_player
+from tests.support.playing import tally_of
+
+
+def sampled(seats, rules=None, seed=1, games=400, share=0.3):
+    model = load_model()
+    player = new_player(model.network)
+    return sample_games(
+        rules or Rules(), [None] * seats, player, model.standing, seed, games=games, share=share, close=math.inf
+    )
+
+
+def test_sampling_leaves_the_games_as_they_would_have_been():
+    watched, untouched = sampled(3), sampled(3, share=0)
+    assert len(watched.samples) > 1000 and len(untouched.samples) == 0
+    assert (watched.winners == untouched.winners).all() and (watched.hands == untouched.hands).all()
+
+
+def test_with_one_life_each_a_rollout_ends_in_a_win_or_a_loss():
+    samples = sampled(2, Rules(lives=1)).samples
+    chances = samples["chance"] + samples["stake"] * samples["results"][np.arange(len(samples)), samples["best"]]
+    assert set(chances.round(4).tolist()) == {0.0, 1.0}
+
+
+def test_a_rollout_of_the_move_played_wins_as_often_as_the_game_itself():
+    samples, _, winners = sampled(2, Rules(lives=1), games=20_000)
+    rolled = samples["chance"] + samples["stake"] * samples["results"][np.arange(len(samples)), samples["best"]]
+    won, hopeful = winners[samples["game"]] == samples["seat"], np.nanmax(samples["values"], axis=1) > 0.6
+    for group in (hopeful, ~hopeful):
+        assert rolled[group].mean() == pytest.approx(won[group].mean(), abs=0.02)
+    assert rolled[hopeful].mean() > rolled[~hopeful].mean() + 0.2
+
+
+def test_a_knock_on_30_is_nearly_always_safe_and_one_on_a_poor_hand_is_not():
+    samples = sampled(2, games=2000).samples
+    knocks = samples[samples["tried"] >> KNOCK_NOW & 1 == 1]
+    score = knocks["inputs"][:, INPUT_OFFSETS["score"] + 3] / 2 + 8
+    assert knocks["knock_safe"][score == 30].mean() > 0.9 and knocks["knock_safe"][score <= 11].mean() < 0.3
+
+
+def test_pairing_cancels_much_of_the_luck():
+    samples = sampled(4).samples
+    take, stock = samples["results"][samples["tried"] >> DRAW_STOCK & 1 == 1][:, [0, DRAW_STOCK]].T
+    assert np.corrcoef(take, stock)[0, 1] > 0.3
+
+
+def test_the_shipped_table_of_chances_matches_games_with_a_head_start():
+    by_lives = load_model().standing["by_lives"][0, 3]
+    tally = tally_of(["hint"] * 3, 20_000, lives=[3, 2, 1])
+    assert tally.wins / tally.games == pytest.approx(by_lives[[3, 2, 1]] / by_lives[1:4].sum(), abs=0.02)
+
+
+def test_the_fit_finds_a_known_table():
+    random, fit = np.random.default_rng(2), StandingFit(first_standing())
+    by_lives, by_order = np.array([0, 1, 2, 8.0]), np.array([1.5, 1, 1])
+    for _ in range(150):
+        hands = np.zeros(1000, HAND_ROW)
+        hands["job"], hands["players"], hands["dealer"] = np.arange(1000), 3, random.choice([0, 2, 3], 1000)
+        hands["lives"][:, [0, 2, 3]] = random.integers(1, 4, (1000, 3))
+        first = np.select([hands["dealer"] == 0, hands["dealer"] == 2], [2, 3], 0)
+        odds = by_lives[hands["lives"]] * np.where(np.arange(SEATS) == first[:, None], by_order[0], 1)
+        fit.add(hands, (odds.cumsum(axis=1) < (random.random(1000) * odds.sum(axis=1))[:, None]).sum(axis=1))
+    found = fit.standing()[0]
+    assert found["by_lives"][3, :4] / found["by_lives"][3, 1] == pytest.approx(by_lives, rel=0.06)
+    assert found["by_order"][3, :3] / found["by_order"][3, 2] == pytest.approx(by_order, rel=0.04)

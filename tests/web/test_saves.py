@@ -1,0 +1,119 @@
+import errno
+import json
+import os
+
+import pytest
+
+from scatlab.errors import ScatlabError
+from scatlab.web import saves
+from tests.support.table import hopeless_seed, quiet_seed
+
+
+def test_a_restart_resumes_in_the_middle_of_a_turn_and_plays_on_alike(serve, table):
+    first = serve()
+    resumed, unbroken = (server.start(["suit-commit", "random"], seed=quiet_seed(3)) for server in (first, table))
+    for game in (resumed, unbroken):
+        game.move("stock")
+    first.stop()
+    resumed.table = serve()
+    assert resumed.get().json()["state"] == unbroken.state
+    assert resumed.play_until("outcome").state == unbroken.play_until("outcome").state
+
+
+def test_two_servers_on_one_folder_cannot_both_make_the_move(serve):
+    first, second = serve(), serve()
+    game = first.start(seed=quiet_seed())
+    second.http.get(game.path)
+    assert game.send("stock").status_code == 200
+    game.table = second
+    assert game.send("take").status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda save: json.dumps(save)[:-9], "it is damaged: it is not JSON"),
+        (lambda save: "[" * 100_000, "it is damaged: it is not JSON"),
+        (lambda save: "[]", "it is damaged: a saved game must be a JSON object"),
+        (lambda save: json.dumps({**save, "format": 2, "new": 1}), "it has format 2, and this scatlab reads up to 1"),
+        (lambda save: json.dumps({**save, "format": "1"}), "it is damaged: it is not a saved game of format 1"),
+        (lambda save: json.dumps({**save, "moves": ["stock", "knock"]}), "it is damaged: move 2: a card has been"),
+        (lambda save: json.dumps({**save, "moves": ["knock"]}), "its moves stop in an opponent's turn"),
+        (lambda save: json.dumps({**save, "setup": {**save["setup"], "seed": None}}), "has no 'seed'"),
+    ],
+)
+def test_a_save_that_cannot_be_read_is_reported_and_left_alone(table, spoil, message):
+    game = table.start(seed=quiet_seed())
+    path = table.folder / f"{game.id}.json"
+    path.write_text(spoilt := spoil(json.loads(path.read_text())))
+    for answer in (game.get(), game.send("stock"), table.http.delete(game.path)):
+        assert answer.status_code == 400
+        assert message in answer.json()["error"] and str(path) in answer.json()["error"]
+    other = table.start()
+    listed = table.http.get("api/games").json()
+    assert [game["id"] for game in listed["games"]] == [other.id]
+    assert message in listed["problems"][0]
+    assert path.read_text() == spoilt
+
+
+def test_a_damaged_save_is_not_quoted_since_it_holds_the_seed(table):
+    game = table.start(seed=987_654_321)
+    path = table.folder / f"{game.id}.json"
+    path.write_text(json.dumps({"setup": {"seed": "987654321"}, "format": 0, "moves": []}))
+    assert "987654321" not in game.get().text
+
+
+def test_a_full_disk_refuses_the_move_and_keeps_the_game(table, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    game = table.start(seed=quiet_seed())
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        answer = game.send("stock")
+    assert answer.status_code == 507 and "No space left on device" in answer.text
+    assert game.get().json()["state"] == game.state
+    assert not list(table.folder.glob(".*.tmp"))
+    game.move("stock")
+
+
+def test_the_limit_on_open_games_drops_none_and_deleting_one_makes_room(table):
+    games = [table.start(seed=1) for _ in range(saves.MAX_OPEN_GAMES)]
+    refused = table.http.post("api/games", json={"opponents": ["tips"]})
+    assert refused.status_code == 429 and "finish or delete one" in refused.text
+    assert {game["id"] for game in table.http.get("api/games").json()["games"]} == {game.id for game in games}
+    assert table.http.delete(games[0].path).status_code == 200
+    assert games[0].get().status_code == 404
+    table.start()
+
+
+def test_only_the_oldest_finished_games_are_dropped(table, monkeypatch):
+    monkeypatch.setattr(saves, "MAX_FINISHED_GAMES", 2)
+    running, finished = table.start(seed=quiet_seed()), []
+    for age in range(3):
+        finished.append(table.start(seed=hopeless_seed(), rules={"lives": 1}))
+        finished[-1].move("knock")
+        os.utime(table.folder / f"{finished[-1].id}.json", (age, age))
+    table.start()
+    assert [game.get().status_code for game in (running, *finished)] == [200, 404, 200, 200]
+
+
+def test_a_saved_game_does_not_load_the_agent_that_it_names(serve):
+    game = serve(agents=("threshold:knock=12",)).start(["threshold:knock=12"], seed=quiet_seed())
+    game.table = serve()
+    assert "give it to scatlab play with --agent" in game.send("knock").json()["error"]
+    assert game.get().json()["state"] == game.state
+
+
+def test_a_folder_that_was_removed_comes_back(serve):
+    table = serve()
+    for path in table.folder.iterdir():
+        path.unlink()
+    table.folder.rmdir()
+    assert table.start().get().status_code == 200
+
+
+def test_a_folder_that_cannot_be_written_is_found_at_the_start(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ScatlabError, match=r"cannot save games in .*Name another with --saves"):
+        saves.Saves(tmp_path / "file" / "games")
