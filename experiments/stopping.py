@@ -18,8 +18,13 @@ from scatlab.lab.stats import sequential
 from scatlab.lab.stats.intervals import Z95, wilson
 from scatlab.studies.comparison import Pairs, play_pairs
 
-MARGIN, MOST_GAMES, PLAYERS, FIELD = 0.005, 10_000_000, 4, "threshold:knock=25"
-SIMULATED_RUNS, PLAYED_RUNS, REFERENCE_GAMES = 10_000, 100, 10_000_000
+MARGIN = 0.005
+MOST_GAMES = 10_000_000
+PLAYERS = 4
+FIELD = "threshold:knock=25"
+SIMULATED_RUNS = 10_000
+PLAYED_RUNS = 100
+REFERENCE_GAMES = 10_000_000
 # The true difference, the share of pairs that only one agent wins, and the margin.
 SCENARIOS = (
     (0, 0.4, MARGIN),
@@ -63,9 +68,11 @@ def simulate(difference: float, split: float, margin: float, runs: int, most: in
 
     As seatings do, half the games of a block favour A and the other half B.
     """
-    random, size = np.random.default_rng(1), seating.block_size(PLAYERS)
+    random = np.random.default_rng(1)
+    size = seating.block_size(PLAYERS)
     ahead, behind, games = np.zeros((3, runs), int)
-    going, fooled = np.arange(runs), np.zeros(runs, bool)
+    going = np.arange(runs)
+    fooled = np.zeros(runs, bool)
     for step in sequential.steps(seating.blocks_for(most, PLAYERS), size):
         for lean in (difference + split / 4, difference - split / 4):
             chances = (split + lean) / 2, (split - lean) / 2, 1 - split

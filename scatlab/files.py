@@ -50,17 +50,21 @@ def line_batches(stream: IO[bytes], limit: int = MAX_LINE) -> Iterator[list[str]
 
     A line longer than `limit` comes as soon as that is known, cut to `limit + 1` characters; its rest is dropped.
     """
-    started, dropping = "", False
+    started = ""
+    dropping = False
     for text in _decoded(stream):
         if dropping:
             _, ended, text = text.partition("\n")
             dropping = not ended
         *lines, rest = text.split("\n")
         if lines:
-            lines[0], started = started + lines[0], ""
+            lines[0] = started + lines[0]
+            started = ""
         started += rest
         if len(started) > limit:
-            lines, started, dropping = [*lines, started], "", True
+            lines = [*lines, started]
+            started = ""
+            dropping = True
         if lines:
             yield [line[: limit + 1] for line in lines]
     if started:

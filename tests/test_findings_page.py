@@ -45,7 +45,8 @@ def test_the_shipped_findings_have_their_pictures():
 
 
 def test_the_findings_are_about_the_model_that_ships():
-    shipped, counter = load_model(), load_model(EXPERIMENTS / "rivals" / "counter.json")
+    shipped = load_model()
+    counter = load_model(EXPERIMENTS / "rivals" / "counter.json")
     page = (EXPERIMENTS.parent / "docs" / "findings.md").read_text(encoding="utf-8")
     assert counter.history[:-1] == shipped.history
     assert all(text in page for text in (shipped.history[-1]["command"], *corrected_tips(shipped.card)))

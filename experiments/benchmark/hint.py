@@ -36,7 +36,8 @@ def _hands_a_second() -> float:
 
 def _positions(folder: Path) -> list[bytes]:
     """Every decision of a recorded tournament, a line each."""
-    records, lines = folder / "hands.jsonl", []
+    records = folder / "hands.jsonl"
+    lines = []
     scatlab("run", *TABLE, "--games", 1 if EFFORT.quick else 200, "--seed", 1, "--record", records, "--no-report")
     for _, _, finished in read_records(records):
         hand = finished.restarted()
@@ -72,7 +73,8 @@ def _module_rows(folder: Path, lines: list[bytes]) -> Iterator[Row]:
     scatlab("hint", "export", folder)
     (folder / "time.mjs").write_text(NODE_SCRIPT)
     twice = [run_command("node", folder / "time.mjs", stdin=b"".join(lines * 2)).json() for _ in range(EFFORT.repeats)]
-    runs, again = [run[: len(lines)] for run in twice], [run[len(lines) :] for run in twice]
+    runs = [run[: len(lines)] for run in twice]
+    again = [run[len(lines) :] for run in twice]
     node = f"Node {run_command('node', '--version').stdout.strip()}"
     yield Row("The ES module's mean answer", [sum(run) / len(run) for run in runs], "ms", at_most=2, note=node)
     for when, passes, note in (

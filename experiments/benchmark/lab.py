@@ -9,7 +9,8 @@ from rows import EFFORT, Finished, Row, ratios, scatlab
 from scatlab import run
 
 FIELD = "threshold:knock=25"
-THRESHOLDS, SIZES = range(17, 32), range(2, 10)
+THRESHOLDS = range(17, 32)
+SIZES = range(2, 10)
 QUIET = ("--seed", 1, "--json", "--no-report")
 
 

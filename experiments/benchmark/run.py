@@ -33,7 +33,8 @@ def table_line(cells: list[str] | tuple[str, ...]) -> str:
 @click.option("--quick", is_flag=True, help="Only check that the benchmark works, with little work and one repeat.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Also write the page to this file.")
 def main(sections: tuple[str, ...], repeats: int, quick: bool, out: Path | None) -> None:
-    EFFORT.repeats, EFFORT.quick = 1 if quick else repeats, quick
+    EFFORT.repeats = 1 if quick else repeats
+    EFFORT.quick = quick
     page: list[str] = []
 
     def add(*lines: str) -> None:

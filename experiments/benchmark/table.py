@@ -50,7 +50,8 @@ def _play(connection: HTTPConnection, opponents: list[str], seed: int) -> Timing
         return json.loads(text)
 
     started = ask("move", "/api/games", {"opponents": opponents, "seed": seed})
-    path, state = f"/api/games/{started['id']}", started["state"]
+    path = f"/api/games/{started['id']}"
+    state = started["state"]
     while not state["outcome"]:
         move = "next" if state["showdown"] else ask("hint", f"{path}/hint?counter={state['counter']}")["move"]
         kind = "watch" if state["out"] else "move"

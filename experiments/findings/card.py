@@ -9,7 +9,8 @@ from scatlab.hint.net.model import load_model
 
 
 def section(desk: Desk) -> str:
-    fields, rules = desk.play("card-fields"), desk.play("card-rules")
+    fields = desk.play("card-fields")
+    rules = desk.play("card-rules")
     card = load_model(None).card
     write_card_page(card, DEFAULT_RULES, desk.path("card.html"))
     desk.expect("the card is above par in every cell", (fields.ranking["low"] > fields.ranking["par"]).all())

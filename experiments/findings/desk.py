@@ -30,7 +30,9 @@ class Desk:
     """Writes under `root`. `games` replaces every experiment's own number, for a quick trial."""
 
     def __init__(self, root: Path, *, games: int | None = None, threads: int | None = None) -> None:
-        self.root, self.games, self.threads = root, games, threads
+        self.root = root
+        self.games = games
+        self.threads = threads
         self.doubts: list[str] = []
 
     def path(self, name: str) -> Path:

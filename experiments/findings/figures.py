@@ -94,7 +94,8 @@ def with_ties(best: int, tied: list[int]) -> str:
 
 def best_knocks(results: Results, **where: Any) -> dict[str, Any]:
     """The columns that describe the two peaks of a sweep of thresholds under one condition."""
-    (peak, tied), best = low_peak(results, **where), row_of(results.best, **where)
+    (peak, tied) = low_peak(results, **where)
+    best = row_of(results.best, **where)
     again = Estimate(best.recheck_win_rate, best.recheck_low, best.recheck_high)
     return {
         f"Best up to {OFTEN}": with_ties(peak, tied),

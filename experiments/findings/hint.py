@@ -13,7 +13,9 @@ from scatlab.hint.net.model import load_model
 
 RIVALS = {name: Path(__file__).parent.parent / "rivals" / f"{name}.json" for name in ("fresh", "counter")}
 FRESH, COUNTER = (f"hint:model={path.name}" for path in RIVALS.values())
-SEED, EFFORT, TRIAL_EFFORT = 4100, 10, 0.001
+SEED = 4100
+EFFORT = 10
+TRIAL_EFFORT = 0.001
 # What is tested, by whom against whom, the players, and the least and most that the project accepts.
 TESTS = (
     (f"`hint` against 3 × `{BASELINE}`", "hint", BASELINE, 4, 0.44, 1),

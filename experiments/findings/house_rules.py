@@ -9,11 +9,14 @@ EXPERIMENTS = ("penalty", "tie", "throw-back", "lives", "trips", "first-round")
 
 
 def section(desk: Desk) -> str:
-    played, rows, best = [desk.play(f"rule-{name}") for name in EXPERIMENTS], [], {}
+    played = [desk.play(f"rule-{name}") for name in EXPERIMENTS]
+    rows = []
+    best = {}
     for results in played:
         rule = results.dimensions[0]
         for value in results.ranking[rule].unique().tolist():
-            name, table = f"{rule}={text_of(value)}", row_of(results.tables, knock=25, **{rule: value})
+            name = f"{rule}={text_of(value)}"
+            table = row_of(results.tables, knock=25, **{rule: value})
             found = best_knocks(results, **{rule: value})
             best[name] = low_peak(results, **{rule: value})[0]
             label = "Default rules" if table.rules == "default rules" else f"`{name}`"

@@ -7,7 +7,9 @@ from findings.figures import NEVER, best_knocks, best_of, gain, low_peak, points
 from scatlab import plots
 from scatlab.results import Results
 
-PLAYERS, TURNS, USUAL = range(2, 10), ("Turn 1", "Turn 2", "Turn 3", "Later"), 25
+PLAYERS = range(2, 10)
+TURNS = ("Turn 1", "Turn 2", "Turn 3", "Later")
+USUAL = 25
 
 
 def _thresholds(by_turn: str) -> list[int]:
@@ -54,7 +56,8 @@ def _by_turn(desk: Desk) -> list[dict[str, Any]]:
 
 
 def section(desk: Desk) -> str:
-    results, never = desk.play("knock-players"), desk.play("knock-never")
+    results = desk.play("knock-players")
+    never = desk.play("knock-never")
     by_players = [
         {"Players": players, "Par": f"{1 / players:.1%}"} | best_knocks(results, players=players) for players in PLAYERS
     ]

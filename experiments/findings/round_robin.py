@@ -8,9 +8,11 @@ from scatlab.registry import BUILT_IN
 
 def section(desk: Desk) -> str:
     results = desk.play("round-robin", frame="ratings")
-    ratings, population = results.ratings(), results.population()
+    ratings = results.ratings()
+    population = results.population()
     desk.expect("every built-in agent plays", set(ratings["agent"]) == set(BUILT_IN))
-    order, rows = ratings.query("players == 4")["agent"].tolist(), []
+    order = ratings.query("players == 4")["agent"].tolist()
+    rows = []
     for agent in order:
         rows.append({"Agent": f"`{agent}`"})
         for players, name in ((2, "Heads-up"), (4, "Tables of four")):

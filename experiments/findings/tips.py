@@ -24,7 +24,8 @@ def _safety(results: Results, cell: str, query: str) -> Estimate:
 
 def section(desk: Desk) -> str:
     suit, knock, crowd, feed = (desk.play(f"tip-{name}") for name in ("suit", "knock", "crowd", "feed"))
-    crowd_low, safety = desk.play("tip-crowd-low"), desk.play("tip-safety")
+    crowd_low = desk.play("tip-crowd-low")
+    safety = desk.play("tip-safety")
     lower = crowd_low.ranking.query("subject.str.contains('17')")
     desk.expect("an early knocker gains by knocking lower in a crowd", (lower["standing"] == "best").all())
     worths = {

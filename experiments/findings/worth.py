@@ -9,7 +9,8 @@ from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.spec.table import Table
 
-NEIGHBOUR_GAMES, NEIGHBOUR_SEED = 300_000, 3304
+NEIGHBOUR_GAMES = 300_000
+NEIGHBOUR_SEED = 3304
 
 
 def _by_place_after(odd: str, games: int) -> list[Estimate]:
@@ -22,7 +23,9 @@ def _by_place_after(odd: str, games: int) -> list[Estimate]:
 
 
 def section(desk: Desk) -> str:
-    seat, life, bus = desk.play("seat", frame="seat_effect"), desk.play("life"), desk.play("bus")
+    seat = desk.play("seat", frame="seat_effect")
+    life = desk.play("life")
+    bus = desk.play("bus")
     seats = []
     for players, rows in seat.seat_effect.groupby("players"):
         rates = [Estimate(*row) for row in rows[["win_rate", "low", "high"]].to_numpy()]

@@ -13,7 +13,9 @@ class SeatedAgent:
     """Gives the moves that the agent would make in a tournament. For one thread at a time."""
 
     def __init__(self, agent: Agent) -> None:
-        self.label, self._policy, self._view = agent.label, agent.policy(), SingleView()
+        self.label = agent.label
+        self._policy = agent.policy()
+        self._view = SingleView()
 
     def action(self, hand: Hand, noise: int = 0) -> str:
         """How the seat to move starts its turn. `noise` (64 bits, one for each hand) fixes any chance moves."""

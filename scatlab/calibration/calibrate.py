@@ -30,9 +30,16 @@ from scatlab.values import read_seed
 
 DEFAULT_MINUTES = 10
 # Shares of the budget. The learning curve's is part of training's.
-_TRAINING, _CURVE, _CARD, _CHECK, _LEVELS, _REPORT = 0.78, 0.02, 0.08, 0.04, 0.03, 0.06
-_CURVE_POINTS, _CHECKPOINT_SECONDS = 20, 5.0
-_CARD_PAGE, _REPORT_PAGE = ".card.html", ".report.html"
+_TRAINING = 0.78
+_CURVE = 0.02
+_CARD = 0.08
+_CHECK = 0.04
+_LEVELS = 0.03
+_REPORT = 0.06
+_CURVE_POINTS = 20
+_CHECKPOINT_SECONDS = 5.0
+_CARD_PAGE = ".card.html"
+_REPORT_PAGE = ".report.html"
 _SURE = 2.0  # standard errors
 # Streams of deals, apart from those of training.
 _CURVE_DEALS, _CARD_DEALS, _CHECK_DEALS, _LEVEL_DEALS, _REPORT_DEALS = range(5)
@@ -88,9 +95,12 @@ def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
 
 class _Calibrator:
     def __init__(self, request: Request, progress: Progress) -> None:
-        self.request, self.progress, self.earlier = request, progress, _earlier_model(request)
+        self.request = request
+        self.progress = progress
+        self.earlier = _earlier_model(request)
         self.model, self.seconds, self.verdict = request.load_checkpoint() or _first_checkpoint(request, self.earlier)
-        self.run, self.budget = self.model.history[-1], 60 * request.minutes
+        self.run = self.model.history[-1]
+        self.budget = 60 * request.minutes
 
     def trials(self, deals: int) -> Trials:
         seed = int(np.random.default_rng([self.run["seed"], deals, 31]).integers(values.MAX_SEED))
@@ -104,7 +114,8 @@ class _Calibrator:
         return float(self.run["positions"] / wanted if wanted else self.seconds / (_TRAINING * self.budget))
 
     def add_curve_point(self, network: Array) -> None:
-        trials, agents = self.trials(_CURVE_DEALS), [NetworkAgent("hint", network), *[make_agent(BASELINE)] * 3]
+        trials = self.trials(_CURVE_DEALS)
+        agents = [NetworkAgent("hint", network), *[make_agent(BASELINE)] * 3]
         wins = trials.wins(agents, trials.games_in(self.core_seconds(_CURVE) / _CURVE_POINTS, agents))
         self.run["curve"].append([self.run["positions"], int(wins.sum()), len(wins)])
 
@@ -113,10 +124,12 @@ class _Calibrator:
         self.request.save_checkpoint(Checkpoint(self.model, self.seconds))
 
     def train(self) -> None:
-        request, run = self.request, self.run
+        request = self.request
+        run = self.run
         with Trainer(self.model, request, seed=run["seed"], positions=run["positions"]) as trainer:
             trainer.warm_up()
-            began, saved_at = time.monotonic() - self.seconds, self.seconds
+            began = time.monotonic() - self.seconds
+            saved_at = self.seconds
             try:
                 while (share := self.trained_share()) < 1:
                     # Points are closer together early on, where the curve bends.
@@ -124,7 +137,8 @@ class _Calibrator:
                         self.add_curve_point(trainer.network())
                     self.progress(_TRAINING * share, f"Training: {_curve_text(run['curve'])}")
                     trainer.step(share)
-                    run["positions"], self.seconds = trainer.positions, time.monotonic() - began
+                    run["positions"] = trainer.positions
+                    self.seconds = time.monotonic() - began
                     if self.seconds - saved_at > _CHECKPOINT_SECONDS:
                         saved_at = self.seconds
                         self.keep(trainer)
@@ -135,7 +149,8 @@ class _Calibrator:
 
     def gain_over(self, rival: Model) -> Gain:
         """Against the field; or else against the rival itself, and against rule-based players."""
-        old, new = NetworkAgent("earlier", rival.network), NetworkAgent("new", self.model.network)
+        old = NetworkAgent("earlier", rival.network)
+        new = NetworkAgent("new", self.model.network)
         fields = self.request.field or (old, make_agent(BASELINE), card_agent(rival.card))
         tables = [[opponent] * (size - 1) for size in self.request.sizes for opponent in fields]
         results = []
@@ -159,7 +174,8 @@ class _Calibrator:
         return self.model if wins else rival, gain
 
     def store_the_best(self) -> Verdict:
-        request, start_card = self.request, (self.earlier or self.model).card
+        request = self.request
+        start_card = (self.earlier or self.model).card
         model, gain = self.choose_network()
         card = tune_card(
             request.rules,
@@ -187,7 +203,8 @@ class _Calibrator:
         """Does whatever is left. The checkpoint goes last, so that a stop at any stage loses only that stage."""
         from scatlab.calibration.card.page import write_card_page
 
-        request, verdict = self.request, self.verdict
+        request = self.request
+        verdict = self.verdict
         if self.trained_share() < 1:
             self.train()
             verdict = None

@@ -10,7 +10,9 @@ from scatlab.hint.net.hint_agent import NetworkAgent
 from scatlab.hint.net.model import LEVELS
 from scatlab.registry import make_agent
 
-_LEAST_SLACK, _MOST_SLACK, _HALVINGS = 0.002, 2.0, 8
+_LEAST_SLACK = 0.002
+_MOST_SLACK = 2.0
+_HALVINGS = 8
 
 
 def find_slacks(network: Array, trials: Trials, seconds: float) -> dict[str, float]:
@@ -19,7 +21,8 @@ def find_slacks(network: Array, trials: Trials, seconds: float) -> dict[str, flo
     games = trials.games_in(seconds / (_HALVINGS * len(LEVELS)), [NetworkAgent("hint", network), *field])
     slacks = {}
     for level, win_rate in LEVELS.items():
-        low, high = _LEAST_SLACK, _MOST_SLACK
+        low = _LEAST_SLACK
+        high = _MOST_SLACK
         for _ in range(_HALVINGS):
             slack = math.sqrt(low * high)
             too_strong = np.mean(trials.wins([NetworkAgent(level, network, slack), *field], games)) > win_rate

@@ -18,7 +18,8 @@ from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.intervals import Z95
 
 BASELINE = "threshold:knock=25"
-_FEWEST_GAMES, _MOST_GAMES = 500, 2_000_000
+_FEWEST_GAMES = 500
+_MOST_GAMES = 2_000_000
 
 
 class Gain(NamedTuple):
@@ -65,7 +66,8 @@ class Trials:
 
     def _few_wins(self, agents: Sequence[Agent], games: int) -> Array:
         """A block of every order is too many. Against a field of one kind, it is enough that all deal first equally."""
-        seats, tables = len(agents), Lanes(self.rules, self.seed)
+        seats = len(agents)
+        tables = Lanes(self.rules, self.seed)
         seatings = np.array([(*range(seats), dealer) for dealer in range(seats)])
         tables.seat([agent.policy() for agent in agents], np.arange(games + -games % seats), seatings)
         for _ in tables.play():

@@ -49,8 +49,10 @@ def _rate(row: Row, prefix: str = "") -> list[str]:
 
 
 def _show_table(results: Results) -> None:
-    rows, (table,) = list(frames.summary(results)), frames.tables(results)
-    games, places = table["games"], results.cells[0].counts.totals.places
+    rows = list(frames.summary(results))
+    (table,) = frames.tables(results)
+    games = table["games"]
+    places = results.cells[0].counts.totals.places
 
     def per_game(row: Row, *names: str) -> list[str]:
         return [f"{row[name] / games:.2f}" for name in names]
@@ -160,7 +162,8 @@ def _json_heading(results: Results) -> dict[str, Any]:
 
 
 def run_json(results: Results) -> dict[str, Any]:
-    (table,), places = map(_json_row, frames.tables(results)), results.cells[0].counts.totals.places.tolist()
+    (table,) = map(_json_row, frames.tables(results))
+    places = results.cells[0].counts.totals.places.tolist()
     unwanted = ("cell", "players", "position", "role", "games")
     agents = [
         {name: value for name, value in _json_row(row).items() if name not in unwanted} | {"places": own_places}

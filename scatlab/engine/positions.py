@@ -21,31 +21,43 @@ class SingleView:
         self.fields = {name: self.views[name][0] if VIEW[name].shape else self.views[name] for name in VIEW.names or ()}
         self.fields["acting"][0] = 1
         # Setting items of arrays would take much of the time that the Hint's stream has for a position.
-        self._bytes, self._rules = self.views.view("u1").data, Rules()
+        self._bytes = self.views.view("u1").data
+        self._rules = Rules()
         self._rows = {name: self._bytes[_AT[name] : _AT[name] + VIEW[name].itemsize : LANES] for name in _AT}
         self.fields["rules"][0] = pack_rules(self._rules)
 
     def show(self, position: Position, noise: int = 0) -> None:
-        rows, drawn, seats = self._rows, position.drawn, len(position.lives)
+        rows = self._rows
+        drawn = position.drawn
+        seats = len(position.lives)
         if position.rules is not self._rules:
-            self._rules, self.fields["rules"][0] = position.rules, pack_rules(position.rules)
-        self.fields["turn"][0], self.fields["noise"][0] = len(position.turns), noise
-        rows["seat"][0], rows["seats"][0], rows["players"][0] = position.seat, seats, position.players
-        rows["dealer"][0], rows["round"][0] = position.dealer, min(position.round, 255)
+            self._rules = position.rules
+            self.fields["rules"][0] = pack_rules(position.rules)
+        self.fields["turn"][0] = len(position.turns)
+        self.fields["noise"][0] = noise
+        rows["seat"][0] = position.seat
+        rows["seats"][0] = seats
+        rows["players"][0] = position.players
+        rows["dealer"][0] = position.dealer
+        rows["round"][0] = min(position.round, 255)
         rows["knocker"][0] = NOBODY if position.knocker is None else position.knocker
-        rows["top"][0], rows["upcard"][0] = _PACKED[position.pile[-1]], _PACKED[position.upcard]
-        rows["phase"][0], rows["points"][0] = THROWING if drawn else DRAWING, int(2 * position.score)
+        rows["top"][0] = _PACKED[position.pile[-1]]
+        rows["upcard"][0] = _PACKED[position.upcard]
+        rows["phase"][0] = THROWING if drawn else DRAWING
+        rows["points"][0] = int(2 * position.score)
         rows["took"][0] = drawn is not None and drawn.action == "take"
         rows["stock_size"][0] = position.stock_size - (drawn is not None and drawn.action == "stock")
         rows["may_knock"][0] = not position.why_not_action("knock", position.score)
         rows["may_pat"][0] = not position.why_not_action("pat", position.score)
         rows["may_throw_drawn"][0] = drawn is not None and not position.why_not_throw_back(drawn.action)
         cards = (*position.hand, drawn.card if drawn else position.pile[-1])
-        rows["cards"][:], rows["lives"][:seats] = bytes(cards).translate(_PACKING), bytes(position.lives)
+        rows["cards"][:] = bytes(cards).translate(_PACKING)
+        rows["lives"][:seats] = bytes(position.lives)
         self._show_history(position)
 
     def _show_history(self, position: Position) -> None:
-        picked_suits, history = bytearray(SEATS), bytearray()
+        picked_suits = bytearray(SEATS)
+        history = bytearray()
         for seat, action, card, throw in position.turns:
             shown = 0
             if action == "take":
@@ -57,7 +69,8 @@ class SingleView:
         for seat, cards in enumerate(position.known):
             if cards:
                 known[3 * seat : 3 * seat + len(cards)] = bytes(sorted(cards, reverse=True)).translate(_PACKING)
-        self._rows["picked_suits"][:], self._rows["known"][:] = picked_suits, known
+        self._rows["picked_suits"][:] = picked_suits
+        self._rows["known"][:] = known
 
     def ask(self, policy: Policy) -> int:
         """The agent's move in the position shown. Its `memory` carries over from the last call."""

@@ -29,7 +29,8 @@ class Position(PublicHand):
             raise ScatlabError(f"a hand holds 3 cards, not {len(hand)}")
         if not 0 <= seat < len(lives) or not lives[seat]:
             raise ScatlabError(f"the seat to move must be one that is still in, not seat {seat}")
-        self.hand, self.drawn = tuple(hand), drawn
+        self.hand = tuple(hand)
+        self.drawn = drawn
         self.score = score(hand, rules.trips)
         # Cards whose holder the asker knows, and each seat's stock draws since the stock was last rebuilt.
         self._holders: dict[Card, int] = {}
@@ -106,7 +107,8 @@ class Position(PublicHand):
         old_stock = self.reshuffled
         self.note(turn)
         if self.reshuffled is not old_stock:
-            self._in_new_stock, self._draws = set(self.reshuffled), [0] * len(self.lives)
+            self._in_new_stock = set(self.reshuffled)
+            self._draws = [0] * len(self.lives)
 
     def _swap(self, seat: int, action: str, card: Card | None, throw: Card) -> None:
         if throw == card:

@@ -50,7 +50,10 @@ class PublicHand:
             raise ScatlabError("a hand needs at least two seats with lives left")
         if not 0 <= dealer < len(lives) or not lives[dealer]:
             raise ScatlabError(f"the dealer must be a seat that is still in, not seat {dealer}")
-        self.rules, self.lives, self.dealer, self.upcard = rules, tuple(lives), dealer, upcard
+        self.rules = rules
+        self.lives = tuple(lives)
+        self.dealer = dealer
+        self.upcard = upcard
         self.seat = next_seat(dealer, lives)
         self.turns: list[Turn] = []
         self.pile = [upcard]
@@ -125,5 +128,6 @@ class PublicHand:
         elif self.knocker is None and len(self.turns) == self.rules.turn_limit:
             self.ending = "turn_limit"
         elif self.stock_size == 0:
-            self.reshuffled, self.pile = self.pile[:-1], self.pile[-1:]
+            self.reshuffled = self.pile[:-1]
+            self.pile = self.pile[-1:]
             self.stock_size = len(self.reshuffled)

@@ -26,13 +26,18 @@ def _lines_for(lines: Iterator[str], size: int) -> str:
 
 def _json_values(path: PathLike) -> Iterator[tuple[int, object]]:
     """Each value, with the line on which it starts."""
-    lines, text, start, line = read_lines(path), "", 0, 1
+    lines = read_lines(path)
+    text = ""
+    start = 0
+    line = 1
     while True:
         between = _BETWEEN.match(text, start)
         assert between
-        line, start = line + between[0].count("\n"), between.end()
+        line = line + between[0].count("\n")
+        start = between.end()
         if start == len(text):
-            text, start = _lines_for(lines, 1), 0
+            text = _lines_for(lines, 1)
+            start = 0
             if not text:
                 return
             continue
@@ -47,7 +52,8 @@ def _json_values(path: PathLike) -> Iterator[tuple[int, object]]:
             # Doubling the text keeps a record of many lines from being parsed once for each.
             elif more := _lines_for(lines, len(text) - start):
                 line_start = text.rfind("\n", 0, start) + 1
-                text, start = text[line_start:] + more, start - line_start
+                text = text[line_start:] + more
+                start = start - line_start
                 continue
             else:
                 fault = "the file ends in the middle of this record"
@@ -55,7 +61,8 @@ def _json_values(path: PathLike) -> Iterator[tuple[int, object]]:
             fault = "not a record: its JSON is nested too deeply or holds a huge number"
         else:
             yield line, value
-            line, start = line + text.count("\n", start, end), end
+            line = line + text.count("\n", start, end)
+            start = end
             continue
         raise ScatlabError(f"{source_name(path)}, line {line}: {fault}")
 

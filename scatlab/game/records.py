@@ -56,7 +56,8 @@ def _seat(value: object, name: str) -> int:
 def _turn(data: object) -> Turn:
     found = fields(data, "turn", ("seat", "action"), ("card", "throw"))
     action = values.choice(found["action"], "action", ACTIONS)
-    card, throw = found.get("card"), found.get("throw")
+    card = found.get("card")
+    throw = found.get("throw")
     if action not in DRAWS and (card, throw) != (None, None):
         raise ScatlabError(f"a {action} has no card or throw")
     return Turn(
@@ -70,7 +71,8 @@ def _turn(data: object) -> Turn:
 def _plain_turn(data: Any) -> Turn | None:
     """A turn just as programs write it, read five times as fast as by `_turn`: the Hint's stream reads little else."""
     try:
-        seat, action = data["seat"], data["action"]
+        seat = data["seat"]
+        action = data["action"]
         if type(seat) is int and 0 <= seat < MAX_SEATS and _PLAIN_KEYS[action].issuperset(data):
             return Turn(seat, action, _CARD_OR_NONE[data.get("card")], _CARD_OR_NONE[data.get("throw")])
     except (LookupError, TypeError):

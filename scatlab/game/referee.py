@@ -77,7 +77,9 @@ class Hand(PublicHand):
     def throw(self, card: Card) -> None:
         refuse(self.why_not_throw(card))
         assert self.drawn
-        drawn, self.drawn, cards = self.drawn, None, self.hands[self.seat]
+        drawn = self.drawn
+        self.drawn = None
+        cards = self.hands[self.seat]
         if card in cards:
             cards[cards.index(card)] = drawn.card
         self.note(Turn(self.seat, drawn.action, drawn.card, card), thirty_one=self.score(self.seat) == 31)

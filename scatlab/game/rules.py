@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from scatlab import values
 from scatlab.errors import ScatlabError, shown, unknown
 
-MIN_SEATS, MAX_SEATS = 2, 9
+MIN_SEATS = 2
+MAX_SEATS = 9
 MAX_LIVES = 20
 MAX_TURN_LIMIT = 1000
 KNOCK_TIES = ("safe", "shares", "loses")

@@ -57,7 +57,8 @@ def _ending(hand: Hand, result: Result, names: Sequence[str]) -> str:
 
 def _fate(hand: Hand, result: Result, seat: int) -> str:
     """What a seat lost, and why."""
-    lost, knocked = result.lost[seat], seat == hand.knocker
+    lost = result.lost[seat]
+    knocked = seat == hand.knocker
     shown = [points for points in result.scores if points is not None]
     tied = shown.count(min(shown)) > 1
     if hand.ending == "thirty_one":
@@ -89,7 +90,8 @@ def _title(line: int, record: Mapping[str, Any], rules: Rules) -> str:
 
 def story(line: int, record: Mapping[str, Any], hand: Hand) -> Iterator[str]:
     """The lines of the story of what `read_records` yields."""
-    rules, result = hand.rules, hand.result()
+    rules = hand.rules
+    result = hand.result()
     agents = record.get("agents") or [None] * len(hand.lives)
     names = [seat_name(seat, agent) for seat, agent in enumerate(agents)]
     seats = [seat for seat, lives in enumerate(hand.lives) if lives]

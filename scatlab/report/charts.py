@@ -156,7 +156,8 @@ def ratings(results: Results, league: League) -> Markup:
 
 
 def head_to_head(results: Results, league: League) -> Markup:
-    count, (width, height) = len(league.agents), _rows([f"{agent} (1)" for agent in league.agents])
+    count = len(league.agents)
+    (width, height) = _rows([f"{agent} (1)" for agent in league.agents])
     among = "" if league.seats == 2 else ", of those that one of the two won"
     return chart(
         partial(plots.head_to_head, results, where=league.conditions),

@@ -43,7 +43,8 @@ def _rate(counts: Counts, position: int = 0, measured: str = "") -> str:
 
 
 def _table(cell: Cell) -> str:
-    labels, (best, *tied) = seat_labels(cell), leaders(cell)
+    labels = seat_labels(cell)
+    (best, *tied) = leaders(cell)
     rates = cell.counts.totals.wins / cell.counts.games
     if len(tied) == cell.seats - 1:
         return (
@@ -60,7 +61,8 @@ def _table(cell: Cell) -> str:
 
 
 def _league(league: League) -> str:
-    (estimates, best, tied), second = league.ratings, league.ranked[1]
+    (estimates, best, tied) = league.ratings
+    second = league.ranked[1]
     rated = "{:+z.0f} (95% interval {:+z.0f} to {:+z.0f})".format(*estimates[best])
     if tied:
         rivals = listed([league.agents[agent] for agent in league.ranked if agent in tied])
@@ -73,7 +75,8 @@ def _league(league: League) -> str:
 
 def _varied(kind: str, conditions: Sequence[str], bests: Sequence[str], tied: Sequence[Sequence[str]]) -> str:
     """Of several contests, each with its conditions, its best, and those that cannot be told from the best."""
-    count, close = len(bests), sum(map(bool, tied))
+    count = len(bests)
+    close = sum(map(bool, tied))
     doubt = f", though under {close} of the {count} conditions a rival cannot be told from the best" if close else ""
     if len(set(bests)) == 1:
         return f"{bests[0]} comes out as the best {kind} under every condition{doubt}."
@@ -106,7 +109,8 @@ def _against(results: Results) -> str:
 
 
 def _contest(results: Results, contest: Contest) -> str:
-    cell, again = results.cells[contest.best], results.rechecks.get(contest.best)
+    cell = results.cells[contest.best]
+    again = results.rechecks.get(contest.best)
     if len(contest.cells) == 1:
         return f"{_against(results)}{cell.labels[0]} wins {_rate(cell.counts)}."
     varying = levels([results.cells[number] for number in contest.cells])
@@ -136,7 +140,8 @@ def _sweep(results: Results) -> str:
     if all(len(contest.cells) == 1 for contest in contests):
         top = max((results.cells[contest.best] for contest in contests), key=selection.edge)
         return f"{top.labels[0]} came furthest above par at {bracketed(top.swept)}, with {_rate(top.counts)}."
-    bests, tied = [choice(each.best) for each in contests], [[*map(choice, each.tied)] for each in contests]
+    bests = [choice(each.best) for each in contests]
+    tied = [[*map(choice, each.tied)] for each in contests]
     return _varied("agent" if results.choices == ("subject",) else "choice", conditions, bests, tied)
 
 

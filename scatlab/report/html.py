@@ -55,7 +55,8 @@ def _svg(figure: "Figure") -> tuple[str, float, float]:
     from matplotlib.backends.backend_svg import RendererSVG
 
     figure.set_dpi(_POINTS)
-    (width, height), text = figure.get_size_inches(), StringIO()
+    (width, height) = figure.get_size_inches()
+    text = StringIO()
     renderer: Any = RendererSVG(width * _POINTS, height * _POINTS, text)  # type: ignore[no-untyped-call]
     figure.draw(renderer)
     box = figure.get_tightbbox(renderer).padded(0.06)
@@ -108,7 +109,8 @@ def chart(
     with style.page_look(), warnings.catch_warnings():
         # The browser draws the text, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        across, up = size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN
+        across = size[0] + 2 * _MARGIN
+        up = size[1] + 2 * _MARGIN
         figure = Figure((across, up), frameon=False)
         draw(style.dress(figure.add_axes((_MARGIN / across, _MARGIN / up, size[0] / across, size[1] / up))))
         svg, width, height = _svg(figure)

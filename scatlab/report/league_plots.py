@@ -13,11 +13,10 @@ _LONGEST_COLUMN_NAME = 7
 def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
     league = selection.league(results, where)
-    (estimates, best, tied), order = league.ratings, league.ranked
-    ax, texts = (
-        shapes.axes(ax, "x", league.agents),
-        [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]],
-    )
+    (estimates, best, tied) = league.ratings
+    order = league.ranked
+    ax = shapes.axes(ax, "x", league.agents)
+    texts = [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]]
     shapes.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
     shapes.reference(ax, 0, vertical=True)
     ax.locator_params("x", nbins=5)
@@ -29,7 +28,8 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
     """The percentage of their games that the row's agent won against the column's, the highest rated first."""
     league = selection.league(results, where)
     order = league.ranked
-    shares, rows = 100 * league.head_to_head[np.ix_(order, order)][..., 0], [league.agents[n] for n in order]
+    shares = 100 * league.head_to_head[np.ix_(order, order)][..., 0]
+    rows = [league.agents[n] for n in order]
     columns = rows
     if max(map(len, rows)) > _LONGEST_COLUMN_NAME:
         columns = [str(rank) for rank in range(1, len(rows) + 1)]
@@ -37,7 +37,8 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
     # Where numbers show, the colours need not reach a hopeless agent, who would wash out all the close pairs.
     widest = 20 if len(rows) <= shapes.MOST_NUMBERED_COLUMNS else 50
     reach = float(np.clip(np.nan_to_num(abs(shares - 50)).max(), 2, widest))
-    ax, limits = shapes.axes(ax, None, rows), (50 - reach, 50 + reach)
+    ax = shapes.axes(ax, None, rows)
+    limits = (50 - reach, 50 + reach)
     shapes.grid(ax, shares, rows, columns, colours=style.DIVERGING, limits=limits, spec=".1f", unit="Games won, %")
     ax.set_xlabel("Opponent")
     return ax
@@ -46,7 +47,9 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
 def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
     league = selection.league(results, where)
-    ax, shares, labels = shapes.axes(ax, "y"), league.population, style.distinct(league.agents, 44, 1)
+    ax = shapes.axes(ax, "y")
+    shares = league.population
+    labels = style.distinct(league.agents, 44, 1)
     # Once the mix has settled, later generations would only squeeze the story to the left.
     moving = np.flatnonzero(abs(shares - shares[-1]).max(axis=1) > 0.003)
     shares = shares[: max(10, moving[-1] + 2) if len(moving) else None]

@@ -45,7 +45,8 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple
         counts = np.add.reduceat(counts.sum(axis=1), range(_LAST_TURN), axis=1)
         rows = [*map(str, range(1, _LAST_TURN)), f"{_LAST_TURN}+"]
     else:
-        counts, rows = counts.sum(axis=2), [*map(str, range(SEATS + 1))]
+        counts = counts.sum(axis=2)
+        rows = [*map(str, range(SEATS + 1))]
     made, safe, distinct = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
     columns = [f"≤{_LOWEST_SCORE}", *map(str, range(_LOWEST_SCORE + 1, 32))]
     filled = np.argwhere(distinct >= least)
@@ -74,7 +75,8 @@ def knock_safety(
     `players` keeps only knocks made with that many still in, and `agent` only that agent's. A cell with fewer than
     `least` distinct knocks is left blank.
     """
-    cells, by = select(results, where), values.choice(by, "value of by", ("turn", "players"))
+    cells = select(results, where)
+    by = values.choice(by, "value of by", ("turn", "players"))
     labels = dict.fromkeys(label for cell in cells for label in cell.labels)
     if agent is not None and agent not in labels:
         raise unknown("agent", agent, labels)
@@ -109,7 +111,8 @@ def endings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
     rows = ending_rows(select(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
-    ax, colours = shapes.axes(ax, None, list(rows)), (style.BLUE, style.ORANGE, style.GREY, style.PINK)
+    ax = shapes.axes(ax, None, list(rows))
+    colours = (style.BLUE, style.ORANGE, style.GREY, style.PINK)
     if len(rows) > 1:
         shapes.bars(ax, list(rows), shares, ENDING_NAMES, colours, ".0%")
         style.legend(ax)
@@ -126,7 +129,8 @@ def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None)
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = selection.entrants(results, select(results, where))[:MOST_BARS]
     lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
-    ax, colours = shapes.axes(ax, None, [row.label for row in rows]), (style.BLUE, style.SKY, style.ORANGE, style.GREY)
+    ax = shapes.axes(ax, None, [row.label for row in rows])
+    colours = (style.BLUE, style.SKY, style.ORANGE, style.GREY)
     shapes.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
     ax.set_xlabel("Lives lost a game")
     style.legend(ax)

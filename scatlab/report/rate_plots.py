@@ -33,8 +33,10 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
 
     A filled dot marks the best, and any that cannot be told from it. Only the `top` rows are shown.
     """
-    cells, top = select(results, where), values.whole(top, "top", 1, 1000)
-    rows, relative = selection.entrants(results, cells)[:top], _pars_differ(cells)
+    cells = select(results, where)
+    top = values.whole(top, "top", 1, 1000)
+    rows = selection.entrants(results, cells)[:top]
+    relative = _pars_differ(cells)
     seats = [row.seats[0] for row in rows]
     estimates = np.array([estimate(cell, position) - relative / cell.seats for cell, position in seats])
     if len(cells) == 1:
@@ -101,8 +103,11 @@ def sweep_curves(
     cells, shown, held = _plane(results, where, x, lines)
     if not shown:
         raise ScatlabError("a curve needs a dimension with two values or more")
-    ax, relative, best = shapes.axes(ax, "y"), _pars_differ(cells), _best(results, or_tied=False)
-    x, steps = shown[0], _levels(cells, shown[0])
+    ax = shapes.axes(ax, "y")
+    relative = _pars_differ(cells)
+    best = _best(results, or_tied=False)
+    x = shown[0]
+    steps = _levels(cells, shown[0])
     places = {value: float(value) if numeric(steps) else place for place, value in enumerate(steps)}
     groups = [{shown[1]: value} for value in _levels(cells, shown[1])] if len(shown) > 1 else [{}]
     labels = style.distinct([" ".join(map(written, group.values())) for group in groups], 44, 1)
@@ -140,11 +145,16 @@ def heat_map(
     cells, shown, held = _plane(results, where, x, y)
     if len(shown) < 2:
         raise ScatlabError("a heat map needs two dimensions with two values or more")
-    (x, y), relative, best = shown, _pars_differ(cells), _best(results, or_tied=False)
-    columns, rows = _levels(cells, x), _levels(cells, y)
-    ax, points = shapes.axes(ax, None, [*map(written, rows)]), np.full((len(rows), len(columns)), np.nan)
+    (x, y) = shown
+    relative = _pars_differ(cells)
+    best = _best(results, or_tied=False)
+    columns = _levels(cells, x)
+    rows = _levels(cells, y)
+    ax = shapes.axes(ax, None, [*map(written, rows)])
+    points = np.full((len(rows), len(columns)), np.nan)
     for cell in cells:
-        row, column = rows.index(cell.swept[y]), columns.index(cell.swept[x])
+        row = rows.index(cell.swept[y])
+        column = columns.index(cell.swept[x])
         points[row, column] = 100 * (estimate(cell)[0] - relative / cell.seats)
         if cell in best:
             frame = Rectangle(
@@ -173,14 +183,16 @@ def heat_map(
 def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The win rate by place in the first hand's order of play, with 95% intervals: a line for each size of table."""
     cells = select(results, where)
-    ax, relative = shapes.axes(ax, "y"), _pars_differ(cells)
+    ax = shapes.axes(ax, "y")
+    relative = _pars_differ(cells)
     sizes = sorted({cell.seats for cell in cells})
     for index, size in enumerate(sizes):
         counts = [(cell.counts.totals.seat_wins, cell.counts.games) for cell in cells if cell.seats == size]
         # Cells share their deals, so pooling them must not narrow the interval: the bounds are averaged.
         by_cell = [(wins / games, *wilson(wins, games)) for wins, games in counts]
         rate, low, high = np.average(by_cell, axis=0, weights=[games for _, games in counts]) - relative / size
-        seats, look = np.arange(1, size + 1) + 0.04 * (index - (len(sizes) - 1) / 2), style.series(index)
+        seats = np.arange(1, size + 1) + 0.04 * (index - (len(sizes) - 1) / 2)
+        look = style.series(index)
         ax.vlines(seats, low, high, color=look["color"], linewidth=1 if relative else 2)
         ax.plot(seats, rate, label=str(size), linewidth=1, **look)
     shapes.reference(ax, 0 if relative else 1 / sizes[0], vertical=False)

@@ -13,7 +13,8 @@ from scatlab.report.rate_plots import plotting_order
 from scatlab.report.selection import edge, levels, numeric, select
 from scatlab.results import Results
 
-_MOST_SLICES, _MOST_LEAGUES = 6, 4
+_MOST_SLICES = 6
+_MOST_LEAGUES = 4
 
 
 class Section(NamedTuple):
@@ -68,7 +69,8 @@ def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
     cells = select(results, None)
     varying = levels(cells)
     x, y, *others = *plotting_order(results, varying), None, None
-    drawn, note = [], ""
+    drawn = []
+    note = ""
     if x and numeric(varying[x]) and (not y or len(varying[y]) <= len(style.COLOURS)):
         drawn.append(charts.sweep_curves(results, x, y))
     if len(results.contests) == 1 or not (x and y):
@@ -86,7 +88,9 @@ def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
 
 
 def _sweep(results: Results) -> Iterator[Section]:
-    cells, where, whose = select(results, None), None, ""
+    cells = select(results, None)
+    where = None
+    whose = ""
     if len(cells) > MOST_BARS or "players" in levels(cells):
         where = results.cells.index(top := max(cells, key=edge))
         whose = f"Places and lives are those of the cell furthest above par, {top.name}."

@@ -82,7 +82,8 @@ def written(value: Value) -> str:
 
 def seat_labels(cell: Cell) -> list[str]:
     """The agents, numbered where a label repeats, and with their lives if those differ."""
-    repeats, labels = Counter(cell.labels), []
+    repeats = Counter(cell.labels)
+    labels = []
     for position, (label, lives) in enumerate(zip(cell.labels, cell.start_lives, strict=True)):
         number = f" #{cell.labels[: position + 1].count(label)}" if repeats[label] > 1 else ""
         handicap = f" ({lives} {'life' if lives == 1 else 'lives'})" if len(set(cell.start_lives)) > 1 else ""
@@ -118,5 +119,6 @@ def rivals(results: Results, contest: Contest) -> list[int]:
 
 def estimate(cell: Cell, position: int = 0) -> Array:
     """A win rate, and the low and high ends of its interval."""
-    wins, games = cell.counts.totals.wins[position], cell.counts.games
+    wins = cell.counts.totals.wins[position]
+    games = cell.counts.games
     return np.array([wins / games, *wilson(wins, games)])

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from scatlab.engine.layout import Array
 from scatlab.report import style
 
-MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_ROWS = 16, 32
+MOST_NUMBERED_COLUMNS = 16
+_MOST_NUMBERED_ROWS = 32
 _MOST_VECTOR_CELLS = 600
 
 
@@ -48,7 +49,9 @@ def _ink_on(colour: Any) -> str:
 
 def dots(ax: Axes, labels: Sequence[str], estimates: Array, texts: Sequence[str], leading: Sequence[bool]) -> None:
     """A row for each label. `estimates` has the columns value, low and high. Leaders' dots are filled."""
-    rows, (values, lows, highs), lead = np.arange(len(labels)), estimates.T, np.array(leading)
+    rows = np.arange(len(labels))
+    (values, lows, highs) = estimates.T
+    lead = np.array(leading)
     ax.hlines(rows, lows, highs, color=style.BLUE, linewidth=1.5)
     ax.plot([*lows, *highs], [*rows, *rows], "|", color=style.BLUE, markersize=10)
     for chosen, face in ((lead, style.BLUE), (~lead, "white")):
@@ -122,10 +125,12 @@ def grid(
     else:
         picture = ax.imshow(values, aspect="auto", interpolation="none", **scale)
     if len(columns) <= MOST_NUMBERED_COLUMNS and len(rows) <= _MOST_NUMBERED_ROWS:
-        longest, fills = max(len(format(value, spec)) for value in values.flat), picture.to_rgba(values)
+        longest = max(len(format(value, spec)) for value in values.flat)
+        fills = picture.to_rgba(values)
         size = min(8.5, 110 * _inches_wide(ax) / len(columns) / longest)
         for row, column in np.argwhere(np.isfinite(values)):
-            text, ink = format(values[row, column], spec).replace("-", "−"), _ink_on(fills[row, column])
+            text = format(values[row, column], spec).replace("-", "−")
+            ink = _ink_on(fills[row, column])
             ax.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)
     else:
         key = ax.figure.colorbar(picture, cax=ax.inset_axes((1.03, 0, 0.03, 1)), boundaries=np.linspace(*limits, 25))

@@ -73,7 +73,8 @@ def percent(axis: Axis, ticks: int = 5) -> None:
 def legend(ax: Axes, title: str | None = None, columns: int | None = None) -> None:
     """A key above the plot, where it hides no data, in as many columns as fit."""
     handles, labels = ax.get_legend_handles_labels()
-    room, widths = ax.bbox.width / ax.figure.dpi + 0.3, [0.36 + 0.072 * len(label) for label in labels]
+    room = ax.bbox.width / ax.figure.dpi + 0.3
+    widths = [0.36 + 0.072 * len(label) for label in labels]
     fitting = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
     columns = columns or -(-len(labels) // -(-len(labels) // fitting))
     # matplotlib fills columns first, but people read rows.

@@ -50,7 +50,8 @@ def _rate(row: Row, name: str = "Win rate", prefix: str = "") -> Row:
 def agents(results: Results) -> list[Markup]:
     """Of one table."""
     cell = results.cells[0]
-    labels, leading = seat_labels(cell), leaders(cell)
+    labels = seat_labels(cell)
+    leading = leaders(cell)
     ranked = sorted(frames.summary(results), key=lambda row: -row["wins"])
     standings = [
         {

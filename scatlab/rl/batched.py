@@ -37,7 +37,9 @@ class _Lanes:
     """One set of the engine's lanes, always stopped at a learner's decision."""
 
     def __init__(self, policies: Sequence[Policy], rules: Rules, seed: int, batches: "count[int]") -> None:
-        self._tables, self._policies, self._batches = Lanes(rules, seed), policies, batches
+        self._tables = Lanes(rules, seed)
+        self._policies = policies
+        self._batches = batches
         self._jobs = np.full(LANES, -1)  # the game of each lane's last decision, until its end has been reported
         self._seat_next_batch()
 
@@ -50,7 +52,8 @@ class _Lanes:
     def _report_ends(self, step: Step) -> None:
         winners = self._tables.winners[self._jobs]
         ended = np.flatnonzero((self._jobs >= 0) & (winners != NOBODY))
-        step.done[ended], step.reward[ended] = True, encoding.loser_reward(len(self._policies))
+        step.done[ended] = True
+        step.reward[ended] = encoding.loser_reward(len(self._policies))
         step.reward[ended, winners[ended]] = 1
         self._jobs[ended] = -1
 
@@ -70,8 +73,11 @@ class _Lanes:
         self._report_ends(step)
         self._batch, self._acting = batch, acting = Batch(tables.views), tables.view["acting"] != 0
         self._jobs[acting] = tables.state["job"][acting]
-        step.observation[acting], step.action_mask[acting] = encoding.observations(batch), encoding.action_masks(batch)
-        step.acting[:], step.seat[:], step.action_mask[~acting, STOCK] = acting, batch.seat, True
+        step.observation[acting] = encoding.observations(batch)
+        step.action_mask[acting] = encoding.action_masks(batch)
+        step.acting[:] = acting
+        step.seat[:] = batch.seat
+        step.action_mask[~acting, STOCK] = True
 
     def play(self, actions: Array) -> None:
         self._tables.view["move"][self._acting] = encoding.engine_moves(self._batch, actions[self._acting])
@@ -89,7 +95,8 @@ class BatchEnv:
         self.tables = values.whole(tables, "tables", LANES, MAX_TABLES)
         if self.tables % LANES:
             raise ScatlabError(f"tables must be a multiple of {LANES}, not {self.tables}")
-        self.rules, self.observation_size = parse_rules(rules), encoding.observation_size(len(seats))
+        self.rules = parse_rules(rules)
+        self.observation_size = encoding.observation_size(len(seats))
         self._policies = [_LEARNER if agent is None else make_agent(agent).policy() for agent in seats]
         self._lanes: list[_Lanes] = []
 
@@ -120,5 +127,6 @@ class BatchEnv:
         )
         for index, lanes in enumerate(self._lanes):
             lanes.advance(Step(*(column[index * LANES : (index + 1) * LANES] for column in step)))
-        self._masks, self._acting = step.action_mask.copy(), step.acting.copy()
+        self._masks = step.action_mask.copy()
+        self._acting = step.acting.copy()
         return step

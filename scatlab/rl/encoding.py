@@ -46,7 +46,8 @@ def observation_size(seats: int) -> int:
 def observations(seen: Seen | Batch) -> Array:
     """A row of numbers from 0 to 1 for each table. Seats are counted from the observer's, going left."""
     count, seats = seen.lives.shape
-    rows, around = np.arange(count)[:, None], (seen.seat + np.arange(seats)) % seats
+    rows = np.arange(count)[:, None]
+    around = (seen.seat + np.arange(seats)) % seats
     # -1, for no card, lands in a spare last column.
     planes = np.zeros((count, 3 + 2 * seats, CARDS + 1), bool)
     planes[rows, 0, seen.cards[:, :DRAWN]] = True

@@ -72,7 +72,9 @@ class Comparison:
 
     def finding(self) -> str:
         """The verdict in one sentence."""
-        a, b, (low, high) = f"A ({self.a})", f"B ({self.b})", self.ci95
+        a = f"A ({self.a})"
+        b = f"B ({self.b})"
+        (low, high) = self.ci95
         digits = max(2, 1 - math.floor(math.log10(100 * (high - low))))
         if self.verdict in ("A", "B"):
             if self.verdict == "B":
@@ -105,7 +107,8 @@ def play_pairs(
     """Yields the running count of the first agents' wins, until a look gives a verdict or the games run out."""
     seats = tables[0].seats
     steps = list(sequential.steps(seating.blocks_for(games, seats), seating.block_size(seats)))
-    looks, slower = {step.stop for step in steps}, max(tables, key=lambda table: table.cost)
+    looks = {step.stop for step in steps}
+    slower = max(tables, key=lambda table: table.cost)
 
     def chunks() -> Iterator[Chunk]:
         for step in steps:
@@ -115,7 +118,8 @@ def play_pairs(
     pairs = Pairs()
     with closing(play_chunks(chunks(), threads)) as played:
         for (chunk, first), (_, second) in zip(played, played, strict=True):
-            a, b = first.winners == 0, second.winners == 0
+            a = first.winners == 0
+            b = second.winners == 0
             more = len(a), np.sum(a & ~b), np.sum(b & ~a), np.sum(a & b)
             pairs = Pairs(*(before + int(count) for before, count in zip(pairs, more, strict=True)))
             yield pairs
@@ -143,15 +147,18 @@ def compare(
     `progress` is called with the games played and the most that may be.
     """
     players = values.whole(players, "players", MIN_SEATS, MAX_SEATS)
-    margin, games = values.number(margin, "margin", 0, 1), values.whole(games, "games", 1, MAX_GAMES)
+    margin = values.number(margin, "margin", 0, 1)
+    games = values.whole(games, "games", 1, MAX_GAMES)
     seed = read_seed(seed)
-    threads, agents = thread_count(threads), []
+    threads = thread_count(threads)
+    agents = []
     for place, agent in (("A", a), ("B", b), ("the field", field)):
         with at(place):
             agents.append(make_agent(agent))
     first, second = (Table.of([agent, *agents[2:] * (players - 1)], rules) for agent in agents[:2])
 
-    pairs, interrupted = Pairs(), False
+    pairs = Pairs()
+    interrupted = False
     try:
         for pairs in play_pairs((first, second), (seed, seed), margin=margin, games=games, threads=threads):
             if progress:
@@ -161,7 +168,8 @@ def compare(
             raise
         interrupted = True
 
-    rate_a, rate_b = (pairs.only_a + pairs.both) / pairs.games, (pairs.only_b + pairs.both) / pairs.games
+    rate_a = (pairs.only_a + pairs.both) / pairs.games
+    rate_b = (pairs.only_b + pairs.both) / pairs.games
     difference = (pairs.only_a - pairs.only_b) / pairs.games
     paired_variance = (pairs.only_a + pairs.only_b) / pairs.games - difference**2
     unpaired_variance = rate_a * (1 - rate_a) + rate_b * (1 - rate_b)

@@ -12,7 +12,8 @@ from scatlab.lab.storage.store import Store, with_counts
 from scatlab.results import Results
 from scatlab.studies.session import Plan, Threads
 
-_SAMPLED_CELLS, _SAMPLE_SECONDS = 8, 0.05
+_SAMPLED_CELLS = 8
+_SAMPLE_SECONDS = 0.05
 
 
 class Estimate(NamedTuple):
@@ -24,7 +25,8 @@ class Estimate(NamedTuple):
 
 def estimate(plan: Plan, threads: object, overwrite: bool) -> Estimate:
     """Times a few games of some cells on this machine. Nothing is written."""
-    results, cores = plan.results, min(thread_count(threads), thread_count())
+    results = plan.results
+    cores = min(thread_count(threads), thread_count())
     if results.folder and (results.folder / MANIFEST).is_file() and not overwrite:
         store = Store(results.folder, results)
         store.read()

@@ -59,7 +59,8 @@ def experiment_plan(source: Source, options: Options, command: Callable[[int, in
         keys = designs.read_keys(given) | overrides
         if "seed" not in keys and folder and not options.get("overwrite"):
             keys["seed"] = stored_seed(folder)
-        games, seed = read_games(keys.get("games", designs.DEFAULT_GAMES)), read_seed(keys.get("seed"))
+        games = read_games(keys.get("games", designs.DEFAULT_GAMES))
+        seed = read_seed(keys.get("seed"))
         keys |= {"games": games, "seed": seed}
         if path:
             text = f"scatlab experiment {shlex.quote(str(path))} --games {games} --seed {seed}"

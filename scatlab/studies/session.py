@@ -25,7 +25,8 @@ Progress = Callable[[float, float], None]  # games done, games in all
 _CHECKPOINT_SHARE = 0.01
 LONGEST_CHECKPOINT_GAP = 30.0
 # Kept hands wait in memory to be written, so more workers get smaller chunks.
-_HANDS_IN_FLIGHT, _FEWEST_HANDS_A_FILE = 400_000, 20_000
+_HANDS_IN_FLIGHT = 400_000
+_FEWEST_HANDS_A_FILE = 20_000
 
 
 class Stopped(KeyboardInterrupt):
@@ -138,7 +139,8 @@ class Session:
         """The blocks that each still lacks."""
         missing = {}
         for key in keys:
-            seats, games = self.plan.tables[key.cell].seats, self._counts[key].games if key in self._counts else 0
+            seats = self.plan.tables[key.cell].seats
+            games = self._counts[key].games if key in self._counts else 0
             missing[key] = range(seating.blocks_for(games, seats), seating.blocks_for(self.plan.results.games, seats))
         return {key: blocks for key, blocks in missing.items() if blocks}
 
@@ -169,7 +171,8 @@ class Session:
         """`later` is roughly how many games are to follow these, for the progress bar."""
         done = sum(counts.games for counts in self._counts.values())
         sizes = (len(blocks) * seating.block_size(self.plan.tables[key.cell].seats) for key, blocks in missing.items())
-        total, keys = done + sum(sizes) + later, iter(missing)
+        total = done + sum(sizes) + later
+        keys = iter(missing)
         if self.progress and missing:
             self.progress(done, total)
         started = time.perf_counter()

@@ -60,7 +60,9 @@ def run(
     given: list[AgentLike] = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
     if record in ("", STDIN):
         raise ScatlabError(f"record must name a file, not {record!r}")
-    games, seed, workers = read_games(games), read_seed(seed), Threads(thread_count(threads))
+    games = read_games(games)
+    seed = read_seed(seed)
+    workers = Threads(thread_count(threads))
     table = Table.of(given, rules)
     cell = Cell.of(table, {})
     wanted = Results(

@@ -60,7 +60,8 @@ class Game:
 
     def make(self, move: str) -> Event:
         """One move by the seat whose turn it is. An illegal one changes nothing."""
-        hand, seat = self.hand, self.hand.seat
+        hand = self.hand
+        seat = self.hand.seat
         if self.over:
             raise ScatlabError("the game is over")
         if move == "next":
@@ -75,7 +76,8 @@ class Game:
         elif move.startswith("throw "):
             card = parse_card(move.removeprefix("throw "))
             hand.throw(card)
-            event, move = Event("throw", seat, card), f"throw {card}"
+            event = Event("throw", seat, card)
+            move = f"throw {card}"
         else:
             raise ScatlabError(f"{shown(move)} is not a move: give {', '.join(ACTIONS)}, throw CARD, next or skip")
         self.moves.append(move)

@@ -30,7 +30,8 @@ class Guard:
     """Middleware. `host` is the address or name that the server was told to listen on."""
 
     def __init__(self, app: ASGIApp, host: str) -> None:
-        self._app, self._host = app, host.lower()
+        self._app = app
+        self._host = host.lower()
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)

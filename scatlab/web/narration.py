@@ -63,7 +63,8 @@ def headline(hand: Hand, result: Result) -> str:
 
 
 def _losses(hand: Hand, result: Result) -> str:
-    losers, lowest = [seat for seat, lost in enumerate(result.lost) if lost], _lowest(result)
+    losers = [seat for seat, lost in enumerate(result.lost) if lost]
+    lowest = _lowest(result)
     if not losers:
         if hand.ending == "thirty_one" or (hand.knocker is None and len(lowest) == hand.players):
             return "Every hand scores the same, so nobody loses a life."

@@ -34,7 +34,8 @@ class Room:
         self.saves = Saves(folder)
         self._model = load_model(model)
         self._model_name = Path(model).name if model else None
-        self._opponents, self._hint = Opponents(model, agents), Hint(self._model)
+        self._opponents = Opponents(model, agents)
+        self._hint = Hint(self._model)
         self._warm_up()
 
     def _warm_up(self) -> None:

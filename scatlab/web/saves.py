@@ -90,7 +90,8 @@ class Saves:
         except OSError as error:
             raise ScatlabError(f"cannot save games in {folder}: {error.strerror}. Name another with --saves") from None
         self.folder = folder
-        self._thread_lock, self._folder_lock = threading.Lock(), FileLock(folder / ".lock")
+        self._thread_lock = threading.Lock()
+        self._folder_lock = FileLock(folder / ".lock")
         self._loaded: dict[str, tuple[tuple[int, int, int], Game]] = {}
 
     @contextmanager
@@ -116,7 +117,8 @@ class Saves:
 
     def survey(self) -> tuple[list[Saved], list[str]]:
         """The games, latest first, and what is wrong with each file that cannot be read."""
-        games, problems = [], []
+        games = []
+        problems = []
         for path in sorted(self.folder.glob("*.json")):
             try:
                 games.append(self.load(path.stem))

@@ -55,7 +55,8 @@ def _name(given: object) -> str:
 def read_setup(data: object) -> Setup:
     """With no seed given, it picks one that cannot be guessed."""
     found = fields(data, "table", ("opponents",), ("name", "rules", "seed"))
-    opponents, seed = found["opponents"], found.get("seed")
+    opponents = found["opponents"]
+    seed = found.get("seed")
     if not isinstance(opponents, list) or not all(isinstance(key, str) for key in opponents):
         raise ScatlabError(f"'opponents' must be a list of names, not {shown(opponents)}")
     check_seats(len(opponents) + 1)

@@ -35,7 +35,8 @@ def _scored(cards: Sequence[Card], hand: Hand) -> Json:
 
 def _seat(hand: Hand, seat: int) -> Json:
     """What anyone can see of a seat: its lives, the cards it was seen to take, and its latest turn."""
-    known, held = list(hand.known[seat]), len(hand.hands[seat])
+    known = list(hand.known[seat])
+    held = len(hand.hands[seat])
     latest = next((turn for turn in reversed(hand.turns) if turn.seat == seat), None)
     action, card, throw = latest[1:] if latest else (None, None, None)
     if hand.drawn and hand.seat == seat:
@@ -52,7 +53,8 @@ def _seat(hand: Hand, seat: int) -> Json:
 
 def table(game: Game) -> Json:
     """The table at this moment, before any showdown."""
-    hand, own = game.hand, game.hand.hands[PLAYER]
+    hand = game.hand
+    own = game.hand.hands[PLAYER]
     drawing = hand.drawn.action if hand.drawn else None
     drawn = str(hand.drawn.card) if hand.drawn and hand.seat == PLAYER else None
     pile = hand.pile[:-1] if drawing == "take" else hand.pile
@@ -70,7 +72,8 @@ def table(game: Game) -> Json:
 
 def step(game: Game, event: Event) -> Json:
     """An event for the page to animate, with the table just after it."""
-    hand, text = game.hand, narration.tell_event(event)
+    hand = game.hand
+    text = narration.tell_event(event)
     if event.kind == "throw" and hand.turns[-1].action == "stock" and len(hand.pile) == 1:
         text += " The discards are shuffled into a new stock."
     card = str(event.card) if event.card else None

@@ -44,14 +44,16 @@ def reader_of(card, trips):
         return [each.value for each in view.known[view.next_seat] if each.suit == suit]
 
     def worth(view, cards, thrown):
-        score, theirs = view.score_without(thrown), collected(view, thrown.suit)
+        score = view.score_without(thrown)
+        theirs = collected(view, thrown.suit)
         gift = max(0, thrown.value - min(theirs)) if len(theirs) == 3 else thrown.value * bool(theirs)
         harmless = score == 31 or view.knocker == view.next_seat
         cost = 0 if harmless else floor(2 * gift * round(16 * card["caution"]) / 16) / 2
         return count(view, [each for each in cards if each != thrown], score) - cost
 
     def least_to_knock(view, best_swap):
-        first, rises = card["first_turn"], [0, *card["later_turns"]]
+        first = card["first_turn"]
+        rises = [0, *card["later_turns"]]
         least = min(30, first[: view.players - 1][-1] + rises[: view.turn][-1])
         least += card["mixed_suits"] * (len({each.suit for each in view.hand}) > 1)
         least += card["good_top"] * (best_swap > view.score) + card["wanted_top"] * bool(collected(view, view.top.suit))

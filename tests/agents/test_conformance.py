@@ -66,7 +66,8 @@ def with_other_hidden_cards(hand, chance):
 @every_table
 def test_moves_are_legal_and_the_same_alone_as_in_a_tournament(agent, table):
     # Alone, an agent is asked through a position, which has no hidden card in it: so the engine showed it none either.
-    seated, asked = SeatedAgent(make_agent(agent)), 0
+    seated = SeatedAgent(make_agent(agent))
+    asked = 0
     for record, hand, move in own_decisions(agent, table):
         assert ask(seated, hand, noise_of(record)) == move, (record, len(hand.turns))
         asked += 1
@@ -76,7 +77,9 @@ def test_moves_are_legal_and_the_same_alone_as_in_a_tournament(agent, table):
 
 @every_agent
 def test_other_hidden_cards_give_the_same_move(agent):
-    seated, chance, changed = SeatedAgent(make_agent(agent)), random.Random(1), 0
+    seated = SeatedAgent(make_agent(agent))
+    chance = random.Random(1)
+    changed = 0
     for record, hand, move in own_decisions(agent, "default"):
         if other := with_other_hidden_cards(hand, chance):
             assert ask(seated, other, noise_of(record)) == move

@@ -19,7 +19,8 @@ BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "r
 def test_a_short_calibration_from_scratch_beats_the_baseline(cli, tmp_path):
     options = ["--minutes", 0.1, "--positions", 400_000, "--players", 4, "--seed", 1, "--threads", 2, "--json"]
     result = cli("calibrate", "--out", "models/new.json", "--from-scratch", *options)
-    done, model = json.loads(result.stdout), load_model(tmp_path / "models/new.json")
+    done = json.loads(result.stdout)
+    model = load_model(tmp_path / "models/new.json")
     tally = tally_of(["hint:model=models/new.json"] + ["threshold:knock=25"] * 3, 6000, seed=77)
     assert tally.wins[0] / tally.games > 0.3
     assert done["network_replaced"] and done["positions"] == model.history[0]["positions"] >= 400_000
@@ -66,7 +67,9 @@ def test_it_calibrates_for_house_rules_against_a_users_own_agent(tmp_path):
 
 
 def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
-    out, options, shares = tmp_path / "model", BRIEF | {"positions": 30_000, "from_scratch": True}, []
+    out = tmp_path / "model"
+    options = BRIEF | {"positions": 30_000, "from_scratch": True}
+    shares = []
 
     def stop_half_way(share, doing):
         if share > 0.3:
@@ -83,7 +86,8 @@ def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
 
 
 def test_after_ctrl_c_in_the_report_only_the_report_is_left(tmp_path):
-    out, stages = tmp_path / "model", []
+    out = tmp_path / "model"
+    stages = []
 
     def stop_in_the_report(share, doing):
         if doing == "Measuring strength":

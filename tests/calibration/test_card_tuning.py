@@ -24,7 +24,8 @@ POOR_CARD = STARTING_CARD | {"first_turn": [25], "loose": 0.0, "pair": 0, "cauti
 @pytest.fixture(autouse=True)
 def seeds(monkeypatch):
     """The seed of each batch played. Time passes only as games are seated."""
-    played, games = [], []
+    played = []
+    games = []
 
     class CountedTables(Lanes):
         def seat(self, policies, numbers, seatings):
@@ -60,7 +61,8 @@ def test_it_tunes_against_the_pool_for_house_rules_on_threads():
 
 
 def test_a_card_that_does_worse_on_fresh_deals_is_dropped(monkeypatch, seeds):
-    search, searched = tuning._search, set()
+    search = tuning._search
+    searched = set()
 
     def unlucky_search(*arguments):
         search(*arguments)

@@ -7,7 +7,8 @@ from scatlab.registry import make_agent
 
 @pytest.mark.parametrize(("lives", "seats", "games"), [(1, 6, 504), (3, 6, 504), (20, 6, 78), (20, 9, 81)])
 def test_with_no_time_to_spare_longer_games_are_fewer(lives, seats, games):
-    trials, agents = Trials(Rules(lives=lives), 1, 1), [make_agent("tips")] * seats
+    trials = Trials(Rules(lives=lives), 1, 1)
+    agents = [make_agent("tips")] * seats
     assert len(trials.wins(agents, trials.games_in(0, agents))) == games
 
 

@@ -22,7 +22,8 @@ def sampled(seats, rules=None, seed=1, games=400, share=0.3):
 
 
 def test_sampling_leaves_the_games_as_they_would_have_been():
-    watched, untouched = sampled(3), sampled(3, share=0)
+    watched = sampled(3)
+    untouched = sampled(3, share=0)
     assert len(watched.samples) > 1000 and len(untouched.samples) == 0
     assert (watched.winners == untouched.winners).all() and (watched.hands == untouched.hands).all()
 
@@ -36,7 +37,8 @@ def test_with_one_life_each_a_rollout_ends_in_a_win_or_a_loss():
 def test_a_rollout_of_the_move_played_wins_as_often_as_the_game_itself():
     samples, _, winners = sampled(2, Rules(lives=1), games=20_000)
     rolled = samples["chance"] + samples["stake"] * samples["results"][np.arange(len(samples)), samples["best"]]
-    won, hopeful = winners[samples["game"]] == samples["seat"], np.nanmax(samples["values"], axis=1) > 0.6
+    won = winners[samples["game"]] == samples["seat"]
+    hopeful = np.nanmax(samples["values"], axis=1) > 0.6
     for group in (hopeful, ~hopeful):
         assert rolled[group].mean() == pytest.approx(won[group].mean(), abs=0.02)
     assert rolled[hopeful].mean() > rolled[~hopeful].mean() + 0.2
@@ -62,11 +64,15 @@ def test_the_shipped_table_of_chances_matches_games_with_a_head_start():
 
 
 def test_the_fit_finds_a_known_table():
-    random, fit = np.random.default_rng(2), StandingFit(first_standing())
-    by_lives, by_order = np.array([0, 1, 2, 8.0]), np.array([1.5, 1, 1])
+    random = np.random.default_rng(2)
+    fit = StandingFit(first_standing())
+    by_lives = np.array([0, 1, 2, 8.0])
+    by_order = np.array([1.5, 1, 1])
     for _ in range(150):
         hands = np.zeros(1000, HAND_ROW)
-        hands["job"], hands["players"], hands["dealer"] = np.arange(1000), 3, random.choice([0, 2, 3], 1000)
+        hands["job"] = np.arange(1000)
+        hands["players"] = 3
+        hands["dealer"] = random.choice([0, 2, 3], 1000)
         hands["lives"][:, [0, 2, 3]] = random.integers(1, 4, (1000, 3))
         first = np.select([hands["dealer"] == 0, hands["dealer"] == 2], [2, 3], 0)
         odds = by_lives[hands["lives"]] * np.where(np.arange(SEATS) == first[:, None], by_order[0], 1)

@@ -84,7 +84,8 @@ def test_rule_options_serve_positions_that_give_no_rules(cli):
 
 
 def test_the_stream_answers_at_once_and_ends_quietly_when_its_reader_leaves():
-    expected, pipe = Hint().advise(EXAMPLE), subprocess.PIPE
+    expected = Hint().advise(EXAMPLE)
+    pipe = subprocess.PIPE
     command = [sys.executable, "-m", "scatlab", "hint", "--stream"]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
         for _ in range(2):

@@ -11,7 +11,8 @@ def test_rules_lists_all_eleven_with_their_defaults(cli):
 
 
 def test_agents_lists_every_agent_part_and_parameter(cli):
-    listed, text = json.loads(cli("agents", "--json").stdout), cli("agents").stdout
+    listed = json.loads(cli("agents", "--json").stdout)
+    text = cli("agents").stdout
     assert [agent["name"] for agent in listed["agents"]] == list(BUILT_IN)
     assert list(listed["parts"]) == ["knocking", "collecting", "discarding"]
     for agent in listed["agents"] + listed["parts"]["discarding"]:

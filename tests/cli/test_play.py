@@ -45,7 +45,9 @@ def test_a_killed_server_resumes_on_the_same_port_and_ctrl_c_closes_it(tmp_path)
 
 
 def test_it_opens_the_page_once_the_server_answers(cli, monkeypatch):
-    pages, servers, run = [], [], serving.Server.run
+    pages = []
+    servers = []
+    run = serving.Server.run
 
     def browse(url):
         try:

@@ -6,7 +6,10 @@ import pytest
 
 from tests.support.hands import idle_turns, record
 
-HIGH, MIDDLE, ALSO_MIDDLE, LOW = "KH 9H 8H", "QS 7S 3S", "AC 9C 4D", "6D 5H 2S"
+HIGH = "KH 9H 8H"
+MIDDLE = "QS 7S 3S"
+ALSO_MIDDLE = "AC 9C 4D"
+LOW = "6D 5H 2S"
 HAND = record([LOW, None, HIGH], "take 2D 2S", "stock TH 8H", "knock", "stock 3C 3C", lives=[2, 0, 3], bus=True)
 
 

@@ -56,7 +56,8 @@ def test_games_follow_the_rules_from_first_deal_to_last_player(house_rules, tabl
     games = games_of(records_of(table, 30, seed=seed, rules=house_rules, most=90))[:-1]
     assert games
     for records in games:
-        lives, dealer = [house_rules["lives"] + house_rules["bus"]] * len(table), records[0]["dealer"]
+        lives = [house_rules["lives"] + house_rules["bus"]] * len(table)
+        dealer = records[0]["dealer"]
         for number, record in enumerate(records):
             hand = referee_record(record)
             assert hand.rules == rules.Rules(**house_rules)
@@ -90,7 +91,8 @@ def count_hand(counted, hand, agents):
             counted["places"][agent, np.count_nonzero(result.lives_after)] += 1
     if hand.knocker is not None:
         own_turn = min([turn.action for turn in hand.turns].index("knock") // hand.players, KNOCK_ROUNDS - 1)
-        score, outcome = int(hand.score(hand.knocker)), KNOCK_OUTCOMES.index(knock_outcome(hand))
+        score = int(hand.score(hand.knocker))
+        outcome = KNOCK_OUTCOMES.index(knock_outcome(hand))
         counted["knocks"][agents[hand.knocker], hand.players, own_turn, score, outcome] += 1
         counted["double_losses"] += result.lost[hand.knocker] >= 2
 
@@ -107,7 +109,9 @@ def count_hand(counted, hand, agents):
 def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, endings):
     table = ["threshold:knock=22", "tips", "random:knock_chance=0.05", "opponent-aware"]
     chunk = chunk_of(table, 280, rules=house_rules, keep=KEEP_TURNS)
-    played, counted, winners = play_chunk(chunk), dict(vars(Tally.empty(4))), []
+    played = play_chunk(chunk)
+    counted = dict(vars(Tally.empty(4)))
+    winners = []
     for records in games_of(map(json.loads, record_lines(chunk, played))):
         agents = [table.index(label) for label in records[0]["agents"]]
         for record in records:

@@ -6,7 +6,8 @@ from scatlab.game.rules import HOUSE_RULES, Rules, parse_rules, write_lives
 from tests.support.hands import idle_turns, played, record
 
 HIGH, MIDDLE, ALSO_MIDDLE, LOW = "KH 9H 8H", "QS 7S 3S", "AC 9C 4D", "6D 5H 2S"  # 27, 20, 20, 6
-IDLE, IDLE_TOO = "stock 3C 3C", "stock 4C 4C"
+IDLE = "stock 3C 3C"
+IDLE_TOO = "stock 4C 4C"
 
 
 def test_the_defaults():

@@ -49,7 +49,8 @@ def test_an_impossible_position_names_the_contradiction(change, message):
 
 @pytest.mark.parametrize("throw_back", ["stock", "any", "none"])
 def test_every_position_of_real_play_is_accepted_and_hides_other_seats_draws(throw_back):
-    rules, rebuilt = {"throw_back": throw_back, "turn_limit": 90, "pat": True}, 0
+    rules = {"throw_back": throw_back, "turn_limit": 90, "pat": True}
+    rebuilt = 0
     for record in records_of(["random:knock_chance=0.005"] * 9, 1, rules=rules, most=4):
         for hand, move in decisions(record):
             written = write_position(hand.position())

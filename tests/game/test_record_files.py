@@ -9,7 +9,8 @@ from tests.support.hands import record
 
 FIRST = record(["KH 9H 8H", "6D 5H 2S"], "knock", "stock 3C 3C", lives=[3, 1], bus=True)
 SECOND = record(["6D 5H 2S", None, "KH 9H 8H"], "knock", "take 2D 8H")
-ONE, TWO = json.dumps(FIRST), json.dumps(SECOND)
+ONE = json.dumps(FIRST)
+TWO = json.dumps(SECOND)
 
 
 @pytest.fixture

@@ -8,8 +8,11 @@ from scatlab.game.rules import Rules
 from tests.support.hands import idle_turns, played
 
 HIGH, MIDDLE, ALSO_MIDDLE, LOW = "KH 9H 8H", "QS 7S 3S", "AC 9C 4D", "6D 5H 2S"  # 27, 20, 20, 6
-NEAR_31, BLITZ, ALSO_BLITZ = "AD JD 5C", "AD JD QD", "AS JS TS"
-IDLE, IDLE_TOO = "stock 3C 3C", "stock 4C 4C"
+NEAR_31 = "AD JD 5C"
+BLITZ = "AD JD QD"
+ALSO_BLITZ = "AS JS TS"
+IDLE = "stock 3C 3C"
+IDLE_TOO = "stock 4C 4C"
 
 
 def refused(message, *hands_and_turns, **options):
@@ -140,7 +143,8 @@ class TestThirtyOne:
         assert played([NEAR_31, HIGH, LOW], "take KD 5C", upcard="KD").result().lost == [0, 1, 1]
 
     def test_after_a_knock_the_knocker_loses_exactly_one_and_later_seats_get_no_turn(self):
-        hands, turns = [LOW, NEAR_31, HIGH], ("knock", "stock TD 5C")
+        hands = [LOW, NEAR_31, HIGH]
+        turns = ("knock", "stock TD 5C")
         assert played(hands, *turns).result().lost == [1, 0, 1]
         refused("turn 3: the hand is already over: a seat holds 31", hands, *turns, IDLE)
 

@@ -16,7 +16,8 @@ def hint():
 def test_options_are_the_legal_moves_best_first():
     hint = Hint(confused_model())
     for data in all_positions()[::5]:
-        position, answer = read_position(data), hint.advise(data)
+        position = read_position(data)
+        answer = hint.advise(data)
         legal = [f"throw {card}" for card in position.throws()] or position.actions()
         moves, values = zip(*(option.values() for option in answer["options"]), strict=True)
         assert sorted(moves) == sorted(legal) and answer["move"] == moves[0]

@@ -66,7 +66,8 @@ def assert_same(answer, expected):
 
 
 def test_node_answers_as_python_does(node):
-    positions, hint = all_positions(), Hint()
+    positions = all_positions()
+    hint = Hint()
     assert len(positions) >= 10_000
     assert sum(bool(read_position(position).reshuffled) for position in positions[-750:]) > 100
     for position, answer in zip(positions, node([{"position": each} for each in positions]), strict=True):
@@ -74,7 +75,8 @@ def test_node_answers_as_python_does(node):
 
 
 def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
-    positions, hint = all_positions()[::7], Hint(confused_model())
+    positions = all_positions()[::7]
+    hint = Hint(confused_model())
     for position, answer in zip(positions, node([{"position": each} for each in positions], hint), strict=True):
         assert_same(answer, hint.advise(position))
 
@@ -82,7 +84,10 @@ def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
 @pytest.mark.parametrize("level", ["easy", "medium", "hard"])
 def test_a_level_plays_as_its_agent_does(node, level):
     model = load_model()
-    policy, view, questions, moves = make_agent(f"hint:level={level}").policy(), SingleView(), [], []
+    policy = make_agent(f"hint:level={level}").policy()
+    view = SingleView()
+    questions = []
+    moves = []
     for noise, data in enumerate(all_positions()[::9]):
         position = read_position(data)
         view.show(position, noise)
@@ -101,7 +106,8 @@ def test_a_level_plays_as_its_agent_does(node, level):
 def tampered(position, chance):
     """With one well-formed value changed, which mostly makes it impossible."""
     position = copy.deepcopy(position)
-    card, turns = str(chance.choice(DECK)), position["turns"] or [{}]
+    card = str(chance.choice(DECK))
+    turns = position["turns"] or [{}]
     rule = chance.choice([("throw_back", "none"), ("min_knock", 30), ("pat", False), ("first_round_knock", False)])
     holder, key, value = chance.choice(
         [
@@ -121,7 +127,8 @@ def tampered(position, chance):
 
 
 def test_node_refuses_what_python_refuses_in_the_same_words(node):
-    chance, hint = random.Random(1), Hint()
+    chance = random.Random(1)
+    hint = Hint()
     positions = [tampered(position, chance) for position in all_positions()[::3]]
     expected = [python_answer(hint, position) for position in positions]
     assert sum("error" in answer for answer in expected) > 1000
@@ -141,7 +148,8 @@ def test_node_reads_and_refuses_the_same_spellings(node):
     odd += [EXAMPLE | {"rules": {rule: value}} for rule in load_model().rules.as_dict() for value in junk]
     first, second = EXAMPLE["turns"]
     odd += [EXAMPLE | {"turns": [first | {key: value}, second]} for key in [*first, "x"] for value in junk]
-    hint, answers = Hint(), node([{"position": position} for position in tolerated + odd])
+    hint = Hint()
+    answers = node([{"position": position} for position in tolerated + odd])
     assert answers[: len(tolerated)] == [hint.advise(position) for position in tolerated]
     for position, answer in zip(odd, answers[len(tolerated) :], strict=True):
         assert answer.get("move") == python_answer(hint, position).get("move"), position

@@ -40,7 +40,8 @@ def test_each_level_wins_its_stated_share(level):
 
 
 def test_the_easy_level_errs_only_by_near_misses():
-    hint, misses = Hint(), 0
+    hint = Hint()
+    misses = 0
     for record in records_of(["hint:level=easy"] * 3, 40):
         for hand, move in decisions(record):
             if isinstance(move, str):
@@ -109,12 +110,14 @@ def test_it_says_which_rules_it_was_not_calibrated_for():
 
 
 def test_even_a_confused_network_never_wrecks_a_made_hand():
-    hint, checked = Hint(confused_model()), 0
+    hint = Hint(confused_model())
+    checked = 0
     for position in map(read_position, all_positions()[:4000]):
         if position.drawn and position.drawn.action == "stock":
             four = [*position.hand, position.drawn.card]
             left = {f"throw {thrown}": score([card for card in four if card != thrown]) for thrown in four}
-            most, last = max(left.values()), position.knocker == next_seat(position.seat, position.lives)
+            most = max(left.values())
+            last = position.knocker == next_seat(position.seat, position.lives)
             if most >= 25 or position.knocker is not None:
                 checked += 1
                 assert left[hint.advise(position)["move"]] >= (most if last else most - 4)
@@ -122,7 +125,8 @@ def test_even_a_confused_network_never_wrecks_a_made_hand():
 
 
 def test_after_a_knock_points_are_given_up_only_to_keep_a_card_from_the_next_player():
-    hint, sacrifices = Hint(confused_model()), 0
+    hint = Hint(confused_model())
+    sacrifices = 0
     for position in map(read_position, all_positions()[:6000]):
         if position.knocker is not None and position.drawn and position.drawn.action == "stock":
             four = [*position.hand, position.drawn.card]

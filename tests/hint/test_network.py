@@ -29,7 +29,8 @@ def _think(views, networks, thoughts):
 
 
 def thought_of(position):
-    view, thoughts = SingleView(), new_record(THOUGHT)
+    view = SingleView()
+    thoughts = new_record(THOUGHT)
     view.show(position)
     _think(view.views, load_model().network, thoughts)
     return thoughts[0]
@@ -65,7 +66,8 @@ def floats_of(network):
 def test_the_network_agrees_with_plain_arithmetic(positions):
     network = load_model().network[0]
     for position in positions:
-        thought, sums = thought_of(position), network["bias0"].astype(int)
+        thought = thought_of(position)
+        sums = network["bias0"].astype(int)
         for entry, row in zip(thought["inputs"]["flat"].astype("i2"), network["weights0"], strict=True):
             sums = (sums + entry * row).clip(-32768, 32767)
         layer = sums / FIXED_ONE
@@ -76,7 +78,8 @@ def test_the_network_agrees_with_plain_arithmetic(positions):
 
 def test_the_odds_of_the_next_draw_are_those_of_the_unseen_cards(positions):
     for position in positions:
-        thought, trips = thought_of(position), position.rules.trips
+        thought = thought_of(position)
+        trips = position.rules.trips
         four = [*position.hand, position.drawn.card if position.drawn else position.pile[-1]]
         unseen = set(DECK) - {*four, *position.pile, *(card for cards in position.known for card in cards)}
         for throw, place in enumerate(thought["place"]):
@@ -108,11 +111,16 @@ def test_taking_the_discard_changes_no_input(positions):
 
 
 def test_backpropagation_gives_the_slope_of_the_loss(positions):
-    random, network = np.random.default_rng(1), backprop.random_network(1)
+    random = np.random.default_rng(1)
+    network = backprop.random_network(1)
     samples = np.zeros(20, SAMPLE)
     samples["inputs"] = [thought_of(position)["inputs"]["flat"] for position in positions[:20]]
-    samples["results"], samples["stake"] = random.normal(size=(20, MOVES)), 0.25
-    samples["tried"], samples["best"], samples["self_play"], samples["knock_safe"] = 0b110011, 1, 1, 1
+    samples["results"] = random.normal(size=(20, MOVES))
+    samples["stake"] = 0.25
+    samples["tried"] = 0b110011
+    samples["best"] = 1
+    samples["self_play"] = 1
+    samples["knock_safe"] = 1
     gradient = new_record(FLOAT_NETWORK)
     backprop.sum_gradients(network, new_record(backprop.BACKWARD), gradient, samples, np.arange(20))
 

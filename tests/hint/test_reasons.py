@@ -13,7 +13,8 @@ from scatlab.hint.net.judge import Judge
 from scatlab.hint.net.model import load_model
 from tests.support.positions import all_positions
 
-CARD, NUMBER = r"(\w+[♣♦♥♠])", r"(\d+(?:\.5)?)"
+CARD = r"(\w+[♣♦♥♠])"
+NUMBER = r"(\d+(?:\.5)?)"
 OUTS = r"(none|\d+) of the (\d+) cards you might draw"
 ODDS = r"(nearly every time|about \d+ times in \d+|1 time in 10 or less)"
 
@@ -22,14 +23,20 @@ class Facts:
     """Worked out from the position's JSON, with none of the code that words a reason."""
 
     def __init__(self, data, answer, safety):
-        self.answer, self.move, self.safety = answer, answer["move"], safety
-        self.rules, self.seat = read_position(data).rules, data["seat"]
+        self.answer = answer
+        self.move = answer["move"]
+        self.safety = safety
+        self.rules = read_position(data).rules
+        self.seat = data["seat"]
         self.lives = read_position(data).lives
         self.order = [seat for seat in [*range(self.seat, len(self.lives)), *range(self.seat)] if self.lives[seat]]
         self.own_turns = sum(turn["seat"] == self.seat for turn in data["turns"])
         self.knocker = next((turn["seat"] for turn in data["turns"] if turn["action"] == "knock"), None)
-        self.hand, pile = [parse_card(card) for card in data["hand"]], [parse_card(data["upcard"])]
-        self.stock, size, self.taken = set(DECK) - set(pile), 51 - 3 * len(self.order), {s: set() for s in self.order}
+        self.hand = [parse_card(card) for card in data["hand"]]
+        pile = [parse_card(data["upcard"])]
+        self.stock = set(DECK) - set(pile)
+        size = 51 - 3 * len(self.order)
+        self.taken = {s: set() for s in self.order}
         for turn in (turn for turn in data["turns"] if "throw" in turn):
             if turn["action"] == "take":
                 self.taken[turn["seat"]].add(pile.pop())
@@ -37,7 +44,9 @@ class Facts:
             self.taken[turn["seat"]].discard(pile[-1])
             self.stock.discard(pile[-1])
             if not (size := size - (turn["action"] == "stock")):
-                self.stock, size, pile = set(pile[:-1]), len(pile) - 1, pile[-1:]
+                self.stock = set(pile[:-1])
+                size = len(pile) - 1
+                pile = pile[-1:]
         self.fourth = parse_card(data["drawn"]["card"]) if "drawn" in data else pile[-1]
         self.stock -= {*self.hand, self.fourth}
         self.now, self.with_fourth = self.score(self.hand), self.best(self.hand, self.fourth)
@@ -70,7 +79,8 @@ class Facts:
         low, high = {"nearly every time": (0.975, 1), "1 time in 10 or less": (0, 0.15)}.get(words, (None, None))
         if low is None:
             times, out_of = map(int, re.findall(r"\d+", words))
-            low, high = (times - 0.5) / out_of, (times + 0.5) / out_of
+            low = (times - 0.5) / out_of
+            high = (times + 0.5) / out_of
         return low <= self.safety <= high
 
     def runner_up(self, words):
@@ -168,7 +178,9 @@ def value_of(word):
 
 
 def checked_claims(data, answer, safety):
-    facts, left, met = Facts(data, answer, safety), answer["reason"], set()
+    facts = Facts(data, answer, safety)
+    left = answer["reason"]
+    met = set()
     for pattern, check in COMPILED.items():
         if claim := pattern.search(left):
             assert check(facts, *map(value_of, claim.groups())), (claim[0], answer["reason"], data)
@@ -179,15 +191,18 @@ def checked_claims(data, answer, safety):
 
 
 def test_every_claim_of_the_shipped_hint_is_true():
-    hint, judge = Hint(), Judge(load_model())
+    hint = Hint()
+    judge = Judge(load_model())
     for data in all_positions()[::3]:
         assert checked_claims(data, hint.advise(data), judge(read_position(data)).knock_safety)
 
 
 def test_every_claim_is_true_whatever_move_a_model_prefers():
-    chance, met = random.Random(1), set()
+    chance = random.Random(1)
+    met = set()
     for data in all_positions():
-        position, safety = read_position(data), chance.random()
+        position = read_position(data)
+        safety = chance.random()
         moves = [("throw", card) for card in position.throws()] or [
             (action, chance.choice(position.hand) if action == "take" else None) for action in position.actions()
         ]

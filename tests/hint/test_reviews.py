@@ -45,7 +45,8 @@ def test_hidden_cards_change_no_grade(saved):
 
 def test_the_hint_makes_no_mistakes_and_random_makes_many(saved):
     path = saved(*records_of(["hint", "random"], 6, most=40))
-    moves, own = scatlab.review(path), scatlab.review(path, agent="hint")
+    moves = scatlab.review(path)
+    own = scatlab.review(path, agent="hint")
     others = moves[moves.agent == "random"]
     assert len(own) + len(others) == len(moves) and set(own.seat) == {0, 1}
     assert len(own) > 30 and (own.grade == "best").all() and (own.cost == 0).all() and (own.move == own.better).all()

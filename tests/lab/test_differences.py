@@ -40,7 +40,8 @@ def test_intervals_cover_the_truth_in_real_games():
     """By symmetry, equal agents win a third of the games, and the order of the opponents makes no difference."""
     equal = ["tips", "tips:floor=23", "tips:crowd=5"]
     tables = [Table.of(agents) for agents in (equal, ["tips", "card", "threshold"], ["tips", "threshold", "card"])]
-    rates, differences = [], []
+    rates = []
+    differences = []
     for seed in range(300):
         played = [play_chunk(Chunk(table, seed, range(20))) for table in tables]
         low, high = wilson(played[0].tally.wins[0], played[0].tally.games)
@@ -52,7 +53,8 @@ def test_intervals_cover_the_truth_in_real_games():
 
 
 def test_equal_cells_are_seldom_told_from_the_best():
-    random, told = np.random.default_rng(2), []
+    random = np.random.default_rng(2)
+    told = []
     for _ in range(300):
         cells = [
             Cell({"knock": n}, ("a", "b"), ("a", "b"), scatlab.Rules(), (3, 3), counts)

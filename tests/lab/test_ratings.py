@@ -53,7 +53,8 @@ def test_intervals_cover_although_cells_share_their_deals(players, most):
     def league(games, seed):
         return League({}, round_robin(games=games, seed=seed, players=players).cells)
 
-    truth, leagues = league(300_000, 0), [league(600, seed) for seed in range(1, 101)]
+    truth = league(300_000, 0)
+    leagues = [league(600, seed) for seed in range(1, 101)]
     pairs = np.triu_indices(len(AGENTS), 1)
     for estimates in (lambda x: x.ratings.estimates, lambda x: x.win_rates, lambda x: x.head_to_head[pairs]):
         _, low, high = np.moveaxis([estimates(each) for each in leagues], -1, 0)
@@ -81,12 +82,11 @@ def test_head_to_head_is_each_cell_seen_from_both_sides():
 
 
 def test_each_condition_is_rated_by_itself():
-    swept, alone = (
-        round_robin(sweep={"players": [2, 3], "bus": [False, True]}),
-        round_robin(players=3, rules={"bus": True}),
-    )
+    swept = round_robin(sweep={"players": [2, 3], "bus": [False, True]})
+    alone = round_robin(players=3, rules={"bus": True})
     for method in ("ratings", "head_to_head", "population"):
-        frame, expected = getattr(swept, method)(), getattr(alone, method)()
+        frame = getattr(swept, method)()
+        expected = getattr(alone, method)()
         assert len(frame) == 4 * len(expected)
         assert frame.query("players == 3 and bus")[expected.columns].reset_index(drop=True).equals(expected)
 

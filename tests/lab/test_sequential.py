@@ -53,7 +53,8 @@ def test_one_sided_counts_stay_within_bounds(games):
 
 
 def test_steps_cover_the_blocks_and_do_not_depend_on_the_limit():
-    short, long = list(sequential.steps(500, 96)), list(sequential.steps(10**9, 96))
+    short = list(sequential.steps(500, 96))
+    long = list(sequential.steps(10**9, 96))
     assert (short[0].start, short[-1].stop) == (0, 500)
     assert all(first.stop == second.start for first, second in pairwise(long))
     assert short[:-1] == long[: len(short) - 1]

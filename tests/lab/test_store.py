@@ -48,13 +48,15 @@ def test_a_folder_holds_a_manifest_and_parquet_tables(tmp_path):
 
 
 def test_a_finished_experiment_plays_and_changes_nothing(tmp_path):
-    first, before = scatlab.experiment(SWEEP, out=tmp_path), contents(tmp_path)
+    first = scatlab.experiment(SWEEP, out=tmp_path)
+    before = contents(tmp_path)
     assert_same(first, scatlab.experiment(SWEEP, out=tmp_path, progress=lambda *_: pytest.fail("played")))
     assert contents(tmp_path) == before
 
 
 def test_raising_games_adds_only_the_missing_ones(tmp_path):
-    first, seen = scatlab.experiment(KEEPING, out=tmp_path / "raised", threads=1), []
+    first = scatlab.experiment(KEEPING, out=tmp_path / "raised", threads=1)
+    seen = []
     raised = scatlab.experiment(KEEPING, games=900, out=tmp_path / "raised", progress=lambda done, _: seen.append(done))
     assert seen[0] > first.games_played
     assert_same_with_rows(raised, scatlab.experiment(KEEPING, games=900, out=tmp_path / "unbroken", threads=3))
@@ -72,7 +74,8 @@ def test_an_experiment_with_no_seed_goes_on_after_ctrl_c(tmp_path, games):
 
 
 def test_after_kill_9_the_same_command_finishes_and_a_second_process_is_refused(tmp_path):
-    file, out = tmp_path / "slow.toml", tmp_path / "out"
+    file = tmp_path / "slow.toml"
+    out = tmp_path / "out"
     (tmp_path / "slow.py").write_text(
         f"{AGENT_FILE}\nimport pathlib, time\n"
         "@scatlab.batch_agent\n"
@@ -104,7 +107,8 @@ def test_after_kill_9_the_same_command_finishes_and_a_second_process_is_refused(
 def test_after_the_disk_fills_at_any_write_the_same_call_finishes(tmp_path, monkeypatch, checkpoint_every_chunk):
     unbroken = scatlab.experiment(KEEPING, out=tmp_path / "unbroken")
     for room in itertools.count():
-        out, writes = tmp_path / str(room), itertools.count()
+        out = tmp_path / str(room)
+        writes = itertools.count()
 
         def fsync(descriptor, writes=writes, room=room):
             if next(writes) >= room:
@@ -127,7 +131,8 @@ def test_after_the_disk_fills_at_any_write_the_same_call_finishes(tmp_path, monk
 
 
 def test_checkpoints_write_each_cell_about_twice_however_many_there_are(tmp_path, monkeypatch, checkpoint_every_chunk):
-    rows, write = [], Checkpoints.write
+    rows = []
+    write = Checkpoints.write
     monkeypatch.setattr(Checkpoints, "write", lambda self, changed: (rows.append(len(changed)), write(self, changed)))
     scatlab.sweep("threshold", {"knock": "1..30"}, players=2, games=4, threads=1, out=tmp_path)
     assert rows == [1] * 31 + [31]
@@ -179,7 +184,8 @@ def test_kept_rows_agree_with_the_counts(tmp_path):
         rows.groupby(columns, observed=True).size().to_dict() == results.knocks.set_index(columns)["knocks"].to_dict()
     )
     assert (rows["lost"] == rows["outcome"].map({"safe": 0, "tied": 0, "lowest": 2, "thirty_one": 1})).all()
-    hands, tally = results.hand_rows({"knock": 25}), results.cells[1].tally
+    hands = results.hand_rows({"knock": 25})
+    tally = results.cells[1].tally
     assert (len(hands), hands["turns"].sum(), hands["knocker"].count()) == (
         tally.hands,
         tally.turns,

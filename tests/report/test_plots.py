@@ -90,7 +90,8 @@ def test_knock_safety_counts_knocks_that_cost_nothing_and_masks_thin_cells(sampl
     shown = colours(plots.knock_safety(results, ax, players=3, agent="tips", least=300))
     knocks = results.knocks.query("players == 3 and agent == 'tips'")
     for (row, column), value in np.ndenumerate(shown):
-        turn, score = int(rows(ax)[row].rstrip("+")), int(columns(ax)[column])
+        turn = int(rows(ax)[row].rstrip("+"))
+        score = int(columns(ax)[column])
         own = knocks[(knocks.turn.clip(upper=8) == turn) & (knocks.score == score)]
         made = own.knocks.sum()
         expected = 100 * own.knocks[own.outcome.isin(safe)].sum() / made if made >= 300 else np.nan

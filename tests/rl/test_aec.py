@@ -26,7 +26,8 @@ def test_rendering():
 
 @pytest.mark.parametrize(("players", "rules"), TABLES)
 def test_each_game_has_one_winner_and_rewards_that_add_to_nothing(players, rules):
-    env, chance = rl.env(players=players, rules=rules), np.random.default_rng(1)
+    env = rl.env(players=players, rules=rules)
+    chance = np.random.default_rng(1)
     for seed in range(10):
         env.reset(seed=seed)
         totals = dict.fromkeys(env.agents, 0)
@@ -53,7 +54,8 @@ def test_an_illegal_action_is_an_error(action):
 
 
 def test_it_shows_a_policy_just_what_the_engine_shows():
-    shown, chance = set(), np.random.default_rng(1)
+    shown = set()
+    chance = np.random.default_rng(1)
 
     def policy(observations, masks):
         shown.update((row.tobytes(), mask.tobytes()) for row, mask in zip(observations, masks, strict=True))

@@ -22,7 +22,8 @@ def steps(env, count, seed=1):
 
 
 def test_a_learner_wins_as_often_as_in_a_tournament():
-    opponent, rules = "threshold:knock=14", {"lives": 2}
+    opponent = "threshold:knock=14"
+    rules = {"lives": 2}
     rewards = np.concatenate(
         [step.reward[step.done] for step in steps(rl.BatchEnv([opponent, None], rules=rules), 900)]
     )
@@ -33,14 +34,16 @@ def test_a_learner_wins_as_often_as_in_a_tournament():
 
 def test_rewards_come_once_a_game_also_across_the_engines_batches(monkeypatch):
     monkeypatch.setattr(batched, "_GAMES_A_BATCH", 300)
-    owed, games = np.zeros(512, bool), 0
+    owed = np.zeros(512, bool)
+    games = 0
     for step in steps(rl.BatchEnv([None, own_agents.Batched(20), None], tables=512, rules={"lives": 1}), 400):
         assert owed[step.done].all()
         assert not step.reward[~step.done].any()
         assert (np.sort(step.reward[step.done]) == [-0.5, -0.5, 1]).all()
         assert step.action_mask.any(axis=1).all()
         assert set(step.seat.tolist()) <= {0, 2}
-        owed, games = owed & ~step.done | step.acting, games + step.done.sum()
+        owed = owed & ~step.done | step.acting
+        games = games + step.done.sum()
     assert games > 4 * 300
 
 

@@ -5,11 +5,13 @@ from experiments import stopping
 from scatlab.lab.play import threads
 from scatlab.studies import comparison
 
-LOW, HIGH = "threshold:knock=17", "threshold:knock=25"
+LOW = "threshold:knock=17"
+HIGH = "threshold:knock=25"
 
 
 def test_the_stronger_agent_wins_from_either_side():
-    first, second = scatlab.compare(HIGH, LOW, seed=1), scatlab.compare(LOW, HIGH, seed=1)
+    first = scatlab.compare(HIGH, LOW, seed=1)
+    second = scatlab.compare(LOW, HIGH, seed=1)
     assert (first.verdict, second.verdict) == ("A", "B")
     assert 0 < first.ci95[0] < first.difference == -second.difference < first.ci95[1]
     assert second.ci95 == (-first.ci95[1], -first.ci95[0])

@@ -20,7 +20,8 @@ def test_a_seed_fixes_every_frame_whatever_the_threads():
 
 
 def test_a_fresh_seed_is_reported_and_plays_the_same_games_again():
-    first, other = scatlab.run(games=96), scatlab.run(games=96)
+    first = scatlab.run(games=96)
+    other = scatlab.run(games=96)
     assert first.seed != other.seed
     assert first.seed < 2**53
     assert_same(first, scatlab.run(games=96, seed=first.seed))
@@ -34,7 +35,11 @@ def test_the_command_makes_the_same_results(cli):
 
 def test_the_frames_agree_with_the_records(tmp_path):
     results = scatlab.run(AGENTS, games=300, seed=1, record=tmp_path / "hands.jsonl")
-    wins, lost, knocks, thirty_ones, turns = Counter(), Counter(), Counter(), Counter(), 0
+    wins = Counter()
+    lost = Counter()
+    knocks = Counter()
+    thirty_ones = Counter()
+    turns = 0
     records = read(tmp_path / "hands.jsonl")
     for record in records:
         turns += len(record["turns"])
@@ -83,7 +88,8 @@ def test_ctrl_c_while_hands_are_written_leaves_only_counted_games(tmp_path, monk
 
 
 def test_earlier_results_and_records_are_replaced_only_when_asked(tmp_path):
-    out, record = tmp_path / "out", tmp_path / "hands.jsonl"
+    out = tmp_path / "out"
+    record = tmp_path / "hands.jsonl"
     first = scatlab.run(AGENTS, games=18, seed=1, out=out, record=record)
     for options in ({"out": out}, {"record": record}, {"out": out, "record": tmp_path / "other.jsonl"}):
         with pytest.raises(scatlab.ScatlabError, match="already"):

@@ -11,7 +11,9 @@ class Visitor:
     """It notes console errors, and requests to anywhere but the table, in `faults`."""
 
     def __init__(self, page, table):
-        self.page, self.table, self.faults = page, table, []
+        self.page = page
+        self.table = table
+        self.faults = []
         self.sheet, self.cards = page.get_by_role("dialog"), page.locator("#hand button")
         page.on("console", lambda line: line.type in ("error", "warning") and self.faults.append(line.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))

@@ -30,10 +30,13 @@ def played(*hands_and_turns, **options):
 def idle_turns(hands, count, upcard="2D"):
     """Turns that each throw the card just drawn, through a first stock and then through rebuilt ones."""
     held = " ".join(hand for hand in hands if hand).split()
-    stock, pile, turns = [str(card) for card in DECK if str(card) not in [*held, upcard]], [upcard], []
+    stock = [str(card) for card in DECK if str(card) not in [*held, upcard]]
+    pile = [upcard]
+    turns = []
     for _ in range(count):
         pile.append(stock.pop())
         turns.append(f"stock {pile[-1]} {pile[-1]}")
         if not stock:
-            stock, pile = pile[:-1], pile[-1:]
+            stock = pile[:-1]
+            pile = pile[-1:]
     return turns

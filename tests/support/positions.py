@@ -54,7 +54,8 @@ def all_positions():
 
 def confused_model():
     """Random weights, large enough to overflow the first layer. Its odd moves need the rarest reasons."""
-    model, chance = load_model(), np.random.default_rng(1)
+    model = load_model()
+    chance = np.random.default_rng(1)
     network = model.network.copy()
     for name in network.dtype.names:
         network[name] = chance.normal(0, 400 if name.endswith("0") else 0.06, network[name].shape)

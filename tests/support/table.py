@@ -14,9 +14,12 @@ from scatlab.web.setups import read_setup
 
 class RunningTable:
     def __init__(self, folder, port=0, **options):
-        self.folder, self.room = folder, Room(folder, **options)
-        listener, ready = serving.listen("127.0.0.1", port), threading.Event()
-        self.url, self.port = serving.url_of(listener), listener.getsockname()[1]
+        self.folder = folder
+        self.room = Room(folder, **options)
+        listener = serving.listen("127.0.0.1", port)
+        ready = threading.Event()
+        self.url = serving.url_of(listener)
+        self.port = listener.getsockname()[1]
         self._server = serving.Server(create_app(self.room), ready.set)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
@@ -43,7 +46,9 @@ class Sitting:
     """One game, played over HTTP."""
 
     def __init__(self, table, answer):
-        self.table, self.id, self.answer = table, answer["id"], answer
+        self.table = table
+        self.id = answer["id"]
+        self.answer = answer
         self.path = f"api/games/{self.id}"
 
     @property

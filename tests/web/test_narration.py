@@ -6,7 +6,11 @@ from scatlab.game.referee import Hand
 from scatlab.game.rules import Rules
 from scatlab.web import narration
 
-TWENTY, ALSO_TWENTY, THIRTY, THIRTY_ONE, ELEVEN = "KS QS 2H", "KD QD 3H", "KC QC JC", "AH KH QH", "AS 4H 5D"
+TWENTY = "KS QS 2H"
+ALSO_TWENTY = "KD QD 3H"
+THIRTY = "KC QC JC"
+THIRTY_ONE = "AH KH QH"
+ELEVEN = "AS 4H 5D"
 
 
 def played(hands, lives=None, knocker=None, **rules):

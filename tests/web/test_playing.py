@@ -80,7 +80,8 @@ def test_a_running_game_gives_away_neither_its_seed_nor_its_running_hand(table):
     game = table.start(["tips"] * 2, rules={"lives": 9})
     while game.state["showdown"] or not game.state["finished_hands"]:
         game.move()
-    finished, seed = game.state["finished_hands"], game.truth.setup.seed
+    finished = game.state["finished_hands"]
+    seed = game.truth.setup.seed
     assert seed > 2**32
     answers = [game.get(), game.get("/records"), game.get("/review"), table.http.get("api/games")]
     answers.append(game.get("/hint", counter=game.state["counter"]))
@@ -105,7 +106,8 @@ def test_a_seed_deals_the_same_cards_again_however_the_player_plays(table):
     for game in (careful, rash):
         game.play_until("showdown").move("next")
         game.play_until("showdown")
-    first, second = records_of(careful), records_of(rash)
+    first = records_of(careful)
+    second = records_of(rash)
     assert first[0]["turns"] != second[0]["turns"]
     assert [(record["hands"], record["upcard"]) for record in first] == [
         (record["hands"], record["upcard"]) for record in second
@@ -175,19 +177,23 @@ def test_a_player_who_is_out_may_watch_or_skip_to_the_same_end(table):
 
 
 def test_the_hint_and_the_review_are_those_of_the_lab(table):
-    game, hint = table.start(["tips"], seed=hopeless_seed()), Hint()
-    advice, right = game.get("/hint", counter=0).json(), hint.advise(game.truth.hand.position())
+    game = table.start(["tips"], seed=hopeless_seed())
+    hint = Hint()
+    advice = game.get("/hint", counter=0).json()
+    right = hint.advise(game.truth.hand.position())
     assert (advice["move"], advice["reason"]) == (right["move"], right["reason"])
     assert [option["value"] for option in advice["options"]] == [option["value"] for option in right["options"]]
     game.move("knock")
-    (move,), (graded,) = game.get("/review", hand=1).json()["moves"], review_hand(game.truth.hand, hint, seats=[0])
+    (move,) = game.get("/review", hand=1).json()["moves"]
+    (graded,) = review_hand(game.truth.hand, hint, seats=[0])
     assert (move["move"], move["better"], move["cost"]) == ("Knock", advice["options"][0]["label"], graded.cost)
     assert move["cost"] > 1
     assert game.get("/hint", counter=game.state["counter"]).status_code == 400
 
 
 def test_another_model_gives_the_hint_the_opponents_the_tips_and_the_forms_rules(table, serve, tmp_path):
-    shipped, path = load_model(), tmp_path / "my, model.json"
+    shipped = load_model()
+    path = tmp_path / "my, model.json"
     blank = replace(shipped, network=np.zeros_like(shipped.network), card={**shipped.card, "caution": 1})
     replace(blank, rules=Rules(knock_penalty=3)).save(path)
     other = serve(model=str(path))

@@ -111,7 +111,8 @@ def test_a_bad_setup_says_what_is_wrong(table, setup, message):
 
 
 def test_a_request_cannot_name_an_agent_file_or_a_model(table, tmp_path):
-    file, trace = tmp_path / "mine.py", tmp_path / "loaded"
+    file = tmp_path / "mine.py"
+    trace = tmp_path / "loaded"
     file.write_text(f"open({str(trace)!r}, 'w').close()\ndef agent(view): return 'knock'\n")
     for spec in (f"{file}:agent", f"hint:model={file}", f"card:model={file}"):
         assert table.http.post("api/games", json={"opponents": [spec]}).json()["error"].startswith("Unknown opponent")

@@ -21,7 +21,8 @@ def test_a_restart_resumes_in_the_middle_of_a_turn_and_plays_on_alike(serve, tab
 
 
 def test_two_servers_on_one_folder_cannot_both_make_the_move(serve):
-    first, second = serve(), serve()
+    first = serve()
+    second = serve()
     game = first.start(seed=quiet_seed())
     second.http.get(game.path)
     assert game.send("stock").status_code == 200
@@ -89,7 +90,8 @@ def test_the_limit_on_open_games_drops_none_and_deleting_one_makes_room(table):
 
 def test_only_the_oldest_finished_games_are_dropped(table, monkeypatch):
     monkeypatch.setattr(saves, "MAX_FINISHED_GAMES", 2)
-    running, finished = table.start(seed=quiet_seed()), []
+    running = table.start(seed=quiet_seed())
+    finished = []
     for age in range(3):
         finished.append(table.start(seed=hopeless_seed(), rules={"lives": 1}))
         finished[-1].move("knock")

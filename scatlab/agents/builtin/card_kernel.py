@@ -29,11 +29,16 @@ def _count(a: int, b: int, c: int, worth: int, loose: int, pair: int) -> int:
 @kernel
 def worth_by_count(view: Record, settings: Record, work: Record) -> None:
     """After a knock there is no later draw to prepare for, so the worths stay scores."""
-    loose, pair = settings.loose, pick(view.rules.trips, 2 * settings.pair, 0)
+    loose = settings.loose
+    pair = pick(view.rules.trips, 2 * settings.pair, 0)
     for i in range(LANES):
-        a, b, c, d = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.cards[DRAWN, i]
+        a = view.cards[0, i]
+        b = view.cards[1, i]
+        c = view.cards[2, i]
+        d = view.cards[DRAWN, i]
         hopes = view.knocker[i] == u8(NOBODY)
-        share, bonus = u16(loose * u16(hopes)), pick(hopes, pair, 0)
+        share = u16(loose * u16(hopes))
+        bonus = pick(hopes, pair, 0)
         work.worth[0, i] = _count(d, b, c, work.worth[0, i], share, bonus)
         work.worth[1, i] = _count(a, d, c, work.worth[1, i], share, bonus)
         work.worth[2, i] = _count(a, b, d, work.worth[2, i], share, bonus)
@@ -42,10 +47,12 @@ def worth_by_count(view: Record, settings: Record, work: Record) -> None:
 
 @kernel
 def draw_by_count(view: Record, settings: Record, work: Record) -> None:
-    min_gain, reach = u8(2 * settings.min_gain), u8(2 * settings.reach)
+    min_gain = u8(2 * settings.min_gain)
+    reach = u8(2 * settings.reach)
     must_keep = view.rules.throw_back == BACK_NONE
     for i in range(LANES):
-        best, now = max(work.worth[0, i], max(work.worth[1, i], work.worth[2, i])), work.worth[DRAWN, i]
+        best = max(work.worth[0, i], max(work.worth[1, i], work.worth[2, i]))
+        now = work.worth[DRAWN, i]
         takes = (best > now) & ((u8(best - now) >= min_gain) | (work.best_swap[i] >= reach))
         view.move[i] = pick(takes, TAKE, pick(must_keep & (view.may_pat[i] != 0), PAT, STOCK))
 
@@ -57,10 +64,17 @@ def _ace_and_ten(a: int, b: int) -> bool:
 
 @kernel
 def shift_knocks(view: Record, settings: Record, work: Record) -> None:
-    seat, last_life, mixed_suits = view.seat, u8(2 * settings.last_life), u8(2 * settings.mixed_suits)
-    good_top, wanted_top, chase_from = u8(2 * settings.good_top), u8(2 * settings.wanted_top), settings.chase_from
+    seat = view.seat
+    last_life = u8(2 * settings.last_life)
+    mixed_suits = u8(2 * settings.mixed_suits)
+    good_top = u8(2 * settings.good_top)
+    wanted_top = u8(2 * settings.wanted_top)
+    chase_from = settings.chase_from
     for i in range(LANES):
-        a, b, c, suit = view.cards[0, i], view.cards[1, i], view.cards[2, i], u8(view.cards[DRAWN, i] & 3)
+        a = view.cards[0, i]
+        b = view.cards[1, i]
+        c = view.cards[2, i]
+        suit = u8(view.cards[DRAWN, i] & 3)
         wanted = suit_total(work.next_known[0, i], work.next_known[1, i], work.next_known[2, i], suit)
         least = u8(work.least[i] + pick(u8(u8(a ^ b) | u8(a ^ c)) & 3, mixed_suits, 0))
         least = u8(least + pick(work.best_swap[i] > view.points[i], good_top, 0) + pick(wanted, wanted_top, 0))

@@ -58,7 +58,8 @@ def _tips_knocks(given: Values) -> dict[str, Any]:
 
 def table_score(card: Values, players: int, turn: int) -> int:
     """The entry in a strategy card's knock table, before any shift. Turn 1 is first."""
-    first, rises = card["first_turn"], [0, *card["later_turns"]]
+    first = card["first_turn"]
+    rises = [0, *card["later_turns"]]
     return int(min(30, first[min(players - MIN_SEATS, len(first) - 1)] + rises[min(turn, len(rises)) - 1]))
 
 
@@ -200,7 +201,8 @@ class Preset:
 
 class RuleAgent(Agent):
     def __init__(self, label: str, settings: Values) -> None:
-        self.label, self.settings = label, settings
+        self.label = label
+        self.settings = settings
 
     @property
     def identity(self) -> str:

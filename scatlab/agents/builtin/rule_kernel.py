@@ -33,14 +33,19 @@ from scatlab.engine.layout import (
 )
 from scatlab.engine.scoring import score, value
 
-_as_view, _as_settings, _new_work = record_at(VIEW), record_at(SETTINGS), stack_record(WORK)
+_as_view = record_at(VIEW)
+_as_settings = record_at(SETTINGS)
+_new_work = stack_record(WORK)
 
 
 @kernel
 def _worth_by_score(view: Record, work: Record) -> None:
     trips = view.rules.trips
     for i in range(LANES):
-        a, b, c, d = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.cards[DRAWN, i]
+        a = view.cards[0, i]
+        b = view.cards[1, i]
+        c = view.cards[2, i]
+        d = view.cards[DRAWN, i]
         work.worth[0, i] = score(d, b, c, trips) + BASE
         work.worth[1, i] = score(a, d, c, trips) + BASE
         work.worth[2, i] = score(a, b, d, trips) + BASE
@@ -56,13 +61,21 @@ def _ranked_suit(card: int, second: int, third: int) -> int:
 @kernel
 def _commit(view: Record, settings: Record) -> None:
     """`memory` is 0, or 4 plus the suit committed to."""
-    switch, cards, high = u8(2 * settings.switch), settings.commit_cards, u8(2 * settings.commit_value)
-    has_deadline, last_round = settings.commit_turn != 0, u8(settings.commit_turn - 1)
+    switch = u8(2 * settings.switch)
+    cards = settings.commit_cards
+    high = u8(2 * settings.commit_value)
+    has_deadline = settings.commit_turn != 0
+    last_round = u8(settings.commit_turn - 1)
     for i in range(LANES):
-        a, b, c, memory = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.memory[i]
+        a = view.cards[0, i]
+        b = view.cards[1, i]
+        c = view.cards[2, i]
+        memory = view.memory[i]
         stays = (memory != 0) & (u8(view.points[i] - suit_total(a, b, c, u8(memory & 3))) < switch)
         suit = u8(max(_ranked_suit(a, b, c), max(_ranked_suit(b, a, c), _ranked_suit(c, a, b))) & 3)
-        in_a, in_b, in_c = in_suit(a, suit), in_suit(b, suit), in_suit(c, suit)
+        in_a = in_suit(a, suit)
+        in_b = in_suit(b, suit)
+        in_c = in_suit(c, suit)
         enough = (u8(u8(in_a != 0) + u8(in_b != 0) + u8(in_c != 0)) >= cards) & (max(in_a, max(in_b, in_c)) >= high)
         commits = enough | (has_deadline & (view.round[i] >= last_round))
         view.memory[i] = pick(view.acting[i], pick(stays, memory, pick(commits, suit | 4, 0)), memory)
@@ -73,7 +86,8 @@ def _worth_in_suit(view: Record, settings: Record, work: Record) -> None:
     handicap = u8(2 * settings.switch - 1)
     for throw in range(4):
         for i in range(LANES):
-            suit, by_score = u8(view.memory[i] & 3), work.worth[throw, i]
+            suit = u8(view.memory[i] & 3)
+            by_score = work.worth[throw, i]
             total = suit_total(view.cards[0, i], view.cards[1, i], view.cards[2, i], suit)
             kept = u8(total + in_suit(view.cards[DRAWN, i], suit) - in_suit(view.cards[throw, i], suit) + BASE)
             work.worth[throw, i] = pick(view.memory[i], max(kept, u8(by_score - handicap)), by_score)
@@ -82,13 +96,17 @@ def _worth_in_suit(view: Record, settings: Record, work: Record) -> None:
 @kernel
 def _watch_next_player(view: Record, work: Record) -> None:
     for i in range(LANES):
-        work.next_seat[i], work.next_suits[i] = NOBODY, 0
-        work.next_known[0, i], work.next_known[1, i], work.next_known[2, i] = 0, 0, 0
+        work.next_seat[i] = NOBODY
+        work.next_suits[i] = 0
+        work.next_known[0, i] = 0
+        work.next_known[1, i] = 0
+        work.next_known[2, i] = 0
     for distance in range(1, view.seats):
         seat = u8((view.seat + distance) % view.seats)
         for i in range(LANES):
             is_next = (view.lives[seat, i] != 0) & (work.next_seat[i] == u8(NOBODY))
-            work.next_seat[i], work.is_next[i] = pick(is_next, seat, work.next_seat[i]), pick(is_next, 255, 0)
+            work.next_seat[i] = pick(is_next, seat, work.next_seat[i])
+            work.is_next[i] = pick(is_next, 255, 0)
         # A mask from a loop of its own: LLVM turns these loads into branches if it can see the condition.
         for i in range(LANES):
             work.next_suits[i] |= view.picked_suits[seat, i] & work.is_next[i]
@@ -112,8 +130,11 @@ def _weigh(view: Record, settings: Record, work: Record, throws: int) -> None:
     caution = settings.caution
     for throw in range(throws):
         for i in range(LANES):
-            card, suit = view.cards[throw, i], u8(view.cards[throw, i] & 3)
-            a, b, c = work.next_known[0, i], work.next_known[1, i], work.next_known[2, i]
+            card = view.cards[throw, i]
+            suit = u8(view.cards[throw, i] & 3)
+            a = work.next_known[0, i]
+            b = work.next_known[1, i]
+            c = work.next_known[2, i]
             # With three known in the suit, the card would only replace the lowest of them.
             replaced = pick((in_suit(a, suit) != 0) & (in_suit(b, suit) != 0), in_suit(c, suit), 0)
             gain = pick(suit_total(a, b, c, suit), max(value(card), replaced) - replaced, 0)
@@ -123,10 +144,12 @@ def _weigh(view: Record, settings: Record, work: Record, throws: int) -> None:
 
 @kernel
 def _choose_draw(view: Record, settings: Record, work: Record) -> None:
-    min_gain, reach = u8(2 * settings.min_gain - 1), u8(2 * settings.reach + BASE)
+    min_gain = u8(2 * settings.min_gain - 1)
+    reach = u8(2 * settings.reach + BASE)
     must_keep = view.rules.throw_back == BACK_NONE
     for i in range(LANES):
-        best, now = max(work.worth[0, i], max(work.worth[1, i], work.worth[2, i])), work.worth[DRAWN, i]
+        best = max(work.worth[0, i], max(work.worth[1, i], work.worth[2, i]))
+        now = work.worth[DRAWN, i]
         takes = (best > now) & ((u8(best - now) >= min_gain) | (best >= reach))
         view.move[i] = pick(takes, TAKE, pick(must_keep & (view.may_pat[i] != 0), PAT, STOCK))
 
@@ -155,11 +178,16 @@ def _knock_by_table(view: Record, settings: Record, work: Record) -> None:
 @kernel
 def _choose_throw(view: Record, work: Record) -> None:
     for i in range(LANES):
-        move, card, best = u8(DRAWN), view.cards[DRAWN, i], pick(view.may_throw_drawn[i], work.worth[DRAWN, i], 0)
+        move = u8(DRAWN)
+        card = view.cards[DRAWN, i]
+        best = pick(view.may_throw_drawn[i], work.worth[DRAWN, i], 0)
         for throw in range(3):
-            worth, other = work.worth[throw, i], view.cards[throw, i]
+            worth = work.worth[throw, i]
+            other = view.cards[throw, i]
             better = (worth > best) | ((worth == best) & (other < card))
-            move, card, best = pick(better, throw, move), pick(better, other, card), pick(better, worth, best)
+            move = pick(better, throw, move)
+            card = pick(better, other, card)
+            best = pick(better, worth, best)
         view.move[i] = move
 
 
@@ -178,7 +206,9 @@ def _move_by_chance(view: Record, settings: Record, knocking: bool) -> None:
 
 
 def _play(view_pointer: Any, settings_pointer: Any) -> None:
-    view, settings, work = _as_view(view_pointer), _as_settings(settings_pointer), _new_work()
+    view = _as_view(view_pointer)
+    settings = _as_settings(settings_pointer)
+    work = _new_work()
     drawing = view.phase == DRAWING
     _worth_by_score(view, work)
     if drawing and (settings.counts or settings.shifts):

@@ -52,7 +52,8 @@ def _move_function(decider: Any, parameters: Mapping[str, Any]) -> tuple[Callabl
     """The function that decides, and whether it takes a batch."""
     if inspect.isclass(decider):
         with _blamed(f"creating {decider.__name__}"):
-            decider, parameters = decider(**parameters), {}
+            decider = decider(**parameters)
+            parameters = {}
     move = getattr(decider, "move", decider)
     if not callable(move):
         raise ScatlabError(f"{shown(decider)} is not an agent: give a name, a function, or a class with a move method")
@@ -82,7 +83,8 @@ class UserAgent(Agent):
         return Policy(self.label, decide=self._decide, watch=WATCH_HISTORY)
 
     def _decide(self, views: Array) -> None:
-        batch, view = Batch(views), views[0]
+        batch = Batch(views)
+        view = views[0]
         moves = self._batch_moves(batch) if self._takes_batch else self._single_moves(batch)
         view["move"][view["acting"].view(bool)] = moves
 
@@ -153,7 +155,8 @@ class FileAgent(UserAgent):
     ) -> None:
         if source is None:
             source = read_text(path, MAX_FILE_BYTES)
-        self.label, self._arguments = label, (label, path, name, parameters, source)
+        self.label = label
+        self._arguments = (label, path, name, parameters, source)
         module = ModuleType(f"scatlab_user_agent_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
         module.__file__ = path
         sys.modules[module.__name__] = module  # dataclasses look their module up

@@ -32,20 +32,33 @@ _ROW = np.dtype(
 
 @entry
 def _gather(views: Array, rows: Array, history: Array) -> None:
-    view, count = views[0], 0
+    view = views[0]
+    count = 0
     for i in range(LANES):
         if not view.acting[i]:
             continue
-        row, drawing, trips = rows[count], view.phase == DRAWING, view.rules.trips
-        a, b, c, d = view.cards[0, i], view.cards[1, i], view.cards[2, i], view.cards[DRAWN, i]
-        row.score, row.took = view.points[i] / 2, not drawing and view.took[i] != 0
-        row.kept[0], row.kept[1] = score(d, b, c, trips) / 2, score(a, d, c, trips) / 2
-        row.kept[2], row.kept[3] = score(a, b, d, trips) / 2, row.score
-        row.legal[0], row.legal[1] = True, True
+        row = rows[count]
+        drawing = view.phase == DRAWING
+        trips = view.rules.trips
+        a = view.cards[0, i]
+        b = view.cards[1, i]
+        c = view.cards[2, i]
+        d = view.cards[DRAWN, i]
+        row.score = view.points[i] / 2
+        row.took = not drawing and view.took[i] != 0
+        row.kept[0] = score(d, b, c, trips) / 2
+        row.kept[1] = score(a, d, c, trips) / 2
+        row.kept[2] = score(a, b, d, trips) / 2
+        row.kept[3] = row.score
+        row.legal[0] = True
+        row.legal[1] = True
         row.legal[2] = view.may_knock[i] if drawing else 1
         row.legal[3] = view.may_pat[i] if drawing else view.may_throw_drawn[i]
-        row.top, row.upcard, row.stock_size = UNPACKED[view.top[i]], UNPACKED[view.upcard[i]], view.stock_size[i]
-        row.dealer, row.players = view.dealer[i], view.players[i]
+        row.top = UNPACKED[view.top[i]]
+        row.upcard = UNPACKED[view.upcard[i]]
+        row.stock_size = view.stock_size[i]
+        row.dealer = view.dealer[i]
+        row.players = view.players[i]
         row.knocker = -1 if view.knocker[i] == NOBODY else view.knocker[i]
         row.turn = view.turn[i] // view.players[i] + 1
         row.random = (mix(view.noise[i], 3 * view.turn[i] + view.phase) >> u64(11)) / 2.0**53
@@ -117,8 +130,10 @@ class View:
 
     def __init__(self, batch: Batch, row: int) -> None:
         # Copies of one row: the batch's other rows are other games.
-        self._known, self._history = batch.known[row].tolist(), batch.history[row].tolist()
-        cards, legal = [DECK[card] for card in batch.cards[row].tolist()], batch.legal[row].tolist()
+        self._known = batch.known[row].tolist()
+        self._history = batch.history[row].tolist()
+        cards = [DECK[card] for card in batch.cards[row].tolist()]
+        legal = batch.legal[row].tolist()
         self._kept = dict(zip(cards, batch.kept[row].tolist(), strict=True))
         self.hand: tuple[Card, ...] = tuple(cards[:DRAWN])
         self.drawn: Card | None = None if batch.drawing else cards[DRAWN]

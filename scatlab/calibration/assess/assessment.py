@@ -60,7 +60,8 @@ def _with_rates(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _curve(model: Model) -> pd.DataFrame:
-    rows, before = [], 0
+    rows = []
+    before = 0
     for run in model.history:
         rows += [(before + positions, wins, games) for positions, wins, games in run["curve"]]
         before += run["positions"]
@@ -105,12 +106,18 @@ def assess(
     `rivals` are other models to set it against. `effort` is roughly the minutes of one core to spend; with the seed, it
     fixes every figure.
     """
-    loaded, others = load_model(model), _load_rivals(rivals)
-    minutes, seed = values.number(effort, "effort", 0.0001, 100_000), read_seed(seed)
-    trials, seconds = Trials(loaded.rules, seed, thread_count(threads)), 60 * minutes
-    hint, card, tips = HintAgent("hint", loaded), card_agent(loaded.card), make_agent("tips")
+    loaded = load_model(model)
+    others = _load_rivals(rivals)
+    minutes = values.number(effort, "effort", 0.0001, 100_000)
+    seed = read_seed(seed)
+    trials = Trials(loaded.rules, seed, thread_count(threads))
+    seconds = 60 * minutes
+    hint = HintAgent("hint", loaded)
+    card = card_agent(loaded.card)
+    tips = make_agent("tips")
     fields = [*map(make_agent, PRESETS), make_agent(BASELINE), card]
-    sizes, spent = [size for size in SIZES if size <= loaded.most_players], 0.0
+    sizes = [size for size in SIZES if size <= loaded.most_players]
+    spent = 0.0
 
     def stage(share: float, doing: str) -> float:
         nonlocal spent

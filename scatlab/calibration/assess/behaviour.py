@@ -37,14 +37,17 @@ class _KnockCounter(NetworkAgent):
         self.counts: list[Array] = []  # one for each chunk of games, so that threads share nothing
 
     def policy(self) -> Policy:
-        hint, counts = super().policy(), np.zeros((SEATS + 1, KNOCK_ROUNDS, 32, 2), int)
+        hint = super().policy()
+        counts = np.zeros((SEATS + 1, KNOCK_ROUNDS, 32, 2), int)
         self.counts.append(counts)
 
         def decide(views: Array) -> None:
-            view, moves = views[0], _moves(hint, views)
+            view = views[0]
+            moves = _moves(hint, views)
             if view["phase"] == DRAWING:
                 lanes = np.flatnonzero(view["acting"] & view["may_knock"])
-                turn, knocks = np.minimum(view["round"][lanes], KNOCK_ROUNDS - 1), moves[lanes] == KNOCK
+                turn = np.minimum(view["round"][lanes], KNOCK_ROUNDS - 1)
+                knocks = moves[lanes] == KNOCK
                 np.add.at(counts, (view["players"][lanes], turn, view["points"][lanes] // 2, knocks.astype(int)), 1)
 
         return replace(hint, address=0, decide=decide)
@@ -57,7 +60,8 @@ def knocks(network: Array, trials: Trials, sizes: Sequence[int], seconds: float)
         trials.wins([agent] * size, trials.games_in(seconds / len(sizes), [agent] * size))
     counts = np.sum(agent.counts, axis=0)
     players, turn, score = met = np.nonzero(counts.sum(axis=3))
-    chances, knocked = counts[met].sum(axis=1), counts[met][:, 1]
+    chances = counts[met].sum(axis=1)
+    knocked = counts[met][:, 1]
     columns = {"players": players, "turn": turn + 1, "score": score, "chances": chances, "knocks": knocked}
     return pd.DataFrame({**columns, "knock_rate": knocked / chances})
 
@@ -81,29 +85,36 @@ class _Convert(NetworkAgent):
         self.departure, self.counts = departure, [np.zeros(2, int)]  # departures and turns
 
     def policy(self) -> Policy:
-        hint, tips = super().policy(), make_agent("tips").policy()
-        counts, took_for_hint = np.zeros(2, int), np.zeros(LANES, bool)
+        hint = super().policy()
+        tips = make_agent("tips").policy()
+        counts = np.zeros(2, int)
+        took_for_hint = np.zeros(LANES, bool)
         self.counts.append(counts)
 
         def decide(views: Array) -> None:
-            view, by_tips = views[0], _moves(tips, views)
-            tips_memory, view["memory"] = view["memory"].copy(), 0
+            view = views[0]
+            by_tips = _moves(tips, views)
+            tips_memory = view["memory"].copy()
+            view["memory"] = 0
             by_hint = _moves(hint, views)
             departs = _departures_in(view, by_tips, by_hint) == self.departure
             counts[:] += departs.sum(), np.count_nonzero(view["acting"]) * (view["phase"] == DRAWING)
             if view["phase"] == DRAWING:
                 took_for_hint[:] = departs & (by_hint == TAKE)
-            view["move"], view["memory"] = np.where(departs | took_for_hint, by_hint, by_tips), tips_memory
+            view["move"] = np.where(departs | took_for_hint, by_hint, by_tips)
+            view["memory"] = tips_memory
 
         return replace(hint, address=0, decide=decide)
 
 
 def departures(network: Array, trials: Trials, seats: int, seconds: float) -> pd.DataFrame:
     """What a follower of the Tips gains, among others who follow them, by adopting each departure alone."""
-    tips, hint = make_agent("tips"), NetworkAgent("hint", network)
+    tips = make_agent("tips")
+    hint = NetworkAgent("hint", network)
     field = [tips] * (seats - 1)
     games = trials.games_in(seconds / (2 * len(DEPARTURES)), [hint, *field])
-    plain, rows = trials.wins([tips, *field], games), []
+    plain = trials.wins([tips, *field], games)
+    rows = []
     for departure, name in enumerate(DEPARTURES):
         convert = _Convert(network, departure)
         gain = Gain.of(trials.wins([convert, *field], games), plain)
@@ -127,7 +138,8 @@ def input_worths(
     network: Array, mean_inputs: Array, trials: Trials, field: Sequence[Agent], seconds: float
 ) -> pd.DataFrame:
     """The win rate that it loses without each group of inputs. It is not trained again, so these are upper bounds."""
-    hint, rows = NetworkAgent("hint", network), []
+    hint = NetworkAgent("hint", network)
+    rows = []
     games = trials.games_in(seconds / (len(INPUT_GROUPS) + 1), [hint, *field])
     whole = trials.wins([hint, *field], games)
     for group in INPUT_GROUPS:

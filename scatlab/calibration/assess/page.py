@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from scatlab.calibration.assess.assessment import Assessment
     from scatlab.hint.net.model import Model
 
-_SQUARE, _TALL = (2.9, 2.6), (2.7, 3.3)
+_SQUARE = (2.9, 2.6)
+_TALL = (2.7, 3.3)
 
 
 def _interval(row: Mapping[Any, Any], spec: str = ".1f") -> str:
@@ -137,7 +138,8 @@ def _facts(assessment: "Assessment", model: "Model", rivals: Mapping[str, "Model
 
 
 def write_calibration_page(assessment: "Assessment", model: "Model", rivals: Mapping[str, "Model"], path: Path) -> None:
-    (four, two, card, *_), fields = assessment.headline.to_dict("records"), assessment.fields
+    (four, two, card, *_) = assessment.headline.to_dict("records")
+    fields = assessment.fields
     finding = (
         f"It wins {four['win_rate']:.1%} of games against three {four['field']} (95% interval {_interval(four)}), "
         f"where par is 25%. It is surely above par in {(fields['low'] > fields['par']).sum()} of {len(fields)} "

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from scatlab.calibration.assess.assessment import Assessment
 
 WELL_FILLED, FEWEST_CHANCES = 200, 20  # positions in a bin, and turns in a square of a knock chart
-_SCORES, _TURNS = range(30, 14, -1), range(1, 8)
+_SCORES = range(30, 14, -1)
+_TURNS = range(1, 8)
 
 
 def learning_curve(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The win rate against three `threshold:knock=25` as training went on."""
-    ax, curve = shapes.axes(ax, "y"), assessment.curve[assessment.curve["positions"] > 0]
+    ax = shapes.axes(ax, "y")
+    curve = assessment.curve[assessment.curve["positions"] > 0]
     if curve.empty:
         return shapes.say_empty(ax, "No training was recorded")
     millions = curve["positions"] / 1e6
@@ -34,8 +36,10 @@ def field_strength(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The win rate against a field of each built-in agent, in points above par."""
     fields = assessment.fields.assign(edge=lambda rows: 100 * (rows["win_rate"] - rows["par"]))
     edges = fields.pivot_table("edge", "field", "players", sort=False)
-    ax, most = shapes.axes(ax, None, list(edges.index)), float(fields["edge"].abs().quantile(0.85)) or 1.0
-    rows, columns = list(edges.index), [str(players) for players in edges.columns]
+    ax = shapes.axes(ax, None, list(edges.index))
+    most = float(fields["edge"].abs().quantile(0.85)) or 1.0
+    rows = list(edges.index)
+    columns = [str(players) for players in edges.columns]
     shapes.grid(
         ax,
         edges.to_numpy(),
@@ -51,7 +55,8 @@ def field_strength(assessment: "Assessment", ax: Axes | None = None) -> Axes:
 
 
 def _against_the_diagonal(ax: Axes | None, bins: "pd.DataFrame", said: str, found: str) -> Axes:
-    ax, bins = shapes.axes(ax, "both"), bins[bins["positions"] >= WELL_FILLED]
+    ax = shapes.axes(ax, "both")
+    bins = bins[bins["positions"] >= WELL_FILLED]
     if bins.empty:
         return shapes.say_empty(ax, "Too few positions")
     ax.axline((0, 0), slope=1, color=style.MUTED, linewidth=1, linestyle=(0, (4, 3)))
@@ -82,10 +87,12 @@ def knock_reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
 
 def knock_chart(assessment: "Assessment", ax: Axes | None = None, *, players: int = 4) -> Axes:
     """How often the Hint knocks when it may, by score and own turn."""
-    ax, knocks = shapes.axes(ax, None), assessment.knocks
+    ax = shapes.axes(ax, None)
+    knocks = assessment.knocks
     knocks = knocks[(knocks["players"] == players) & (knocks["chances"] >= FEWEST_CHANCES)]
     rates = knocks.pivot(index="score", columns="turn", values="knock_rate").reindex(index=_SCORES, columns=_TURNS)
-    rows, columns = list(map(str, _SCORES)), list(map(str, _TURNS))
+    rows = list(map(str, _SCORES))
+    columns = list(map(str, _TURNS))
     shapes.grid(
         ax,
         100 * rates.to_numpy(float),
@@ -101,7 +108,8 @@ def knock_chart(assessment: "Assessment", ax: Axes | None = None, *, players: in
 
 
 def _in_points(ax: Axes | None, rows: "pd.DataFrame", label: str, value: str, unit: str) -> Axes:
-    ax, points = shapes.axes(ax, "x", list(rows[label])), 100 * rows[[value, "low", "high"]].to_numpy()
+    ax = shapes.axes(ax, "x", list(rows[label]))
+    points = 100 * rows[[value, "low", "high"]].to_numpy()
     texts = [f"{mean:+.1f}".replace("-", "−") for mean in points[:, 0]]
     shapes.dots(ax, list(rows[label]), points, texts, list(np.sign(points[:, 1]) == np.sign(points[:, 2])))
     shapes.reference(ax, 0, vertical=True)

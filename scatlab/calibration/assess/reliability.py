@@ -18,15 +18,18 @@ from scatlab.lab.stats.intervals import Z95
 
 _DECILES = np.linspace(0, 1, 11)
 _GAPS = np.array([0, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 1])
-_POSITIONS_A_GAME, _SECONDS_A_POSITION = 4, 1.2e-4
+_POSITIONS_A_GAME = 4
+_SECONDS_A_POSITION = 1.2e-4
 
 
 class SelfPlay:
     """Positions from whole games among equal Hints, with every legal move rolled out."""
 
     def __init__(self, model: Model, trials: Trials, sizes: Sequence[int], seconds: float) -> None:
-        player, jobs = new_player(model.network), int(seconds / (_SECONDS_A_POSITION * _POSITIONS_A_GAME * LANES))
-        games, stop = trials.fewer_if_long(LANES), Event()
+        player = new_player(model.network)
+        jobs = int(seconds / (_SECONDS_A_POSITION * _POSITIONS_A_GAME * LANES))
+        games = trials.fewer_if_long(LANES)
+        stop = Event()
 
         def play(job: int) -> tuple[Array, Array, Array]:
             seats = sizes[job % len(sizes)]
@@ -63,7 +66,8 @@ class SelfPlay:
 
     def gaps(self) -> pd.DataFrame:
         """What the Hint says that each other move costs, and what it cost in paired rollouts."""
-        values, results = self.samples["values"].clip(0, 1), self.samples["results"] * self.samples["stake"][:, None]
+        values = self.samples["values"].clip(0, 1)
+        results = self.samples["results"] * self.samples["stake"][:, None]
         others = (self.samples["tried"][:, None] >> np.arange(MOVES) & 1 == 1) & ~np.isnan(values)
         others[self._best] = False
         said, found = ((each[self._best][:, None] - each)[others] for each in (values, results))
@@ -72,7 +76,8 @@ class SelfPlay:
 
 def _binned(said: Array, found: Array, games: Array, edges: Array) -> pd.DataFrame:
     """Means by bins of `said`. Positions of one game are not independent, so the interval takes games as the sample."""
-    rows, bins = [], np.digitize(said, edges[1:-1])
+    rows = []
+    bins = np.digitize(said, edges[1:-1])
     for each in np.unique(bins):
         inside = bins == each
         mean = float(found[inside].mean(dtype=float))

@@ -22,7 +22,8 @@ def _span(numbers: list[int], open_end: int = 0) -> str:
 
 def knock_grid(card: Mapping[str, Any], rules: Rules) -> tuple[list[str], dict[str, list[int]]]:
     """The knock table's column headings (own turns) and its rows by players, with equal neighbours merged."""
-    sizes, turns = range(MIN_SEATS, MAX_SEATS + 1), range(1 if rules.first_round_knock else 2, KNOCK_TURNS + 1)
+    sizes = range(MIN_SEATS, MAX_SEATS + 1)
+    turns = range(1 if rules.first_round_knock else 2, KNOCK_TURNS + 1)
     columns = [list(same) for _, same in groupby(turns, lambda turn: [table_score(card, size, turn) for size in sizes])]
     rows = groupby(sizes, lambda players: [table_score(card, players, column[0]) for column in columns])
     return [_span(column, KNOCK_TURNS) for column in columns], {_span(list(same)): row for row, same in rows}

@@ -11,7 +11,8 @@ FRACTIONS = (0.0, 0.25, 0.33, 0.5, 0.67, 0.75, 1.0)
 # Table sizes whose thresholds move together. Fewer rows are easier to learn, and big tables say little about theirs.
 _ROWS = ((2,), (3,), (4, 5), (6, 7, 8, 9))
 _LATER_TURNS = 4
-_KNOCK_STEP, _FRACTION_STEP = 1.5, 0.12
+_KNOCK_STEP = 1.5
+_FRACTION_STEP = 0.12
 # The lowest and highest value, and the size of a step.
 _WHOLE = {
     "last_life": (0, 15, 1.5),
@@ -41,12 +42,14 @@ def _within(value: float, low: int, high: int) -> int:
 
 class CardSpace:
     def __init__(self, origin: Mapping[str, Any], rules: Rules, most_seats: int) -> None:
-        self._origin, self._pairs_count = origin, rules.trips is not None
+        self._origin = origin
+        self._pairs_count = rules.trips is not None
         self._rows = [row for row in _ROWS if row[0] <= most_seats]
         self.size = len(self._rows) + _LATER_TURNS + len(_WHOLE) + len(_SHARES)
 
     def card(self, point: Array) -> dict[str, Any]:
-        origin, steps = self._origin, iter(point.tolist())
+        origin = self._origin
+        steps = iter(point.tolist())
         first = _padded(origin["first_turn"], MAX_SEATS - MIN_SEATS + 1)
         for row, step in zip(self._rows, steps, strict=False):
             for players in row:

@@ -25,7 +25,9 @@ from scatlab.registry import make_agent
 from scatlab.values import MAX_SEED
 
 POOL = ("threshold:knock=22", "threshold:knock=25", "suit-commit", "opponent-aware", "tips")
-_POPULATION, _GENERATIONS, _LINE_UPS = 24, 50, 3
+_POPULATION = 24
+_GENERATIONS = 50
+_LINE_UPS = 3
 # Towards the starting card, so that numbers which hardly matter do not drift with the luck of the deals.
 _PULL = 2e-4
 _SEARCH_SHARE = 0.8  # of the time; the rest is for the check
@@ -47,13 +49,17 @@ class _Trials:
     """Plays cards against random line-ups from the field, until `deadline`."""
 
     def __init__(self, rules: Rules, field: Sequence[Agent], seats: Sequence[int], seed: int, threads: int) -> None:
-        self._rules, self._seats, self._random = rules, cycle(seats), np.random.default_rng(seed)
-        self._field, self._self_play = [agent.policy() for agent in field or map(make_agent, POOL)], not field
+        self._rules = rules
+        self._seats = cycle(seats)
+        self._random = np.random.default_rng(seed)
+        self._field = [agent.policy() for agent in field or map(make_agent, POOL)]
+        self._self_play = not field
         self.pool = ThreadPoolExecutor(threads, thread_name_prefix="scatlab")
         # A user's code may keep state, so it stays on the caller's thread.
         parallel = threads > 1 and all(agent.thread_safe for agent in field)
         self._map: Callable[..., Iterator[float]] = self.pool.map if parallel else map
-        self.games, self.deadline = LANES, 0.0
+        self.games = LANES
+        self.deadline = 0.0
 
     def line_up(self, own_cards: Sequence[Card]) -> _LineUp:
         field = self._field + [card_agent(card).policy() for card in own_cards if self._self_play]
@@ -67,7 +73,8 @@ class _Trials:
 
     def _play(self, job: tuple[Policy, _LineUp]) -> float:
         player, (opponents, seed) = job
-        seats, tables = len(opponents) + 1, Lanes(self._rules, seed)
+        seats = len(opponents) + 1
+        tables = Lanes(self._rules, seed)
         seatings = np.array([[*range(seats), dealer] for dealer in range(seats)])
         tables.seat([player, *opponents], np.arange(self.games - self.games % seats), seatings)
         for _ in tables.play():
@@ -78,10 +85,12 @@ class _Trials:
 
 def _search(trials: _Trials, space: CardSpace, seed: int, tick: Callable[[], None]) -> Card:
     optimiser = SepCMA(np.zeros(space.size), 1.0, seed=seed % 2**32, population_size=_POPULATION)
-    centres, planned = [np.zeros(space.size)], (trials.deadline - time.monotonic()) / _GENERATIONS
+    centres = [np.zeros(space.size)]
+    planned = (trials.deadline - time.monotonic()) / _GENERATIONS
     with suppress(_OutOfTimeError):
         for generation in count():
-            began, points = time.monotonic(), [optimiser.ask() for _ in range(_POPULATION)]
+            began = time.monotonic()
+            points = [optimiser.ask() for _ in range(_POPULATION)]
             line_ups = [trials.line_up([space.card(centres[-1])] * 2) for _ in range(_LINE_UPS)]
             results = trials.results([space.card(point) for point in points], line_ups).mean(axis=1)
             results -= _PULL * np.square(points).sum(axis=1)
@@ -120,7 +129,8 @@ def tune_card(
 
     An empty `field` means `POOL` and the card itself. `progress` is given the share of the time used, from 0 to 1.
     """
-    began, first = time.monotonic(), checked_card(STARTING_CARD if start is None else start)
+    began = time.monotonic()
+    first = checked_card(STARTING_CARD if start is None else start)
     if not seats:
         raise ScatlabError("give at least one number of players to tune the card for")
     for players in seats:

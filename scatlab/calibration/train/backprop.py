@@ -30,9 +30,12 @@ from scatlab.hint.net.layout import (
 from scatlab.hint.net.network import forward
 
 BATCH = 1024
-_MOMENTUM, _SMOOTHING, _DECAY = 0.9, 0.998, 0.02
+_MOMENTUM = 0.9
+_SMOOTHING = 0.998
+_DECAY = 0.02
 # The two side outputs count for little, so that the network spends itself on telling moves apart.
-OUTLOOK_WEIGHT, SAFETY_WEIGHT = 0.08, 0.03
+OUTLOOK_WEIGHT = 0.08
+SAFETY_WEIGHT = 0.03
 # The later layers' weights, transposed.
 BACKWARD = np.dtype(
     [
@@ -43,18 +46,22 @@ BACKWARD = np.dtype(
     ]
 )
 _ERRORS = np.dtype(ACTIVATIONS)
-_new_thought, _new_errors = stack_record(THOUGHT), stack_record(_ERRORS)
+_new_thought = stack_record(THOUGHT)
+_new_errors = stack_record(_ERRORS)
 
 
 @inline
 def _output_errors(sample: Record, outputs: Record, errors: Record) -> None:
     """The loss is squared error: for moves, about their mean, since luck shifts all of a position's results alike."""
-    weight, tried, shift = math.sqrt(4 * sample.stake), 0, 0.0
+    weight = math.sqrt(4 * sample.stake)
+    tried = 0
+    shift = 0.0
     for output in range(OUTPUT_COUNT):
         errors[output] = 0
     for move in range(MOVES):
         if sample.tried >> move & 1:
-            tried, shift = tried + 1, shift + outputs[move] - sample.results[move]
+            tried = tried + 1
+            shift = shift + outputs[move] - sample.results[move]
     for move in range(MOVES):
         if sample.tried >> move & 1:
             errors[move] = weight * (outputs[move] - sample.results[move] - shift / tried)
@@ -74,7 +81,8 @@ def _through_rectifier(errors: Record, hidden: Record, bias: Record) -> None:
 
 @kernel
 def _add_gradient(network: Record, backward: Record, gradient: Record, sample: Record) -> None:
-    thought, errors = _new_thought(), _new_errors()
+    thought = _new_thought()
+    errors = _new_errors()
     for index in range(INPUT_COUNT):
         thought.inputs.flat[index] = sample.inputs[index]
     forward(network, thought)
@@ -111,7 +119,8 @@ def _transpose(weights: Record, transposed: Record) -> None:
 
 @entry
 def _round_network(floats: Array, networks: Array) -> None:
-    exact, network = floats[0], networks[0]
+    exact = floats[0]
+    network = networks[0]
     for row in range(INPUT_COUNT):
         for unit in range(WIDE):
             network.weights0[row, unit] = np.int32(np.rint(exact.weights0[row, unit] * f32(FIXED_ONE / ONE)))
@@ -125,7 +134,8 @@ def _round_network(floats: Array, networks: Array) -> None:
 @entry
 def sum_gradients(networks: Array, backwards: Array, gradients: Array, samples: Array, picks: Array) -> None:
     """Adds the gradients of the samples picked. They are taken at the rounded weights, so training allows for those."""
-    network, backward = networks[0], backwards[0]
+    network = networks[0]
+    backward = backwards[0]
     _transpose(network.weights1, backward.weights1)
     _transpose(network.weights2, backward.weights2)
     _transpose(network.weights3, backward.weights3)
@@ -155,7 +165,8 @@ def rounded(floats: Array) -> Array:
 
 
 def random_network(seed: int) -> Array:
-    network, generator = np.zeros(1, FLOAT_NETWORK), np.random.default_rng(seed)
+    network = np.zeros(1, FLOAT_NETWORK)
+    generator = np.random.default_rng(seed)
     for name, spread in (("weights0", 0.08), ("weights1", 0.12), ("weights2", 0.16), ("weights3", 0.005)):
         network[name] = generator.normal(0, spread, network.dtype[name].shape)
     # A beginner that knocks at once keeps its first hands short. One that only takes discards would never end them.
@@ -171,9 +182,12 @@ class Learner:
         self._exact[:] = network.astype(FLOAT_NETWORK)
         self._exact["weights0"] *= ONE / FIXED_ONE
         self._exact["bias0"] /= FIXED_ONE
-        self._average[:], self._network, self._backward = self._exact, new_record(NETWORK), new_record(BACKWARD)
+        self._average[:] = self._exact
+        self._network = new_record(NETWORK)
+        self._backward = new_record(BACKWARD)
         self._mean, self._square = np.zeros((2, FLOAT_NETWORK.itemsize // 4), "f4")
-        self._samples, self._generator = np.zeros(memory, SAMPLE), np.random.default_rng(seed)
+        self._samples = np.zeros(memory, SAMPLE)
+        self._generator = np.random.default_rng(seed)
         self.positions = self._steps = 0
 
     def network(self) -> Array:

@@ -8,13 +8,16 @@ from scatlab.hint.net.layout import STANDING
 _LIVES = np.arange(STANDING["by_lives"].shape[1])
 # In a race between two random walks, the log odds are close to 2.4 times the difference of the roots of their lives.
 _BY_LIVES = np.column_stack([np.sqrt(_LIVES), _LIVES == 1, _LIVES == 2])
-_RACE, _TERMS = 2.4, _BY_LIVES.shape[1]
-_MEMORY, _PRIOR = 0.995, 200.0
+_RACE = 2.4
+_TERMS = _BY_LIVES.shape[1]
+_MEMORY = 0.995
+_PRIOR = 200.0
 
 
 def first_standing() -> Array:
     standing = np.zeros(1, STANDING)
-    standing["by_lives"], standing["by_order"] = np.exp(_RACE * np.sqrt(_LIVES)) * (_LIVES > 0), 1
+    standing["by_lives"] = np.exp(_RACE * np.sqrt(_LIVES)) * (_LIVES > 0)
+    standing["by_order"] = 1
     return standing
 
 
@@ -42,8 +45,10 @@ class StandingFit:
             self._weights[players] += np.linalg.solve(firmness, centred[won].sum(axis=0))
 
     def standing(self) -> Array:
-        standing, logs = np.zeros(1, STANDING), self._weights[:, :_TERMS] @ _BY_LIVES.T
+        standing = np.zeros(1, STANDING)
+        logs = self._weights[:, :_TERMS] @ _BY_LIVES.T
         # However few the games, another life is always worth something.
         logs = np.maximum.accumulate(logs[:, 1:] - 0.01 * _LIVES[1:], axis=1) + 0.01 * _LIVES[1:]
-        standing["by_lives"][0, :, 1:], standing["by_order"] = np.exp(logs), np.exp(self._weights[:, _TERMS:])
+        standing["by_lives"][0, :, 1:] = np.exp(logs)
+        standing["by_order"] = np.exp(self._weights[:, _TERMS:])
         return standing

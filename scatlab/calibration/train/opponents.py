@@ -26,7 +26,9 @@ class Opponents:
     """`field` replaces the pool. A little self-play remains, since the Hint's chances are those among equals."""
 
     def __init__(self, field: Sequence[Agent], seats: Sequence[int], generator: np.random.Generator) -> None:
-        self._field, self._sizes, self._random = field, seats, generator
+        self._field = field
+        self._sizes = seats
+        self._random = generator
         self._shares = np.array([_TABLE_SHARES[size] for size in seats]) / sum(_TABLE_SHARES[size] for size in seats)
 
     def _opponent(self, network: Array) -> Agent:
@@ -34,7 +36,8 @@ class Opponents:
         random = self._random
         if self._field:
             return self._field[int(random.integers(len(self._field)))]
-        kind, knock = random.random(), round(random.triangular(19, 25, 30))
+        kind = random.random()
+        knock = round(random.triangular(19, 25, 30))
         if kind < 0.08:
             # Without rash knockers it would learn that a poor hand is lost whatever it does.
             return make_agent(f"threshold:knock={random.integers(8, 20)}")
@@ -50,7 +53,8 @@ class Opponents:
 
     def line_up(self, network: Array) -> LineUp:
         random = self._random
-        others, kind = random.choice(self._sizes, p=self._shares) - 1, random.random()
+        others = random.choice(self._sizes, p=self._shares) - 1
+        kind = random.random()
         if kind < (_SELF_PLAY_BESIDE_A_FIELD if self._field else _SELF_PLAY):
             seats: list[Agent | None] = [None] * others
         elif self._field:

@@ -47,9 +47,11 @@ SAMPLE = np.dtype(
     align=True,
 )
 # A move is always tried if it seems to cost less than _CLOSE stakes, and the less often the worse it seems.
-_CLOSE, _RARELY = 0.05, 0.1
+_CLOSE = 0.05
+_RARELY = 0.1
 _LATE_ROUND = 8  # later positions are sampled less, or a few endless hands would take all the time
-_new_thought, _new_order = stack_record(THOUGHT), stack_record(np.dtype([("places", "u1", (64,))]))
+_new_thought = stack_record(THOUGHT)
+_new_order = stack_record(np.dtype([("places", "u1", (64,))]))
 
 
 def _byte_rows() -> Array:
@@ -73,7 +75,8 @@ def _chance(key: int, counter: int) -> float:
 
 @inline
 def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int, close: float) -> int:
-    moves, tried = legal_moves(view, lane), 1 << best
+    moves = legal_moves(view, lane)
+    tried = 1 << best
     if view.phase == DRAWING and view.knocker[lane] != NOBODY and _chance(key, MOVES + 1) < _RARELY:
         moves |= 1 << KEEP  # so that a model has some idea of standing pat, should it meet that rule
     for move in range(MOVES):
@@ -87,7 +90,8 @@ def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int,
 def _copy_lane(source: Record, source_bytes: Array, lane: int, twin: Record, twin_bytes: Array, copy: int) -> None:
     for row in _BYTE_ROWS:
         twin_bytes[row + u64(copy)] = source_bytes[row + u64(lane)]
-    twin.seen.turn[copy], twin.seen.noise[copy] = source.seen.turn[lane], source.seen.noise[lane]
+    twin.seen.turn[copy] = source.seen.turn[lane]
+    twin.seen.noise[copy] = source.seen.noise[lane]
     for turn in range(source.seen.turn[lane]):
         for column in range(4):
             twin.seen.history[copy, turn, column] = source.seen.history[lane, turn, column]
@@ -96,7 +100,8 @@ def _copy_lane(source: Record, source_bytes: Array, lane: int, twin: Record, twi
 @kernel
 def _stack_stock(source: Record, lane: int, twin: Record, copy: int, key: int, skip: bool) -> None:
     """Gives the copy the source's stock in an order fixed by `key`; if `skip`, with the top card at the bottom."""
-    size, places = i64(source.seen.stock_size[lane]), _new_order().places
+    size = i64(source.seen.stock_size[lane])
+    places = _new_order().places
     twin.stock_key[copy] = key
     for place in range(64):
         twin.stock[copy, place] = place if skip else source.stock[lane, place]
@@ -115,7 +120,10 @@ def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Recor
         sample.inputs[index] = thought.inputs.flat[index]
     sample.chance, sample.stake = chance_and_stake(standing, view, lane)
     sample.safety = value_moves(standing, view, lane, thought, sample.values)
-    sample.tried, sample.best, sample.game, sample.seat = tried, best, t.job[lane], view.seat
+    sample.tried = tried
+    sample.best = best
+    sample.game = t.job[lane]
+    sample.seat = view.seat
     sample.lives = view.lives[view.seat, lane]
 
 
@@ -132,11 +140,19 @@ def _branch(
     close: float,
 ) -> int:
     """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled."""
-    t, twin, thought = states[0], twins[0], _new_thought()
-    view, count, copies = t.seen, 0, 0
-    twin.stage, twin.seen.seat, twin.seen.phase = t.stage, view.seat, view.phase
+    t = states[0]
+    twin = twins[0]
+    thought = _new_thought()
+    view = t.seen
+    count = 0
+    copies = 0
+    twin.stage = t.stage
+    twin.seen.seat = view.seat
+    twin.seen.phase = view.phase
     for lane in range(LANES):
-        twin.status[lane], twin.action[lane], twin.seen.acting[lane] = VACANT, NO_ACTION, 0
+        twin.status[lane] = VACANT
+        twin.action[lane] = NO_ACTION
+        twin.seen.acting[lane] = 0
     for lane in range(LANES):
         if not view.acting[lane] or recalls_throw(view, lane):
             continue
@@ -166,7 +182,9 @@ def _branch(
 
 @entry
 def _collect(states: Array, twins: Array, standings: Array, samples: Array) -> None:
-    view, twin, copy = states[0].seen, twins[0], 0
+    view = states[0].seen
+    twin = twins[0]
+    copy = 0
     for sample in samples:
         for move in range(MOVES):
             if sample.tried >> move & 1:
@@ -199,14 +217,18 @@ def sample_games(
 
     Raises CancelledError soon after `stopped()` turns true.
     """
-    hint, count = hint_policy("hint", player), len(seats)
+    hint = hint_policy("hint", player)
+    count = len(seats)
     seatings = np.array([(*range(count), dealer) for dealer in range(count)])
-    tables, twin = Lanes(rules, seed, keep=KEEP_HANDS), Lanes(rules, seed)
+    tables = Lanes(rules, seed, keep=KEEP_HANDS)
+    twin = Lanes(rules, seed)
     tables.seat([policy or replace(hint, address=0) for policy in seats], np.arange(games), seatings)
     twin.seat([policy or hint for policy in seats], np.zeros(0), seatings)
     twin.state["one_hand"] = True
     memory = tables.states, tables.states.view("u1"), twin.states, twin.states.view("u1")
-    fresh, samples, hands = np.zeros(LANES // 2, SAMPLE), [np.zeros(0, "u1")], []
+    fresh = np.zeros(LANES // 2, SAMPLE)
+    samples = [np.zeros(0, "u1")]
+    hands = []
     while (status := tables.advance()) != DONE:
         if stopped():
             raise CancelledError

@@ -25,7 +25,9 @@ _MEMORY, _REUSE = 400_000, 2.5  # samples kept, and how often each is learnt fro
 _SHARE, _SHARE_ALONE = 0.4, 0.8  # of the learner's positions are rolled out; with one seat, it has few
 _FIRST_RATE, _LATER_RATE = 1.2e-3, 2e-4  # from scratch, and on from a trained network
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
-_BEGINNER_POSITIONS, _BEGINNER_TURN_LIMIT, _BEGINNER_STEPS = 150_000, 40, 20
+_BEGINNER_POSITIONS = 150_000
+_BEGINNER_TURN_LIMIT = 40
+_BEGINNER_STEPS = 20
 
 
 class Trainer:
@@ -34,10 +36,14 @@ class Trainer:
     def __init__(self, start: Model, request: Request, *, seed: int, positions: int = 0) -> None:
         """`positions` have been learnt from already, by a calibration that was stopped."""
         self._random = np.random.default_rng([seed, positions])
-        self._learner, self._fit = Learner(start.network, self._new_seed(), _MEMORY), StandingFit(start.standing)
-        self._rules, self._opponents = request.rules, Opponents(request.field, request.sizes, self._random)
-        self._from_scratch, self._earlier_positions = request.from_scratch, positions
-        self._stop, self._pool = Event(), ThreadPoolExecutor(request.threads, thread_name_prefix="scatlab")
+        self._learner = Learner(start.network, self._new_seed(), _MEMORY)
+        self._fit = StandingFit(start.standing)
+        self._rules = request.rules
+        self._opponents = Opponents(request.field, request.sizes, self._random)
+        self._from_scratch = request.from_scratch
+        self._earlier_positions = positions
+        self._stop = Event()
+        self._pool = ThreadPoolExecutor(request.threads, thread_name_prefix="scatlab")
         # A user's code may keep state, so it stays on the caller's thread.
         self._jobs_ahead = request.threads + 2 if all(agent.thread_safe for agent in request.field) else 0
         self._jobs: deque[Future[Sampled]] = deque()
@@ -82,7 +88,8 @@ class Trainer:
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
-        network, rules = self.network(), Rules(turn_limit=_BEGINNER_TURN_LIMIT)
+        network = self.network()
+        rules = Rules(turn_limit=_BEGINNER_TURN_LIMIT)
         spare = Learner(network, 0, BATCH)
         spare.remember(
             sample_games(rules, [None] * 2, new_player(network), self.standing(), 0, games=2, share=1).samples

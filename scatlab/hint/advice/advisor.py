@@ -53,7 +53,9 @@ class Hint:
 
     def __init__(self, model: ModelLike | Model = None) -> None:
         self._model = model if isinstance(model, Model) else load_model(model)
-        self._judge, self._lock, self._caveat = Judge(self._model), threading.Lock(), lru_cache(64)(self._model.caveat)
+        self._judge = Judge(self._model)
+        self._lock = threading.Lock()
+        self._caveat = lru_cache(64)(self._model.caveat)
 
     def advise(self, position: Position | Mapping[str, Any]) -> dict[str, Any]:
         """The best `move`, its `reason`, and all `options`, best first, each with its chance of winning the game.

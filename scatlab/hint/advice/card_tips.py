@@ -68,7 +68,8 @@ def _knocking(card: Card, rules: Rules) -> str:
         return max(rules.min_knock, table_score(card, players, turn))
 
     first = 1 if rules.first_round_knock else 2
-    early, late = least(4, first), least(4, KNOCK_TURNS)
+    early = least(4, first)
+    late = least(4, KNOCK_TURNS)
     opening = f"Don’t wait for {_PAGE_KNOCK}. " if early < _PAGE_KNOCK else ""
     if early == late:
         tip = f"{opening}With four players, knock with {early} on any turn."

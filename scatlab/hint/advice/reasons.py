@@ -43,10 +43,15 @@ def _twins(hand: Sequence[Card]) -> int:
 
 class _Explainer:
     def __init__(self, position: Position, options: Sequence[Option], safety: float) -> None:
-        self.position, self.options, self.safety = position, options, safety
-        self.hand, self.score, self.trips = position.hand, position.score, position.rules.trips
+        self.position = position
+        self.options = options
+        self.safety = safety
+        self.hand = position.hand
+        self.score = position.score
+        self.trips = position.rules.trips
         self.fourth = position.drawn.card if position.drawn else position.pile[-1]
-        self.stock, self.last_turn = position.possible_stock(), position.knocker is not None
+        self.stock = position.possible_stock()
+        self.last_turn = position.knocker is not None
         following = next_seat(position.seat, position.lives)
         self.next_moves = following != position.knocker
         self.next_holds = position.known[following] if self.next_moves else []
@@ -57,7 +62,8 @@ class _Explainer:
 
     def count_over(self, hand: Sequence[Card], points: float) -> int:
         """How many cards that may be in the stock would lift the hand over `points`, which is its score or more."""
-        totals, (low, middle, high) = [0, 0, 0, 0], sorted(hand)
+        totals = [0, 0, 0, 0]
+        (low, middle, high) = sorted(hand)
         for card in (middle, high) if low & 3 == middle & 3 == high & 3 else hand:
             totals[card & 3] += VALUES[card >> 2]
         cards = 0
@@ -81,14 +87,20 @@ class _Explainer:
 
     def prospect(self, throw: Card, other: Card) -> str | None:
         """The score that this throw’s hand reaches more often than the other’s, weighed by the points it would gain."""
-        ours, theirs, least = self.kept(throw), self.kept(other), self.after[other]
-        lead, goal, outs = 0.0, 0, 0
+        ours = self.kept(throw)
+        theirs = self.kept(other)
+        least = self.after[other]
+        lead = 0.0
+        goal = 0
+        outs = 0
         for target in TARGETS:
             points = _JUST_UNDER_31 if target == 31 else target - 1
             if points >= least and (count := self.count_over(ours, points)):
                 weight = (count - self.count_over(theirs, points)) * (target - least)
                 if weight > lead:
-                    lead, goal, outs = weight, target, count
+                    lead = weight
+                    goal = target
+                    outs = count
         if not outs:
             return None
         if goal < 31 and self.trips and outs == (_twins(ours) & self.stock).bit_count():
@@ -100,7 +112,8 @@ class _Explainer:
         taken = self.wanted_for(other)
         if taken is not None and (self.wanted_for(throw) is None or other.value > throw.value):
             return _say("starves", card=_SYMBOLS[other], taken=_SYMBOLS[taken])
-        higher, card = other.value > throw.value, _SYMBOLS[other]
+        higher = other.value > throw.value
+        card = _SYMBOLS[other]
         if self.last_turn:
             return _say("holds_back", card=card) if higher and self.next_moves else None
         return self.prospect(throw, other) or (_say("higher_cards", card=card) if higher else None)
@@ -112,7 +125,8 @@ class _Explainer:
         return _say("trips") if self.trips and len({card >> 2 for card in self.kept(throw)}) == 1 else ""
 
     def throwing(self, throw: Card) -> str:
-        card, after = _SYMBOLS[throw], self.after[throw]
+        card = _SYMBOLS[throw]
+        after = self.after[throw]
         other = max([other for _, _, other in self.options[1:] if other is not None], key=self.after.__getitem__)
         most = self.after[other]
         if after < most:
@@ -138,7 +152,8 @@ class _Explainer:
         return self.after[throw], throw
 
     def drawing(self) -> str:
-        card, (after, throw) = _SYMBOLS[self.fourth], self.best_take()
+        card = _SYMBOLS[self.fourth]
+        (after, throw) = self.best_take()
         count = self.count_over(self.hand, max(after, self.score))
         if after <= self.score:
             return _say("stock" if count else "stock_stuck", card=card, score=self.score, outs=self.outs(count))
@@ -153,7 +168,9 @@ class _Explainer:
         return _say("stock_over_take", card=card, score=self.score, after=after, why=why)
 
     def knocking(self) -> str:
-        after, count, why = self.best_take()[0], self.count_over(self.hand, self.score), ""
+        after = self.best_take()[0]
+        count = self.count_over(self.hand, self.score)
+        why = ""
         if after > self.score:
             why = _say("over_take", card=_SYMBOLS[self.fourth], after=after)
         elif self.safety < SAFE and self.are_few(count):
@@ -179,7 +196,8 @@ class _Explainer:
             return ""
         if all(option.action != "knock" for option in self.options):
             return _say("no_knock_yet")
-        odds, lives = _odds(self.safety), self.position.lives[self.position.seat]
+        odds = _odds(self.safety)
+        lives = self.position.lives[self.position.seat]
         if self.safety < SAFE:
             fatal = _say("out_if_lowest") if lives <= self.position.rules.knock_penalty else ""
             return _say("wait_risky", score=self.score, odds=odds, why=_say("last_life") if lives == 1 else fatal)

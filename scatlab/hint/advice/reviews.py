@@ -56,7 +56,8 @@ class ReviewRow(NamedTuple):
 def _graded(hand: Hand, move: str, hint: Hint) -> GradedMove:
     position = hand.position()
     answer = hint.advise(position)
-    chances, better = {option["move"]: option["value"] for option in answer["options"]}, answer["move"]
+    chances = {option["move"]: option["value"] for option in answer["options"]}
+    better = answer["move"]
     cost = round(100 * (chances[better] - chances[move]), 2)
     grade = BEST if move == better else next(word for word, least in GRADES.items() if cost >= least)
     turn = len(hand.turns) + 1
@@ -65,7 +66,8 @@ def _graded(hand: Hand, move: str, hint: Hint) -> GradedMove:
 
 def review_hand(hand: Hand, hint: Hint, seats: Collection[int] | None = None) -> list[GradedMove]:
     """The moves of these seats, or of all, in order of play. A draw and its throw are two moves."""
-    again, moves = hand.restarted(), []
+    again = hand.restarted()
+    moves = []
     for turn in hand.turns:
         wanted = seats is None or turn.seat in seats
         if wanted:

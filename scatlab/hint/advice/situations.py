@@ -15,7 +15,9 @@ from scatlab.game.position import Position
 from scatlab.game.public import Drawn, Turn
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, parse_rules, read_lives, write_lives
 
-USUAL_PLAYERS, USUAL_KNOCK_TURN, MAX_TURN = 4, 3, 23
+USUAL_PLAYERS = 4
+USUAL_KNOCK_TURN = 3
+MAX_TURN = 23
 _NEXT = 1
 # Ranks in the order in which they are made up as discards: low and middling ones mixed, as people throw them.
 _FILLER_RANKS = (3, 1, 5, 0, 4, 2, 6, 7, 8, 9, 10, 11, 12)
@@ -101,7 +103,8 @@ def _history(
     seats: Sequence[int], knocked: int, taken: Sequence[Card], top: Card, fillers: Iterator[Card]
 ) -> tuple[Card, list[Turn]]:
     """The upcard and the turns, built backwards from the top discard."""
-    turns, waiting = [], list(taken)
+    turns = []
+    waiting = list(taken)
     for ago, seat in enumerate(reversed(seats), 1):
         if ago == knocked:
             turns.append(Turn(seat, "knock"))
@@ -121,7 +124,8 @@ def _order_in_words(place: int, players: int) -> str:
 
 
 def assume(said: Situation) -> tuple[Position, list[str]]:
-    rules, hand = parse_rules(said.rules), parse_cards(said.hand)
+    rules = parse_rules(said.rules)
+    hand = parse_cards(said.hand)
     if len(hand) != 3:
         advice = ": give the card that you drew apart, as drawn" if len(hand) == 4 else ""
         raise ScatlabError(f"a hand holds 3 cards, not {len(hand)}{advice}")

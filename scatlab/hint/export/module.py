@@ -17,7 +17,8 @@ from scatlab.hint.net.model import CAVEAT, Model
 from scatlab.version import __version__
 
 SOURCE = Path(__file__).with_name("js")
-MODULE, MODEL_MODULE = "hint.mjs", "hint/model.mjs"
+MODULE = "hint.mjs"
+MODEL_MODULE = "hint/model.mjs"
 
 
 def _house_rules() -> Iterator[tuple[str, dict[str, Any]]]:

@@ -14,27 +14,35 @@ _TIE_BREAK = 1e-9
 @kernel
 def chance_after(standing: Record, view: Record, lane: int, seat: int, others_lose: int) -> float:
     """The chance once the lane's hand is over, with its lives as they are, less `others_lose` for every other seat."""
-    seats, players = i64(view.seats), 0
+    seats = i64(view.seats)
+    players = 0
     for other in range(seats):
         players += view.lives[other, lane] > others_lose * (other != seat)
-    own, total, met = 0.0, 0.0, 0
+    own = 0.0
+    total = 0.0
+    met = 0
     for step in range(1, seats + 1):
         other = (view.dealer[lane] + step) % seats
         lives = view.lives[other, lane] - others_lose * (other != seat)
         if lives > 0:
             # The first seat met deals the next hand, and so plays last.
             strength = standing.by_lives[players, lives] * standing.by_order[players, (met + players - 1) % players]
-            own, total, met = strength if other == seat else own, total + strength, met + 1
+            own = strength if other == seat else own
+            total = total + strength
+            met = met + 1
     return own / total
 
 
 @inline
 def chance_and_stake(standing: Record, view: Record, lane: int) -> tuple[float, float]:
     """For the seat to move: its chance by the lives alone, and the stake, which is what one life is worth to it."""
-    players, lives, total = view.players[lane], i64(view.lives[view.seat, lane]), 0.0
+    players = view.players[lane]
+    lives = i64(view.lives[view.seat, lane])
+    total = 0.0
     for seat in range(view.seats):
         total += standing.by_lives[players, view.lives[seat, lane]]
-    own, poorer = standing.by_lives[players, lives], standing.by_lives[players, lives - 1]
+    own = standing.by_lives[players, lives]
+    poorer = standing.by_lives[players, lives - 1]
     return own / total, own / total - poorer / (total - own + poorer)
 
 

@@ -41,7 +41,8 @@ _INDEX = np.zeros(256, "u1")
 _INDEX[_DECK] = np.arange(64)
 # What each seat was seen to do. The first eight columns are by suit: the highest value that it threw, or left on the
 # pile for the stock, since it last took a card of that suit.
-_THREW, _PASSED = 0, 4
+_THREW = 0
+_PASSED = 4
 _TURNS, _TAKES, _IDLE, _LAST_THROWN, _HIGH_THROWN, _SWAPPED_OUT, _UPGRADED_FROM, _SWITCHED = range(8, 16)
 _NOTES = np.dtype(
     [
@@ -78,11 +79,14 @@ def _forget_pile(notes: Record) -> None:
 @inline
 def _note_draw(notes: Record, seat: int, taken: int, top: int, thrown: int) -> None:
     """`taken` is 0 after a draw from the stock."""
-    seen, value, suit = notes.seen, _worth(thrown), u8(thrown & 3)
+    seen = notes.seen
+    value = _worth(thrown)
+    suit = u8(thrown & 3)
     if taken:
         seen[seat, _THREW + (taken & 3)] = seen[seat, _PASSED + (taken & 3)] = 0
         seen[seat, _TAKES] += 1
-        seen[seat, _IDLE], seen[seat, _SWAPPED_OUT] = 0, value
+        seen[seat, _IDLE] = 0
+        seen[seat, _SWAPPED_OUT] = value
         seen[seat, _SWITCHED] = notes.taken_suits[seat] & ~(1 << (taken & 3)) != 0
         seen[seat, _UPGRADED_FROM] *= 1 - seen[seat, _SWITCHED]
         notes.taken_suits[seat] = 1 << (taken & 3)
@@ -106,7 +110,9 @@ def _read_history(view: Record, lane: int, notes: Record) -> None:
             notes.seen[seat, column] = 0
         for suit in range(4):
             notes.known[seat, suit] = notes.known_count[seat, suit] = 0
-    top, stock, pile = view.upcard[lane], 51 - 3 * i64(view.players[lane]), 1
+    top = view.upcard[lane]
+    stock = 51 - 3 * i64(view.players[lane])
+    pile = 1
     notes.unseen[_INDEX[top]] = 0
     for turn in range(view.turn[lane]):
         action = view.history[lane, turn, ACTION]
@@ -116,10 +122,12 @@ def _read_history(view: Record, lane: int, notes: Record) -> None:
             thrown = view.history[lane, turn, THROWN]
             _note_draw(notes, view.history[lane, turn, WHO], view.history[lane, turn, SHOWN], top, thrown)
             top = thrown
-            stock, pile = stock - (action == STOCK), pile + (action == STOCK)
+            stock = stock - (action == STOCK)
+            pile = pile + (action == STOCK)
             if stock == 0:
                 _forget_pile(notes)
-                stock, pile = pile - 1, 1
+                stock = pile - 1
+                pile = 1
             notes.unseen[_INDEX[top]] = 0
     for seat in range(view.seats):
         for place in range(3):
@@ -134,13 +142,19 @@ def _read_history(view: Record, lane: int, notes: Record) -> None:
 @inline
 def _describe_opponent(notes: Record, x: Record, seat: int, side: int) -> int:
     """Adds a seat to its side. Returns the most that it is known to hold in one suit."""
-    seen, suit, shunned, high_passed, cards = notes.seen, 0, 0, 0, 0
+    seen = notes.seen
+    suit = 0
+    shunned = 0
+    high_passed = 0
+    cards = 0
     for each in range(4):
         suit = each if notes.known[seat, each] > notes.known[seat, suit] else suit
         shunned += max(seen[seat, _THREW + each], seen[seat, _PASSED + each]) >= 7
         high_passed = max(high_passed, seen[seat, _PASSED + each])
         cards += notes.known_count[seat, each]
-    total, suited, turns = i64(notes.known[seat, suit]), i64(notes.known_count[seat, suit]), seen[seat, _TURNS]
+    total = i64(notes.known[seat, suit])
+    suited = i64(notes.known_count[seat, suit])
+    turns = seen[seat, _TURNS]
     if suited:
         notes.rivals[suit] += 1
         x.known_suited[side, suited - 1] += ONE
@@ -166,8 +180,14 @@ def _describe_opponent(notes: Record, x: Record, seat: int, side: int) -> int:
 
 @inline
 def _describe_table(view: Record, lane: int, notes: Record, x: Record) -> None:
-    players, knocker, turn = i64(view.players[lane]), i64(view.knocker[lane]), i64(view.turn[lane])
-    seat, passed, least, most, done = i64(view.seat), 0, 31, 0, False
+    players = i64(view.players[lane])
+    knocker = i64(view.knocker[lane])
+    turn = i64(view.turn[lane])
+    seat = i64(view.seat)
+    passed = 0
+    least = 31
+    most = 0
+    done = False
     for suit in range(4):
         notes.rivals[suit] = 0
     while passed < players - 1:
@@ -177,24 +197,34 @@ def _describe_table(view: Record, lane: int, notes: Record, x: Record) -> None:
             continue
         passed += 1
         side = NEXT if passed == 1 else PREVIOUS if passed == players - 1 else BETWEEN
-        notes.next, notes.previous = seat if passed == 1 else notes.next, seat
+        notes.next = seat if passed == 1 else notes.next
+        notes.previous = seat
         known = _describe_opponent(notes, x, seat, side)
-        least, most = min(least, known), max(most, known)
+        least = min(least, known)
+        most = max(most, known)
         x.unknown_players[0] += ONE // 2 * (known == 0)
         x.their_lives_are[side, min(lives, 4) - 1] += ONE
         x.their_lives[side] += 2 * max(0, lives - 4)
         if seat == knocker:
             done = True
-            x.is_knocker[side], x.knocked[0], x.knocker_known[0] = ONE, ONE, known
+            x.is_knocker[side] = ONE
+            x.knocked[0] = ONE
+            x.knocker_known[0] = known
             x.still_to_move[0] = ONE // 2 * (passed - 1)
             x.knock_round_is[min(notes.knock_turn // players, LAST_KNOCK_ROUND)] = ONE
         x.is_done[side] += ONE * done
-    lives, rounds = i64(view.lives[view.seat, lane]), i64(u16(turn) // u16(players))
-    x.least_known[0], x.most_known[0] = least, most
-    x.lives_are[min(lives, 4) - 1], x.lives[0] = ONE, 2 * max(0, lives - 4)
-    x.players_are[players - 2], x.opponents[0] = ONE, 4 * (players - 2)
-    x.round_is[min(rounds, LAST_ROUND)], x.round[0] = ONE, 3 * min(rounds, 16)
-    x.moved_before[0], x.deals[0] = 4 * (turn - rounds * players), ONE * (view.dealer[lane] == view.seat)
+    lives = i64(view.lives[view.seat, lane])
+    rounds = i64(u16(turn) // u16(players))
+    x.least_known[0] = least
+    x.most_known[0] = most
+    x.lives_are[min(lives, 4) - 1] = ONE
+    x.lives[0] = 2 * max(0, lives - 4)
+    x.players_are[players - 2] = ONE
+    x.opponents[0] = 4 * (players - 2)
+    x.round_is[min(rounds, LAST_ROUND)] = ONE
+    x.round[0] = 3 * min(rounds, 16)
+    x.moved_before[0] = 4 * (turn - rounds * players)
+    x.deals[0] = ONE * (view.dealer[lane] == view.seat)
     x.stock_low[0] = 2 * max(0, 10 - i64(view.stock_size[lane]))
     x.limit_near[0] = 2 * max(0, 10 - max(0, i64(view.rules.turn_limit) - turn))
     x.from_stock[0] = ONE * (view.phase == THROWING and view.took[lane] == 0)
@@ -212,7 +242,8 @@ def _look_ahead(notes: Record, place: int, card: int, points: int, first: int, s
     for index in range(64):
         best = max(notes.with_pair[first, index], max(notes.with_pair[second, index], notes.with_pair[third, index]))
         notes.improved[place, index] = pick((notes.unseen[index] != 0) & (best > points), best, 0)
-    notes.points[place], notes.improves[place] = points, count_at_least(notes.improved, 64 * place, 1)
+    notes.points[place] = points
+    notes.improves[place] = count_at_least(notes.improved, 64 * place, 1)
     notes.gain[place] = sum_64(notes.improved, 64 * place) - notes.improves[place] * i64(points)
     notes.order[place] = (notes.gain[place] + 2 * i64(points) * notes.unseen_count << 8 | 255 - i64(card)) << 2 | place
 
@@ -220,8 +251,12 @@ def _look_ahead(notes: Record, place: int, card: int, points: int, first: int, s
 @inline
 def _order_throws(view: Record, lane: int, notes: Record, thought: Record) -> None:
     """Sorts the held cards by the score that their throw leaves, now and after a draw; then the lowest card first."""
-    a, b, c, d = view.cards[0, lane], view.cards[1, lane], view.cards[2, lane], view.cards[DRAWN, lane]
-    trips, notes.unseen_count = view.rules.trips, max(count_at_least(notes.unseen, 0, 1), 1)
+    a = view.cards[0, lane]
+    b = view.cards[1, lane]
+    c = view.cards[2, lane]
+    d = view.cards[DRAWN, lane]
+    trips = view.rules.trips
+    notes.unseen_count = max(count_at_least(notes.unseen, 0, 1), 1)
     thought.inputs.unseen_value[0] = max(0, 16 * sum_64(notes.unseen, 0) // notes.unseen_count - 96)
     thought.inputs.unseen_aces[0] = 4 * count_at_least(notes.unseen, 0, 11)
     _score_pair(notes, _AB, a, b, trips)
@@ -235,7 +270,9 @@ def _order_throws(view: Record, lane: int, notes: Record, thought: Record) -> No
     _look_ahead(notes, 2, c, notes.with_pair[_AB, _INDEX[d]], _AB, _AD, _BD)
     _look_ahead(notes, DRAWN, d, notes.with_pair[_AB, _INDEX[c]], _AB, _AC, _BC)
     keys = notes.order[0], notes.order[1], notes.order[2]
-    thought.place[0], thought.place[2], thought.place[DRAWN] = max(keys) & 3, min(keys) & 3, DRAWN
+    thought.place[0] = max(keys) & 3
+    thought.place[2] = min(keys) & 3
+    thought.place[DRAWN] = DRAWN
     thought.place[1] = 3 - thought.place[0] - thought.place[2]
 
 
@@ -253,7 +290,8 @@ def _describe_odds(notes: Record, x: Record, throw: int, place: int, suit: int) 
 
 @inline
 def _describe_kept(view: Record, lane: int, notes: Record, thought: Record, throw: int) -> None:
-    x, place = thought.inputs, i64(thought.place[throw])
+    x = thought.inputs
+    place = i64(thought.place[throw])
     kept = view.cards[_KEPT[place, 0], lane], view.cards[_KEPT[place, 1], lane], view.cards[_KEPT[place, 2], lane]
     thought.points[throw] = points = notes.points[place]
     best = 0
@@ -262,22 +300,29 @@ def _describe_kept(view: Record, lane: int, notes: Record, thought: Record, thro
         for other in kept:
             total += _worth(other) * ((card ^ other) & 3 == 0)
         best = max(best, total << 2 | i64(card) & 3)
-    suit, suited, lowest, unsuited, shown = best & 3, 0, 11, 0, 0
+    suit = best & 3
+    suited = 0
+    lowest = 11
+    unsuited = 0
+    shown = 0
     for card in kept:
         in_suit = card & 3 == suit
         suited += in_suit
-        lowest, unsuited = min(lowest, _worth(card) if in_suit else 11), max(unsuited, 0 if in_suit else _worth(card))
+        lowest = min(lowest, _worth(card) if in_suit else 11)
+        unsuited = max(unsuited, 0 if in_suit else _worth(card))
         for each in range(3):
             shown += _worth(card) * (in_suit & (card == view.known[view.seat, each, lane]))
     a, b, c = kept
-    x.score_is[throw, max(i64(points) >> 1, LOWEST_SCORE) - LOWEST_SCORE], x.score[throw] = (
-        ONE,
-        max(0, i64(points) - 16),
-    )
-    x.two_suited[throw], x.three_suited[throw] = ONE * (suited == 2), ONE * (suited == 3)
+    x.score_is[throw, max(i64(points) >> 1, LOWEST_SCORE) - LOWEST_SCORE] = ONE
+    x.score[throw] = max(0, i64(points) - 16)
+    x.two_suited[throw] = ONE * (suited == 2)
+    x.three_suited[throw] = ONE * (suited == 3)
     x.paired[throw] = ONE * ((a ^ b < 4) | (a ^ c < 4) | (b ^ c < 4))
-    x.lowest_suited[throw], x.best_unsuited[throw], x.shown[throw] = 2 * lowest, 2 * unsuited, shown
-    x.rivals[throw], x.previous_collects[throw] = ONE // 2 * notes.rivals[suit], notes.known[notes.previous, suit]
+    x.lowest_suited[throw] = 2 * lowest
+    x.best_unsuited[throw] = 2 * unsuited
+    x.shown[throw] = shown
+    x.rivals[throw] = ONE // 2 * notes.rivals[suit]
+    x.previous_collects[throw] = notes.known[notes.previous, suit]
     x.previous_shuns[throw] = 2 * max(
         notes.seen[notes.previous, _THREW + suit], notes.seen[notes.previous, _PASSED + suit]
     )
@@ -286,10 +331,14 @@ def _describe_kept(view: Record, lane: int, notes: Record, thought: Record, thro
 
 @inline
 def _describe_thrown(view: Record, lane: int, notes: Record, thought: Record, throw: int) -> None:
-    x, card, seat = thought.inputs, view.cards[thought.place[throw], lane], notes.next
+    x = thought.inputs
+    card = view.cards[thought.place[throw], lane]
+    seat = notes.next
     if seat == view.knocker[lane]:
         return
-    suit, shunned, same_rank = i64(card) & 3, 0, 0
+    suit = i64(card) & 3
+    shunned = 0
+    same_rank = 0
     suited = i64(notes.known_count[seat, suit])
     for other in range(4):
         shunned += max(notes.seen[seat, _THREW + other], notes.seen[seat, _PASSED + other]) * (other != suit)
@@ -297,11 +346,10 @@ def _describe_thrown(view: Record, lane: int, notes: Record, thought: Record, th
         same_rank += view.known[seat, place, lane] ^ card < 4
     x.thrown_value[throw] = 2 * _worth(card)
     if suited:
-        x.feeds_suited[throw, suited - 1], x.feeds_total[throw] = (
-            2 * _worth(card),
-            notes.known[seat, suit] + _worth(card),
-        )
-    x.feeds_rank[throw], x.next_shuns_others[throw] = ONE // 2 * same_rank * same_rank, shunned
+        x.feeds_suited[throw, suited - 1] = 2 * _worth(card)
+        x.feeds_total[throw] = notes.known[seat, suit] + _worth(card)
+    x.feeds_rank[throw] = ONE // 2 * same_rank * same_rank
+    x.next_shuns_others[throw] = shunned
     x.next_threw[throw] = 2 * notes.seen[seat, _THREW + suit]
     x.next_passed[throw] = 2 * notes.seen[seat, _PASSED + suit]
 
@@ -309,7 +357,8 @@ def _describe_thrown(view: Record, lane: int, notes: Record, thought: Record, th
 @kernel
 def describe(view: Record, lane: int, thought: Record) -> None:
     """Fills the thought's `inputs`, `place` and `points`. Taking the discard changes none of them."""
-    notes, x = _new_notes(), thought.inputs
+    notes = _new_notes()
+    x = thought.inputs
     for index in range(INPUT_COUNT):
         x.flat[index] = 0
     _read_history(view, lane, notes)

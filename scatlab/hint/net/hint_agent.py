@@ -22,7 +22,9 @@ class NetworkAgent(Agent):
     cost = 4e-5
 
     def __init__(self, label: str, network: "Array", slack: float = 0.0) -> None:
-        self.label, self.network, self.slack = label, network, slack
+        self.label = label
+        self.network = network
+        self.slack = slack
 
     @property
     def identity(self) -> str:

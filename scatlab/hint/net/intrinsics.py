@@ -19,7 +19,9 @@ from scatlab.hint.net.layout import ONE
 
 # Arithmetic that mixes signed and unsigned 64-bit integers gives floats, so bytes are cast before they are subtracted.
 i64: Callable[[Any], int] = numba.int64
-_FLOAT, _INDEX, _BYTE = ir.FloatType(), ir.IntType(64), ir.IntType(8)
+_FLOAT = ir.FloatType()
+_INDEX = ir.IntType(64)
+_BYTE = ir.IntType(8)
 _REGISTER_BYTES = 256  # as much of a row as is held in registers at once; more would spill with AVX2
 
 
@@ -27,7 +29,9 @@ class _Operand:
     """An array argument, addressed in vectors."""
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        self.builder, self.shape, self.item = builder, kind.shape, context.get_data_type(kind.dtype)
+        self.builder = builder
+        self.shape = kind.shape
+        self.item = context.get_data_type(kind.dtype)
         self.data = context.make_array(kind)(context, builder, value).data
 
     def at(self, start: Any, width: int) -> Any:
@@ -60,7 +64,8 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 @contextmanager
 def _each_nonzero(builder: Any, entries: _Operand, item: Any) -> Iterator[tuple[Any, Any]]:
     """A loop over the non-zero entries, giving the index and the entry as an `item`. A byte of ONE is the float 1."""
-    step, remaining = min(64, entries.shape[0]), cgutils.alloca_once(builder, _INDEX)
+    step = min(64, entries.shape[0])
+    remaining = cgutils.alloca_once(builder, _INDEX)
     with cgutils.for_range(builder, _INDEX(entries.shape[0] // step)) as part:
         start = builder.mul(part.index, _INDEX(step))
         vector = entries.load(start, step)
@@ -156,4 +161,5 @@ def _summer(count: int) -> Callable[..., int]:
     return sum_bytes
 
 
-sum_16, sum_64 = _summer(16), _summer(64)
+sum_16 = _summer(16)
+sum_64 = _summer(64)

@@ -21,7 +21,9 @@ _SAFETY = MOVES
 _DESK = np.dtype(
     [("network", NETWORK), ("standing", STANDING), ("values", "f8", (MOVES,)), ("answer", "f8", (MOVES + 1,))]
 )
-_as_view, _as_desk, _new_thought = record_at(VIEW), record_at(_DESK), stack_record(THOUGHT)
+_as_view = record_at(VIEW)
+_as_desk = record_at(_DESK)
+_new_thought = stack_record(THOUGHT)
 
 
 class Judgement(NamedTuple):
@@ -37,7 +39,9 @@ class Judgement(NamedTuple):
 
 
 def _judge(view_pointer: Any, desk_pointer: Any) -> None:
-    view, desk, thought = _as_view(view_pointer), _as_desk(desk_pointer), _new_thought()
+    view = _as_view(view_pointer)
+    desk = _as_desk(desk_pointer)
+    thought = _new_thought()
     think(view, 0, desk.network, thought)
     desk.answer[_SAFETY] = value_moves(desk.standing, view, 0, thought, desk.values)
     for move in range(MOVES):
@@ -48,9 +52,13 @@ class Judge:
     """For one thread at a time."""
 
     def __init__(self, model: Model) -> None:
-        self._view, self._desk, self._kernel = SingleView(), new_record(_DESK), COMPILED(address_of(_judge))
-        self._desk["network"], self._desk["standing"] = model.network, model.standing
-        self._answer, self._addresses = self._desk["answer"][0], (self._view.views.ctypes.data, self._desk.ctypes.data)
+        self._view = SingleView()
+        self._desk = new_record(_DESK)
+        self._kernel = COMPILED(address_of(_judge))
+        self._desk["network"] = model.network
+        self._desk["standing"] = model.standing
+        self._answer = self._desk["answer"][0]
+        self._addresses = (self._view.views.ctypes.data, self._desk.ctypes.data)
 
     def __call__(self, position: Position) -> Judgement:
         """Before a draw, the fourth throw stands for `pat` where that is legal, and else for throwing the take back."""

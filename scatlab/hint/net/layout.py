@@ -17,7 +17,8 @@ import numpy as np
 from scatlab.game.rules import MAX_LIVES, MAX_SEATS
 
 ONE = 16  # an input of this size counts as 1.0
-THROWS, SIDES = 4, 3
+THROWS = 4
+SIDES = 3
 NEXT, BETWEEN, PREVIOUS = range(SIDES)
 LOWEST_SCORE, LAST_ROUND, LAST_KNOCK_ROUND = 11, 11, 7  # one-hot inputs stop at these
 
@@ -82,19 +83,23 @@ INPUTS = np.dtype(
 
 # Outputs 0 to 3 are the throws; before a draw they mean "take, and throw this". Taking the discard and throwing it
 # back changes nothing, so throw 3 also serves for standing pat. Only the differences between moves have a meaning.
-KEEP, DRAW_STOCK, KNOCK_NOW = 3, 4, 5
+KEEP = 3
+DRAW_STOCK = 4
+KNOCK_NOW = 5
 MOVES = 6
 OUTLOOK = 6  # what the best move adds to the chance of winning that the lives give; like the moves, in stakes
 KNOCK_SAFETY = 7  # the log odds that a knock loses no life
 # With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
 # nearly equal the network cannot tell, but a person would notice at once. `network` has the whole rule.
-MADE_HAND, MOST_POINTS_GIVEN_UP = 25, 4
+MADE_HAND = 25
+MOST_POINTS_GIVEN_UP = 4
 OUTPUT_COUNT = 8
 WIDE, MIDDLE, NARROW = 128, 64, 32  # the hidden layers
 
 
 def _layers(first_kind: str) -> np.dtype[Any]:
-    sizes, fields = (INPUT_COUNT, WIDE, MIDDLE, NARROW, OUTPUT_COUNT), []
+    sizes = (INPUT_COUNT, WIDE, MIDDLE, NARROW, OUTPUT_COUNT)
+    fields = []
     for layer, shape in enumerate(pairwise(sizes)):
         kind = "f4" if layer else first_kind
         fields += [(f"weights{layer}", kind, shape), (f"bias{layer}", kind, shape[1:])]
@@ -102,7 +107,8 @@ def _layers(first_kind: str) -> np.dtype[Any]:
 
 
 # The first layer does most of the work, so it plays in 16-bit integers, in which a sum of FIXED_ONE counts as 1.0.
-NETWORK, FIXED_ONE = _layers("i2"), 2048
+NETWORK = _layers("i2")
+FIXED_ONE = 2048
 FLOAT_NETWORK = _layers("f4")  # as it is trained
 
 # Between hands, a seat's chance of winning the game is its share of `by_lives[players, lives] * by_order[players, k]`,

@@ -20,7 +20,8 @@ from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, parse_rules
 from scatlab.hint.net.layout import NETWORK, STANDING
 from scatlab.version import __version__
 
-FORMAT, FORMAT_VERSION = "scatlab-hint-model", 1
+FORMAT = "scatlab-hint-model"
+FORMAT_VERSION = 1
 MAX_FILE_BYTES = 10_000_000
 SHIPPED = Path(__file__).with_name("shipped.json")
 # The share of four-player games that each level is made to win against three `tips`.
@@ -91,7 +92,8 @@ def _standing(data: dict[str, Any]) -> Array:
     standing = np.zeros(1, STANDING)
     for name in STANDING.names or ():
         standing[name] = np.array(data["standing"][name], float).reshape(STANDING[name].shape)
-    by_lives, by_order = standing["by_lives"][0], standing["by_order"][0]
+    by_lives = standing["by_lives"][0]
+    by_order = standing["by_order"][0]
     rises = (by_lives[:, 0] == 0).all() and (np.diff(by_lives) > 0).all()
     if not (rises and (by_order > 0).all() and (standing.view("f8") < 1e100).all()):
         raise ValueError("its table of chances is impossible")

@@ -49,7 +49,8 @@ def _is_no_worse_to_hand_on(x: Record, other: int, throw: int) -> bool:
 @inline
 def _mark_sound(view: Record, thought: Record) -> None:
     """After a knock, the only reason to give up points is to keep a card from the next player."""
-    points, x = thought.points, thought.inputs
+    points = thought.points
+    x = thought.inputs
     thought.sound = (1 << MOVES) - 1
     for other in range(KEEP if view.rules.throw_back == BACK_NONE else THROWS):
         if x.knocked[0] or points[other] >= 2 * MADE_HAND:
@@ -96,7 +97,8 @@ def sound_moves(thought: Record, moves: int) -> int:
 @inline
 def best_move(thought: Record, moves: int) -> int:
     """The best sound one of the moves whose bits are set. A 31 is never passed up."""
-    best, moves = -1, sound_moves(thought, moves)
+    best = -1
+    moves = sound_moves(thought, moves)
     for move in range(MOVES):
         if moves >> move & 1:
             if makes_31(thought, move):

@@ -29,9 +29,12 @@ from scatlab.hint.net.network import best_move, legal_moves, legal_throws, makes
 
 PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
 # A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.
-MOST_SLACKS, MOST_POINTS_MISSED = 3, 3
+MOST_SLACKS = 3
+MOST_POINTS_MISSED = 3
 _ACE = 11
-_as_view, _as_player, _new_thought = record_at(VIEW), record_at(PLAYER), stack_record(THOUGHT)
+_as_view = record_at(VIEW)
+_as_player = record_at(PLAYER)
+_new_thought = stack_record(THOUGHT)
 
 
 @inline
@@ -43,7 +46,8 @@ def _odds(thought: Record, moves: int, move: int, best: int, slack: float) -> fl
 @kernel
 def _choose(view: Record, lane: int, thought: Record, moves: int, slack: float, phase: int) -> int:
     """With slack, a move that costs `slack` stakes is chosen 1/e times as often as the best."""
-    best, moves = best_move(thought, moves), sound_moves(thought, moves)
+    best = best_move(thought, moves)
+    moves = sound_moves(thought, moves)
     if makes_31(thought, best):
         return best
     total = 0.0
@@ -72,7 +76,8 @@ def _sensible_throws(view: Record, lane: int, thought: Record) -> int:
 @inline
 def _sensible_draws(view: Record, lane: int, thought: Record) -> int:
     """The legal starts of a turn. Taking counts once, by its best throw, and by mistake only if it gains points."""
-    moves, throw = legal_moves(view, lane), best_move(thought, legal_throws(view, lane))
+    moves = legal_moves(view, lane)
+    throw = best_move(thought, legal_throws(view, lane))
     takes = throw == best_move(thought, moves) or thought.points[throw] > thought.points[KEEP]
     return moves & (1 << DRAW_STOCK | 1 << KNOCK_NOW) | i64(view.may_pat[lane] != 0) << KEEP | i64(takes) << throw
 
@@ -83,11 +88,14 @@ def write_move(view: Record, lane: int, thought: Record, move: int) -> None:
     if view.phase == THROWING:
         view.move[lane] = thought.place[move]
     elif move > KEEP:
-        view.move[lane], view.memory[lane] = STOCK if move == DRAW_STOCK else KNOCK, 0
+        view.move[lane] = STOCK if move == DRAW_STOCK else KNOCK
+        view.memory[lane] = 0
     elif move == KEEP and view.may_pat[lane]:
-        view.move[lane], view.memory[lane] = PAT, 0
+        view.move[lane] = PAT
+        view.memory[lane] = 0
     else:
-        view.move[lane], view.memory[lane] = TAKE, 1 + thought.place[move]
+        view.move[lane] = TAKE
+        view.memory[lane] = 1 + thought.place[move]
 
 
 @inline
@@ -99,7 +107,9 @@ def recalls_throw(view: Record, lane: int) -> bool:
 
 
 def _play(view_pointer: Any, player_pointer: Any) -> None:
-    view, player, thought = _as_view(view_pointer), _as_player(player_pointer), _new_thought()
+    view = _as_view(view_pointer)
+    player = _as_player(player_pointer)
+    thought = _new_thought()
     for lane in range(LANES):
         if view.acting[lane] and not recalls_throw(view, lane):
             think(view, lane, player.network, thought)
@@ -115,7 +125,8 @@ def _play(view_pointer: Any, player_pointer: Any) -> None:
 def new_player(network: Array, slack: float = 0.0) -> Array:
     """An array of one PLAYER."""
     player = new_record(PLAYER)
-    player["network"], player["slack"] = network, slack
+    player["network"] = network
+    player["slack"] = slack
     return player
 
 

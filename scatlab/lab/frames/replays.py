@@ -67,10 +67,12 @@ def replay(source: Source) -> pd.DataFrame:
     """Referees a file of records, one record or a list of them. Gives a row for each player in each hand."""
     rows = []
     for index, (_, record, hand) in enumerate(_refereed(source)):
-        result, rules = hand.result(), hand.rules
+        result = hand.result()
+        rules = hand.rules
         for seat, agent in enumerate(_agents(record, hand)):
             if hand.lives[seat]:
-                cards, after = (_text(*hand.dealt[seat]), _text(*hand.hands[seat])), result.lives_after[seat]
+                cards = (_text(*hand.dealt[seat]), _text(*hand.hands[seat]))
+                after = result.lives_after[seat]
                 outcome = result.scores[seat], seat == hand.knocker, result.lost[seat]
                 lives = _lives_shown(hand.lives[seat], rules), _lives_shown(after, rules), rules.bus and after == 1
                 rows.append((index, seat, agent, *cards, *outcome, *lives))
@@ -79,13 +81,15 @@ def replay(source: Source) -> pd.DataFrame:
 
 def load_records(source: Source) -> Records:
     """Referees what `replay` takes, and gives its hands and its turns."""
-    hands, turns = [], []
+    hands = []
+    turns = []
     for index, (line, record, finished) in enumerate(_refereed(source)):
         numbers = [record.get(key) for key in ("seed", "game", "number")]
         deal = str(finished.rules), finished.dealer, finished.players, str(finished.upcard)
         course = len(finished.turns), finished.ending, finished.knocker
         hands.append((index, line, *numbers, *deal, *course, record.get("note")))
-        hand, agents = finished.restarted(), _agents(record, finished)
+        hand = finished.restarted()
+        agents = _agents(record, finished)
         for number, turn in enumerate(finished.turns, 1):
             own_turn = hand.round + 1
             hand.play(turn)

@@ -112,7 +112,8 @@ def seat_effect(results: "Results") -> Iterator[Row]:
 
 def best(results: "Results") -> Iterator[Row]:
     for contest in results.contests:
-        cell, again = results.cells[contest.best], results.rechecks.get(contest.best)
+        cell = results.cells[contest.best]
+        again = results.rechecks.get(contest.best)
         games, wins = (again.games, again.totals.wins[0]) if again else (0, 0)
         yield {
             "cell": contest.best,

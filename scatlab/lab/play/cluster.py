@@ -26,7 +26,8 @@ try:
 except ImportError:
     raise ScatlabError("Dask is not installed. From the project's folder, run: pip install '.[dask]'") from None
 
-CONNECT_SECONDS, WORKER_WAIT_SECONDS = 10, 60
+CONNECT_SECONDS = 10
+WORKER_WAIT_SECONDS = 60
 _TASK_SECONDS = 0.25  # enough to make the scheduler's cost a task small
 _USERS_CODE = Lock()  # it may keep state, so it gets one thread of a worker at a time
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
@@ -74,13 +75,15 @@ def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
 
 
 def _tasks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
-    task, seconds = [], 0.0
+    task = []
+    seconds = 0.0
     for chunk in chunks:
         task.append(chunk)
         seconds += chunk.table.cost * len(chunk.games)
         if chunk.keep or seconds >= _TASK_SECONDS:
             yield task
-            task, seconds = [], 0.0
+            task = []
+            seconds = 0.0
     if task:
         yield task
 
@@ -148,6 +151,7 @@ def connected(client: Any) -> Iterator[Cluster]:
     finally:
         # A client that has lost its scheduler logs a traceback as it closes.
         log = logging.getLogger("distributed.client")
-        was_disabled, log.disabled = log.disabled, True
+        was_disabled = log.disabled
+        log.disabled = True
         own.close()
         log.disabled = was_disabled

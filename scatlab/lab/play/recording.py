@@ -28,7 +28,8 @@ _TURNS = _TurnTexts()
 
 def record_lines(chunk: Chunk, played: Played) -> Iterator[str]:
     """A line of JSON for each hand of a chunk played with KEEP_TURNS. Joining texts is far quicker than `json`."""
-    rules, seats = chunk.table.rules, chunk.table.seats
+    rules = chunk.table.rules
+    seats = chunk.table.seats
     labels = [json.dumps(label) for label in chunk.table.labels]
     lives_texts = [json.dumps(write_lives(lives, rules)) for lives in range(rules.total_lives + 1)]
     house_rules = f', "rules": {json.dumps(rules.changes())}' if rules.changes() else ""

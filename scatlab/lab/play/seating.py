@@ -36,7 +36,8 @@ class Block(NamedTuple):
 @cache
 def _group_orders(seats: int) -> Array:
     generators = [_GENERATORS[seats], (*range(1, seats), 0)]
-    group, fresh = set(), {tuple(range(seats))}
+    group = set()
+    fresh = {tuple(range(seats))}
     while fresh:
         group |= fresh
         fresh = {tuple(order[seat] for seat in step) for order in fresh for step in generators} - group
@@ -80,5 +81,7 @@ def block(seats: int, seed: int, labelling: int) -> Block:
 def _block(seats: int, seed: int, labelling: int) -> Block:
     orders = _orders(seats, seed, labelling)
     game = np.arange(block_size(seats))
-    order, dealer, lap = game // seats % len(orders), game % seats, game // (seats * len(orders))
+    order = game // seats % len(orders)
+    dealer = game % seats
+    lap = game // (seats * len(orders))
     return Block(orders[order].astype("u1"), dealer.astype("u1"), ((order + dealer + lap) % seats).astype("u1"))

@@ -18,7 +18,8 @@ from scatlab.lab.spec.table import Table
 
 MAX_THREADS = 1024
 MAX_GAMES = 10**12
-_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.1, 0.6
+_CHUNK_SECONDS = 0.1
+_LONGEST_CHUNK_SECONDS = 0.6
 # Lanes stand empty while a batch's last games finish, so each lane should play many.
 _GAMES_A_BATCH = 32 * LANES
 _MOST_HANDS_KEPT = {KEEP_HANDS: 200_000, KEEP_TURNS: 30_000}
@@ -53,7 +54,8 @@ def warm_up(table: Table) -> None:
 
 def play_chunks(chunks: Iterable[Chunk], threads: int) -> Generator[tuple[Chunk, Played], None, None]:
     """Yields results in the order of the chunks, holding only a few at once. Closing it stops the threads at once."""
-    stop, pool = Event(), ThreadPoolExecutor(threads, thread_name_prefix="scatlab")
+    stop = Event()
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="scatlab")
     pending: deque[tuple[Chunk, Future[Played]]] = deque()
 
     def finished(leave: int) -> Iterator[tuple[Chunk, Played]]:

@@ -67,15 +67,19 @@ class _Design:
     def _table(self, lineup: Sequence[Entrant], settings: Sequence[tuple[Dimension, Any]]) -> Table:
         own_rules = {dimension.setting: value for dimension, value in settings if dimension.target == "rules"}
         rules = parse_rules(self.rules.changes() | own_rules)
-        agents, lives, lives_key = [], list(self.start_lives or [rules.lives] * len(lineup)), START_LIVES
+        agents = []
+        lives = list(self.start_lives or [rules.lives] * len(lineup))
+        lives_key = START_LIVES
         if len(lives) != len(lineup):
             raise ScatlabError(f"{START_LIVES}: give a number for each of the {len(lineup)} players, not {len(lives)}")
         for position, entrant in enumerate(lineup):
             targets = ("field", f"agent{position + 1}") if position else ("agent",)
-            parameters, place = {}, entrant.key
+            parameters = {}
+            place = entrant.key
             for dimension, value in settings:
                 if dimension.target in targets and dimension.setting == START_LIVES:
-                    lives[position], lives_key = value, dimension.key
+                    lives[position] = value
+                    lives_key = dimension.key
                 elif dimension.target in targets and dimension.setting:
                     parameters[dimension.setting] = value
                     place += f", with {dimension.key} = {shown(value)}"
@@ -190,7 +194,8 @@ def read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
 
 def make_plan(keys: Mapping[str, Any], home: Path | None, name: str, command: str, folder: Path | None) -> Plan:
     """`keys` come from `read_keys`. `name` stands if they give none."""
-    games, seed = read_games(keys.get("games", DEFAULT_GAMES)), read_seed(keys.get("seed"))
+    games = read_games(keys.get("games", DEFAULT_GAMES))
+    seed = read_seed(keys.get("seed"))
     with at("keep"):
         keep = {values.choice(table, "table", KEEPS) for table in listed(keys.get("keep", ()))}
     if not isinstance(name := keys.get("name") or name, str | int | float):

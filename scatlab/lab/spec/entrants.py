@@ -21,7 +21,10 @@ class Entrant:
     def __init__(self, given: AgentLike, key: str, home: Path | None, name: str | None = None) -> None:
         if isinstance(given, bool | int | float | list | Mapping) or given is None:
             raise ScatlabError(f'{key}: an agent is a text such as "threshold:knock=25", not {shown(given)}')
-        self.key, self._given, self._home, self._name = key, given, home, name
+        self.key = key
+        self._given = given
+        self._home = home
+        self._name = name
         self._made: dict[str, Agent] = {}
 
     @property

@@ -19,7 +19,8 @@ class Table:
     @classmethod
     def of(cls, agents: Iterable[AgentLike], rules: object = None, lives: Sequence[object] | None = None) -> "Table":
         """Checks all that a user gave. `lives` starts some agents with fewer lives than the rules give."""
-        listed, parsed = [agents] if isinstance(agents, str) else list(agents), parse_rules(rules)
+        listed = [agents] if isinstance(agents, str) else list(agents)
+        parsed = parse_rules(rules)
         check_seats(len(listed))
         if lives is not None and len(lives) != len(listed):
             raise ScatlabError(f"there are {len(listed)} agents but {len(lives)} numbers of lives")

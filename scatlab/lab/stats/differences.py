@@ -49,7 +49,8 @@ def paired(first: Counts, second: Counts, miss: float = 0.05) -> Difference:
     variance = np.sum((_errors(first) - _errors(second)) ** 2) * (freedom + 1) / freedom + 2 / games**2
     z = NormalDist().inv_cdf(1 - miss / 2)
     student = z + (z**3 + z) / (4 * freedom)
-    difference, half = _rate(first) - _rate(second), float(student * np.sqrt(variance))
+    difference = _rate(first) - _rate(second)
+    half = float(student * np.sqrt(variance))
     return Difference(difference, max(difference - half, -1.0), min(difference + half, 1.0))
 
 

@@ -25,7 +25,9 @@ class Ratings(NamedTuple):
 
 class League:
     def __init__(self, conditions: Mapping[str, Value], cells: Sequence[Cell]) -> None:
-        self.conditions, self.cells, self.seats = conditions, cells, cells[0].seats
+        self.conditions = conditions
+        self.cells = cells
+        self.seats = cells[0].seats
         self.agents = list(dict.fromkeys(label for cell in cells for label in cell.labels))
         self._games = np.array([cell.counts.games for cell in cells], float)
         self._seated = np.array([[self.agents.index(label) for label in cell.labels] for cell in cells])
@@ -52,7 +54,8 @@ class League:
             return np.asarray(np.sqrt(by_cell).sum(axis=0) ** 2)
         errors = np.zeros((len(self.agents), GROUPS))
         for cell, (first, second) in zip(self.cells, self._seated, strict=True):
-            games, wins = cell.counts.games, cell.counts.group_wins
+            games = cell.counts.games
+            wins = cell.counts.group_wins
             error = wins - wins.sum() / games * (games // GROUPS + (np.arange(GROUPS) < games % GROUPS))
             errors[first] += error
             errors[second] -= error
@@ -61,7 +64,8 @@ class League:
     @cached_property
     def win_rates(self) -> Array:
         """[agent, (rate, low, high)], over all its tables."""
-        rates, variance = self._wins.sum(axis=0) / self.games, self._variance(np.diag(1 / self.games))
+        rates = self._wins.sum(axis=0) / self.games
+        variance = self._variance(np.diag(1 / self.games))
         # As many independent games as would give this variance.
         worth = np.divide(rates * (1 - rates), variance, out=np.full(len(rates), self._games.min()), where=variance > 0)
         return np.column_stack([rates, *wilson(rates * worth, worth)])
@@ -75,12 +79,14 @@ class League:
     @cached_property
     def head_to_head(self) -> Array:
         """[agent, opponent, (share, low, high)]: the agent's share of their `meetings`, or NaN if they had none."""
-        won, roots = self._wins.T @ self._seats, np.zeros_like(self.meetings)
+        won = self._wins.T @ self._seats
+        roots = np.zeros_like(self.meetings)
         # At tables of more than two a pair meets in several cells, and as above their errors may add up in full.
         for seated, wins in zip(self._seated, self._wins, strict=True):
             roots[np.ix_(seated, seated)] += np.sqrt(wins[seated] + wins[seated, None])
         with np.errstate(invalid="ignore", divide="ignore"):
-            shares, worth = np.where(self.meetings > 0, won / (won + won.T), np.nan), (self.meetings / roots) ** 2
+            shares = np.where(self.meetings > 0, won / (won + won.T), np.nan)
+            worth = (self.meetings / roots) ** 2
         bounds = (np.where(self.meetings > 0, bound, np.nan) for bound in wilson(shares * worth, worth))
         return np.stack([shares, *bounds], axis=-1)
 
@@ -91,7 +97,8 @@ class League:
         log strength hardly shows in its games, widen every other agent's interval.
         """
         count = len(self.agents)
-        seats, wins = np.vstack([self._seats, np.ones(count)]), np.vstack([self._wins, np.full(count, _IMAGINED_WINS)])
+        seats = np.vstack([self._seats, np.ones(count)])
+        wins = np.vstack([self._wins, np.full(count, _IMAGINED_WINS)])
         strengths = np.zeros(count)
         for _ in range(200):
             chances = seats * np.exp(strengths)
@@ -115,7 +122,9 @@ class League:
             # The imagined wins keep the interval wide where the games say little.
             return np.asarray(np.sqrt(self._variance(weights) + _IMAGINED_WINS * np.sum(weights**2, axis=1)))
 
-        best, count, half = int(strengths.argmax()), len(strengths), Z95 * error(response)
+        best = int(strengths.argmax())
+        count = len(strengths)
+        half = Z95 * error(response)
         # Any agent might have come out best, so the 5% is shared among all pairs.
         z = NormalDist().inv_cdf(1 - 0.05 / max(2, count * (count - 1)))
         near = strengths[best] - strengths <= z * error(response[best] - response)

@@ -19,7 +19,8 @@ _STAKES = 0.9 * 2 ** (-np.arange(40) / 2)
 # The best stake is about difference / variance. Few questions need a tiny one, so those get little of the wealth.
 _WEIGHTS = np.minimum(1, _STAKES / 0.004)
 _LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
-_LEAST_GAMES_A_STEP, _GROWTH = 1000, 0.1
+_LEAST_GAMES_A_STEP = 1000
+_GROWTH = 0.1
 # An earlier verdict would be valid too, but its interval too wide to say much about the size of the difference.
 _FIRST_LOOK = 4000
 
@@ -37,7 +38,8 @@ def exceeds(mean: Any, ahead: Any, behind: Any, games: Any) -> Any:
 
 
 def _lower_bound(ahead: int, behind: int, games: int) -> float:
-    low, high = -1.0, 1.0
+    low = -1.0
+    high = 1.0
     for _ in range(44):
         middle = (low + high) / 2
         low, high = (middle, high) if exceeds(middle, ahead, behind, games) else (low, middle)

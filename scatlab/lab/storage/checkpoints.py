@@ -57,7 +57,8 @@ def _counts(row: dict[str, Any], cell: Cell) -> Counts:
 
 class Checkpoints:
     def __init__(self, folder: Path, signature: str) -> None:
-        self._folder, self._signature = folder / COUNTS_FOLDER, signature
+        self._folder = folder / COUNTS_FOLDER
+        self._signature = signature
         self._homes: dict[Key, Path] = {}
         self._standing: dict[Path, set[Key]] = {}
         self._last = 0
@@ -83,7 +84,8 @@ class Checkpoints:
         if not changed:
             return
         self._last += 1
-        path, rows = self._folder / f"{self._last:06}.parquet", [_row(*item) for item in changed.items()]
+        path = self._folder / f"{self._last:06}.parquet"
+        rows = [_row(*item) for item in changed.items()]
         make_folder(self._folder)
         starts = range(0, len(rows), _ROWS_AT_ONCE)
         parquet.write(path, (parquet.table_of(rows[i : i + _ROWS_AT_ONCE]) for i in starts), self._signature)

@@ -52,7 +52,8 @@ def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions:
     labels = tuple(map(str, entry["agents"]))
     check_seats(len(labels))
     swept = {name: entry["swept"][name] for name in dimensions}
-    rules, lives = parse_rules(default_rules | entry["rules"]), tuple(entry["start_lives"])
+    rules = parse_rules(default_rules | entry["rules"])
+    lives = tuple(entry["start_lives"])
     return Cell(swept, labels, tuple(entry["identities"]), rules, lives, Counts.empty(len(labels)))
 
 
@@ -110,7 +111,8 @@ def difference(stored: Results, wanted: Results) -> str | None:
     if len(stored.cells) != len(wanted.cells):
         return f"it has {len(stored.cells):,} cells, not {len(wanted.cells):,}"
     for number, (old, new) in enumerate(zip(stored.cells, wanted.cells, strict=True)):
-        old_entry, new_entry = _cell_entry(old), _cell_entry(new)
+        old_entry = _cell_entry(old)
+        new_entry = _cell_entry(new)
         for name in ("swept", "agents", "rules", "start_lives"):
             if old_entry[name] != new_entry[name]:
                 return f"cell {number} has {name} {json.dumps(old_entry[name])}, not {json.dumps(new_entry[name])}"

@@ -36,7 +36,8 @@ def _leading(cell: int, hands: Array) -> dict[str, Any]:
 
 
 def _hand_columns(cell: int, labels: Sequence[str], hands: Array) -> dict[str, Any]:
-    still_in, no_knock = hands["lives"] > 0, hands["knocker"] == NOBODY
+    still_in = hands["lives"] > 0
+    no_knock = hands["knocker"] == NOBODY
     return {
         **_leading(cell, hands),
         "players": hands["players"].astype("i2"),
@@ -92,7 +93,8 @@ def covers(files: Sequence[tuple[range, Path]], games: int) -> bool:
 def _tables(results: Results, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
     if name not in results.keep or results.folder is None:
         raise ScatlabError(f'these results have no row for each {name[:-1]}: set keep = ["{name}"] in the experiment')
-    files, signed = files_by_cell(results.folder / name), signature(results)
+    files = files_by_cell(results.folder / name)
+    signed = signature(results)
     for number in range(len(results.cells)) if only is None else [only]:
         games = results.cells[number].counts.games
         if not covers(files[number], games):

@@ -54,7 +54,9 @@ class Store:
     """The folder of `wanted`, which has no games in it. `counts` is what the folder held when it was opened."""
 
     def __init__(self, folder: Path, wanted: Results) -> None:
-        self.folder, self._wanted, self._signature = folder, wanted, manifest.signature(wanted)
+        self.folder = folder
+        self._wanted = wanted
+        self._signature = manifest.signature(wanted)
         self._checkpoints = Checkpoints(folder, self._signature)
         self._settled = False  # whether the folder is finished, and nothing has to be written
         self.counts: dict[Key, Counts] = {}

@@ -17,7 +17,8 @@ CARD_ON_TOP = """pile => {
 
 def test_drawing_picking_and_discarding(visit):
     you = visit().sit_down(["threshold"] * 2, seed=quiet_seed(3))
-    page, hand = you.page, you.truth.hand
+    page = you.page
+    hand = you.truth.hand
     assert set(you.held()) == set(map(str, hand.hands[0]))
     expect(page.locator("#score b")).to_have_text(str(hand.score(0)))
     expect(page.locator("#opponents .seat").last.get_by_role("img", name="dealer")).to_be_visible()
@@ -61,8 +62,10 @@ def test_a_move_that_is_not_allowed_says_why(visit):
 
 
 def test_the_hint_marks_a_pile_a_card_or_a_button_and_gives_every_chance(visit):
-    you, hint = visit(), Hint()
-    page, marked = you.page, set()
+    you = visit()
+    hint = Hint()
+    page = you.page
+    marked = set()
     strong = seed_where(lambda hand: not hand.ending and hint.advise(hand.position())["move"] == "knock")
     for seed, steps in ((quiet_seed(), 2), (strong, 1)):
         you.sit_down(seed=seed)

@@ -38,7 +38,8 @@ def test_a_double_tap_makes_one_move(visit, table):
 
 def test_a_second_tab_follows_and_a_stale_window_catches_up_without_moving(visit):
     you = visit().sit_down(seed=quiet_seed())
-    tab, window = visit(beside=you), visit()
+    tab = visit(beside=you)
+    window = visit()
     for other in (tab, window):
         other.page.goto(you.page.url)
         other.waiting_for()
@@ -66,7 +67,8 @@ def test_the_page_waits_for_a_server_that_went_away(visit, serve):
 
 
 def test_saved_games_can_be_resumed_and_deleted(visit, table):
-    kept, dropped = table.start(seed=quiet_seed(), name="Kept"), table.start(seed=quiet_seed(), name="Dropped")
+    kept = table.start(seed=quiet_seed(), name="Kept")
+    dropped = table.start(seed=quiet_seed(), name="Dropped")
     (table.folder / f"{'0' * 16}.json").write_text("{")
     you = visit()
     rows = you.page.locator("#saved-games li")

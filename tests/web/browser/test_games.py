@@ -34,7 +34,8 @@ def test_a_game_from_the_form_to_the_winner_and_again(visit, table):
     you.check_screen()
     page.get_by_label("Lives at the start").fill("1")
     waiting = you.press("Deal")
-    setup, first_deal = you.truth.setup, you.truth.hand.dealt
+    setup = you.truth.setup
+    first_deal = you.truth.hand.dealt
     assert setup.write(with_seed=True) == {
         "name": MARKUP,
         "opponents": ["hint:level=easy", "tips"],
@@ -108,7 +109,8 @@ def test_nine_players_fit_a_phone_and_a_player_who_is_out_watches_and_skips(visi
 
 def test_a_game_by_keyboard_alone_is_told_to_a_screen_reader(visit, table):
     you = visit()
-    page, keys = you.page, you.page.keyboard
+    page = you.page
+    keys = you.page.keyboard
 
     def tab_to(control):
         for _ in range(40):
