@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 from findings import card, hint, house_rules, knocking, round_robin, tips, worth
-from findings.desk import Desk
+from findings.runner import StudyRunner
 
 from scatlab.errors import ScatlabError
 from scatlab.files import write_file
@@ -27,15 +27,15 @@ STUDIES = {
 _SECTION = re.compile(r"^<!-- study: (\S+) -->\n(.*?)(?=^<!-- study: |\Z)", re.MULTILINE | re.DOTALL)
 
 
-def rebuild(studies: Sequence[str], desk: Desk) -> None:
+def rebuild(studies: Sequence[str], runner: StudyRunner) -> None:
     """The sections of other studies stay as they are."""
-    page = desk.root / "docs" / "findings.md"
+    page = runner.root / "docs" / "findings.md"
     page.parent.mkdir(parents=True, exist_ok=True)
     sections = dict(_SECTION.findall(page.read_text(encoding="utf-8"))) if page.exists() else {}
     for name in studies:
-        sections[name] = STUDIES[name](desk)
+        sections[name] = STUDIES[name](runner)
         parts = [f"<!-- study: {each} -->\n{sections[each].strip()}\n" for each in STUDIES if each in sections]
-        write_file(page, "\n".join([desk.write("opening"), *parts]))
+        write_file(page, "\n".join([runner.write("opening"), *parts]))
 
 
 @click.command()
@@ -43,14 +43,14 @@ def rebuild(studies: Sequence[str], desk: Desk) -> None:
 @click.option("--threads", type=click.IntRange(1), help="Every core by default. It changes no figure.")
 def main(studies: Sequence[str], threads: int | None) -> None:
     """Plays the studies (all, if none is named), and rewrites their results and their part of docs/findings.md."""
-    desk = Desk(Path(__file__).resolve().parent.parent, threads=threads)
+    runner = StudyRunner(Path(__file__).resolve().parent.parent, threads=threads)
     try:
-        rebuild(studies or list(STUDIES), desk)
+        rebuild(studies or list(STUDIES), runner)
     except ScatlabError as error:
         raise click.UsageError(str(error)) from None
-    for claim in desk.doubts:
-        print(f"The figures no longer show that {claim}. Reword experiments/findings/sections/.", file=sys.stderr)
-    sys.exit(bool(desk.doubts))
+    for claim in runner.doubts:
+        print(f"The figures no longer show that {claim}. Reword experiments/findings/templates/.", file=sys.stderr)
+    sys.exit(bool(runner.doubts))
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ def linked_results(root):
 
 
 def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studies, tmp_path):
-    desk = studies.Desk(tmp_path, games=300, threads=1)
-    studies.rebuild(list(studies.STUDIES), desk)
+    runner = studies.StudyRunner(tmp_path, games=300, threads=1)
+    studies.rebuild(list(studies.STUDIES), runner)
     page = tmp_path / "docs" / "findings.md"
     whole = page.read_text(encoding="utf-8")
     assert re.findall(r"<!-- study: (\S+)", whole) == list(studies.STUDIES)
@@ -32,10 +32,10 @@ def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studie
     played = {path.stem for path in EXPERIMENTS.glob("studies/*.toml")}
     assert {path.stem for path in tmp_path.rglob("*.csv")} == played | {"hint"}
     assert len(linked_results(tmp_path)) > 6 and all(path.exists() for path in linked_results(tmp_path))
-    assert desk.doubts, "so few games cannot support every sentence"
+    assert runner.doubts, "so few games cannot support every sentence"
 
     page.write_text(whole.replace("### A life", "stale").replace("### By turn", "kept"), encoding="utf-8")
-    studies.rebuild(["worth"], desk)
+    studies.rebuild(["worth"], runner)
     assert page.read_text(encoding="utf-8") == whole.replace("### By turn", "kept")
 
 

@@ -1,1 +1,1 @@
-"""A module for each study. It plays the study's experiments, and fills its template in `sections/` with the figures."""
+"""A module for each study, which plays its experiments and fills its page of `templates/` with the figures."""

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 import scatlab
-from findings.desk import Desk
 from findings.figures import Estimate, Rows, percent, win_rate
+from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.calibration.matches import BASELINE
 from scatlab.hint.net.model import load_model
@@ -26,12 +26,12 @@ TESTS = (
 )
 
 
-def _tests(desk: Desk, headline: pd.DataFrame) -> Rows:
+def _tests(runner: StudyRunner, headline: pd.DataFrame) -> Rows:
     rows = []
     for test, agent, field, players, least, most in TESTS:
         found = win_rate(headline, agent=agent, field=field, players=players)
         target = f"at least {least:.0%}" if least else f"at most {most:.0%}"
-        desk.expect(f"{test} wins {target}", least <= found.low and found.high <= most)
+        runner.expect(f"{test} wins {target}", least <= found.low and found.high <= most)
         rows.append({"Test": test, "Par": f"{1 / players:.0%}", "Target": target, "Wins": percent(found)})
     return rows
 
@@ -52,28 +52,30 @@ def _worst_bin(bins: pd.DataFrame) -> dict[str, str]:
     return {"said": f"{row['said']:.1%}", "found": percent(Estimate(row["found"], row["low"], row["high"]))}
 
 
-def section(desk: Desk) -> str:
+def section(runner: StudyRunner) -> str:
     found = scatlab.assess(
-        rivals=RIVALS.values(), effort=TRIAL_EFFORT if desk.games else EFFORT, seed=SEED, threads=desk.threads
+        rivals=RIVALS.values(), effort=TRIAL_EFFORT if runner.games else EFFORT, seed=SEED, threads=runner.threads
     )
-    found.report(desk.path("hint.html"))
-    desk.save("hint", pd.concat([found.headline, found.fields, found.levels]))
-    with desk.picture("hint-honesty", (10, 3.4)) as figure:
+    found.report(runner.path("hint.html"))
+    runner.save("hint", pd.concat([found.headline, found.fields, found.levels]))
+    with runner.picture("hint-honesty", (10, 3.4)) as figure:
         for plot, ax in zip(
             (plots.reliability, plots.move_costs, plots.knock_reliability), figure.subplots(1, 3), strict=True
         ):
             plot(found, ax)
     histories = {name: load_model(path).history for name, path in RIVALS.items()}
-    desk.expect("the counter-strategy began as the shipped Hint", histories["counter"][:-1] == load_model().history)
+    runner.expect("the counter-strategy began as the shipped Hint", histories["counter"][:-1] == load_model().history)
     against_fresh = win_rate(found.headline, agent="hint", field=FRESH, players=4)
-    desk.expect("the Hint is level with the fresh one", against_fresh.low <= 0.25 <= against_fresh.high)
-    desk.expect("the Hint is above par in every cell", (found.fields["low"] > found.fields["par"]).all())
-    desk.expect("every decile is within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03)
-    return desk.write(
+    runner.expect("the Hint is level with the fresh one", against_fresh.low <= 0.25 <= against_fresh.high)
+    runner.expect("the Hint is above par in every cell", (found.fields["low"] > found.fields["par"]).all())
+    runner.expect(
+        "every decile is within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03
+    )
+    return runner.write(
         "hint",
         command=found.command,
         made={name: history[-1] for name, history in {"shipped": load_model().history, **histories}.items()},
-        tests=_tests(desk, found.headline),
+        tests=_tests(runner, found.headline),
         against_fresh=against_fresh,
         fields=_fields(found.fields),
         levels={level: win_rate(found.levels, agent=level) for level in found.levels["agent"]},

@@ -1,15 +1,15 @@
 """How the main house rules shift the best threshold."""
 
-from findings.desk import Desk
 from findings.figures import NEVER, best_knocks, gain, low_peak, row_of
+from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.spec.grids import text_of
 
 EXPERIMENTS = ("penalty", "tie", "throw-back", "lives", "trips", "first-round")
 
 
-def section(desk: Desk) -> str:
-    played = [desk.play(f"rule-{name}") for name in EXPERIMENTS]
+def section(runner: StudyRunner) -> str:
+    played = [runner.play(f"rule-{name}") for name in EXPERIMENTS]
     rows = []
     best = {}
     for results in played:
@@ -23,13 +23,13 @@ def section(desk: Desk) -> str:
             row = {"House rule": label} | found | {"Hands a game at 25": f"{table.hands_per_game:.1f}"}
             rows.insert(0 if label == "Default rules" else len(rows), row)
     usual = best["knock_penalty=2"]
-    desk.expect("cheap knocks go lower", max(best["knock_penalty=1"], best["lives=1"]) < usual)
+    runner.expect("cheap knocks go lower", max(best["knock_penalty=1"], best["lives=1"]) < usual)
     ties = [gain(played[1], {"knock": NEVER}, {"knock": usual}, knock_tie=tie) for tie in ("shares", "loses")]
-    desk.expect("costly ties make it far better never to knock", all(found.low > 0.02 for found in ties))
-    desk.expect("no throwing back lowers knocks most", min(best, key=best.__getitem__) == "throw_back=none")
+    runner.expect("costly ties make it far better never to knock", all(found.low > 0.02 for found in ties))
+    runner.expect("no throwing back lowers knocks most", min(best, key=best.__getitem__) == "throw_back=none")
     little = ("trips=none", "trips=30.5", "throw_back=any", "first_round_knock=false", "lives=5", "knock_penalty=3")
-    desk.expect("the other rules leave it at 23 to 25", all(23 <= best[name] <= 25 for name in little))
-    with desk.picture("house-rules", (10, 6.4)) as figure:
+    runner.expect("the other rules leave it at 23 to 25", all(23 <= best[name] <= 25 for name in little))
+    with runner.picture("house-rules", (10, 6.4)) as figure:
         for ax, results in zip(figure.subplots(2, 2).flat, played, strict=False):
             plots.sweep_curves(results, ax, x="knock")
-    return desk.write("house-rules", rows=rows, best=best)
+    return runner.write("house-rules", rows=rows, best=best)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from findings.desk import Desk
 from findings.figures import NEVER, best_knocks, best_of, gain, low_peak, points, variants, with_ties
+from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.results import Results
 
@@ -26,11 +26,11 @@ def _best_on_turn(results: Results, players: int, turn: int) -> tuple[int, list[
     return best_of(results, cells)
 
 
-def _by_turn(desk: Desk) -> list[dict[str, Any]]:
-    results = desk.play("knock-turn")
+def _by_turn(runner: StudyRunner) -> list[dict[str, Any]]:
+    results = runner.play("knock-turn")
     found = {players: [_best_on_turn(results, players, turn) for turn in range(len(TURNS))] for players in PLAYERS}
-    desk.expect("no turn's best threshold is under 22", all(best >= 22 for row in found.values() for best, _ in row))
-    desk.expect("thresholds rise at small tables", all(found[n][0][0] < found[n][-1][0] for n in (2, 3, 4)))
+    runner.expect("no turn's best threshold is under 22", all(best >= 22 for row in found.values() for best, _ in row))
+    runner.expect("thresholds rise at small tables", all(found[n][0][0] < found[n][-1][0] for n in (2, 3, 4)))
     rows = []
     for players, turns in found.items():
         # The winners of many comparisons look better than they are, so together they play again on new seeds.
@@ -45,7 +45,7 @@ def _by_turn(desk: Desk) -> list[dict[str, Any]]:
             "games": 200_000,
             "seed": 3210 + players,
         }
-        again = desk.run(keys)
+        again = runner.run(keys)
         texts = [with_ties(*turn) for turn in turns]
         rows.append(
             {"Players": players}
@@ -55,20 +55,22 @@ def _by_turn(desk: Desk) -> list[dict[str, Any]]:
     return rows
 
 
-def section(desk: Desk) -> str:
-    results = desk.play("knock-players")
-    never = desk.play("knock-never")
+def section(runner: StudyRunner) -> str:
+    results = runner.play("knock-players")
+    never = runner.play("knock-never")
     by_players = [
         {"Players": players, "Par": f"{1 / players:.1%}"} | best_knocks(results, players=players) for players in PLAYERS
     ]
     drops = [gain(results, {"knock": 21}, {"knock": 22}, players=players) for players in PLAYERS]
-    desk.expect("21 is clearly worse than 22", all(drop.high < -0.01 for drop in drops))
+    runner.expect("21 is clearly worse than 22", all(drop.high < -0.01 for drop in drops))
     peaks = [gain(results, {"knock": low_peak(results, players=n)[0]}, {"knock": 24}, players=n) for n in PLAYERS]
-    desk.expect("24 is within half a point of any threshold up to 28", all(peak.value < 0.005 for peak in peaks))
+    runner.expect("24 is within half a point of any threshold up to 28", all(peak.value < 0.005 for peak in peaks))
     waiting = [gain(results, {"knock": NEVER}, {"knock": 24}, players=players) for players in PLAYERS]
-    desk.expect("never knocking beats 24 at every size of table", all(found.low > 0 for found in waiting))
-    with desk.picture("knock-players", (7.5, 4.2)) as figure:
+    runner.expect("never knocking beats 24 at every size of table", all(found.low > 0 for found in waiting))
+    with runner.picture("knock-players", (7.5, 4.2)) as figure:
         plots.heat_map(results, figure.subplots(), x="knock", y="players")
-    with desk.picture("knock-safety", (7.5, 3.2)) as figure:
+    with runner.picture("knock-safety", (7.5, 3.2)) as figure:
         plots.knock_safety(results, figure.subplots(), players=4, where={"players": 4, "knock": 20})
-    return desk.write("knocking", by_players=by_players, by_turn=_by_turn(desk), never=variants(never, "field", "`{}`"))
+    return runner.write(
+        "knocking", by_players=by_players, by_turn=_by_turn(runner), never=variants(never, "field", "`{}`")
+    )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from findings.desk import Desk
 from findings.figures import Estimate, gain, points, share, variants
+from findings.runner import StudyRunner
 from scatlab.report import shapes, style
 from scatlab.results import Results
 
@@ -22,12 +22,12 @@ def _safety(results: Results, cell: str, query: str) -> Estimate:
     return share(knocks.query("outcome in ('safe', 'tied')")["knocks"].sum(), knocks["knocks"].sum())
 
 
-def section(desk: Desk) -> str:
-    suit, knock, crowd, feed = (desk.play(f"tip-{name}") for name in ("suit", "knock", "crowd", "feed"))
-    crowd_low = desk.play("tip-crowd-low")
-    safety = desk.play("tip-safety")
+def section(runner: StudyRunner) -> str:
+    suit, knock, crowd, feed = (runner.play(f"tip-{name}") for name in ("suit", "knock", "crowd", "feed"))
+    crowd_low = runner.play("tip-crowd-low")
+    safety = runner.play("tip-safety")
     lower = crowd_low.ranking.query("subject.str.contains('17')")
-    desk.expect("an early knocker gains by knocking lower in a crowd", (lower["standing"] == "best").all())
+    runner.expect("an early knocker gains by knocking lower in a crowd", (lower["standing"] == "best").all())
     worths = {
         "Pick a suit early": _worth(suit, "Never commit: keep the highest score", field=FIELD),
         "Knock at 27": _worth(knock, "Rising: 22, 23, 24, then 25", field=FIELD),
@@ -35,19 +35,19 @@ def section(desk: Desk) -> str:
         "Don't feed the next player": _worth(feed, "Ignore the next player", field=FIELD),
     }
     *wrong, right = worths.values()
-    desk.expect("the first three Tips lose games", all(worth.high < 0 for worth in wrong))
-    desk.expect("picking a suit early costs most", min(wrong) == wrong[0])
-    desk.expect("not feeding gains, but under a point", 0 < right.low < right.high < 0.01)
+    runner.expect("the first three Tips lose games", all(worth.high < 0 for worth in wrong))
+    runner.expect("picking a suit early costs most", min(wrong) == wrong[0])
+    runner.expect("not feeding gains, but under a point", 0 < right.low < right.high < 0.01)
     by_players = {n: _safety(safety, f"players == {n}", f"players == {n} and turn == 1 and score < 22") for n in (2, 9)}
-    desk.expect("a low knock is safer with more players", by_players[9].low > by_players[2].high)
+    runner.expect("a low knock is safer with more players", by_players[9].low > by_players[2].high)
 
-    with desk.picture("tips", (7, 2.2)) as figure:
+    with runner.picture("tips", (7, 2.2)) as figure:
         ax = style.dress(figure.subplots(), "x")
         estimates = 100 * np.array(list(worths.values()))
         shapes.dots(ax, list(worths), estimates, [points(worth) for worth in worths.values()], estimates[:, 1] > 0)
         shapes.reference(ax, 0, vertical=True)
         ax.set_xlabel("Points of win rate gained by following the Tip")
-    return desk.write(
+    return runner.write(
         "tips",
         worths=list(worths.values()),
         suit=variants(suit, "field", "Against `{}`"),

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from findings.desk import Desk
 from findings.figures import Estimate, gain, percent, points, row_of, share, win_rate
+from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
@@ -22,26 +22,26 @@ def _by_place_after(odd: str, games: int) -> list[Estimate]:
     return [share(int(wins), len(winners)) for wins in (orders == winners[:, None]).sum(axis=0)[1:]]
 
 
-def section(desk: Desk) -> str:
-    seat = desk.play("seat", frame="seat_effect")
-    life = desk.play("life")
-    bus = desk.play("bus")
+def section(runner: StudyRunner) -> str:
+    seat = runner.play("seat", frame="seat_effect")
+    life = runner.play("life")
+    bus = runner.play("bus")
     seats = []
     for players, rows in seat.seat_effect.groupby("players"):
         rates = [Estimate(*row) for row in rows[["win_rate", "low", "high"]].to_numpy()]
-        desk.expect("the first dealer has the worst seat", min(rates) == rates[-1])
+        runner.expect("the first dealer has the worst seat", min(rates) == rates[-1])
         figures = {"Moves first": rates[0], "Deals first": rates[-1]}
         seats.append(
             {"Players": players, "Par": f"{1 / players:.1%}"}
             | {name: percent(rate, 2) for name, rate in figures.items()}
         )
-    with desk.picture("seat", (7, 3.2)) as figure:
+    with runner.picture("seat", (7, 3.2)) as figure:
         plots.seat_effect(seat, figure.subplots())
 
     places = ("Plays just after it", "Sits opposite", "Plays just before it")
-    neighbours = {odd: _by_place_after(odd, desk.games or NEIGHBOUR_GAMES) for odd in ("threshold:knock=17", "card")}
+    neighbours = {odd: _by_place_after(odd, runner.games or NEIGHBOUR_GAMES) for odd in ("threshold:knock=17", "card")}
     hasty = neighbours["threshold:knock=17"]
-    desk.expect("it is best to sit before a hasty knocker", hasty[2].low > hasty[0].high)
+    runner.expect("it is best to sit before a hasty knocker", hasty[2].low > hasty[0].high)
 
     lives = [
         {"Players": players}
@@ -54,15 +54,15 @@ def section(desk: Desk) -> str:
         for players in life.ranking["players"].unique().tolist()
     ]
     changes = {name: gain(bus, {"bus": True}, {"bus": False}, subject=name) for name in bus.ranking["subject"].unique()}
-    desk.expect("the bus helps the stronger player", changes["card"].low > 0 > changes["tips"].high)
-    return desk.write(
+    runner.expect("the bus helps the stronger player", changes["card"].low > 0 > changes["tips"].high)
+    return runner.write(
         "worth",
         seats=seats,
         neighbours=[
             {"The odd player": f"`{odd}`"} | dict(zip(places, map(percent, rates), strict=True))
             for odd, rates in neighbours.items()
         ],
-        neighbour_games=desk.games or NEIGHBOUR_GAMES,
+        neighbour_games=runner.games or NEIGHBOUR_GAMES,
         neighbour_seed=NEIGHBOUR_SEED,
         lives=lives,
         bus=[

@@ -24,7 +24,8 @@ SEQUENTIAL = LinearSegmentedColormap.from_list("scatlab", ["#fff7d6", "#9fd3c0",
 DIVERGING = LinearSegmentedColormap.from_list("scatlab-par", ["#a84300", "#f0b36b", "#f7f7f7", "#85bcdf", "#08519c"])
 
 _PAGE_SETTINGS: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9.5,
     "text.color": INK,
     "axes.prop_cycle": f"cycler(color={COLOURS})",

@@ -116,5 +116,5 @@ def test_a_chart_is_cropped_to_hold_its_labels():
 
 def test_a_table_formats_values_and_dashes_missing_ones():
     frame = pd.DataFrame({"name": ["<b>", "c"], "rate": [0.256, None]})
-    cells = re.findall(r"<t[hd][^>]*>([^<]+)<", html.table(frame, caption="Rates", formats={"rate": ".1%"}))
+    cells = re.findall(r"<t[hd] [^>]*>([^<]+)<", html.table(frame, caption="Rates", formats={"rate": ".1%"}))
     assert cells == ["name", "rate", "&lt;b&gt;", "25.6%", "c", "–"]

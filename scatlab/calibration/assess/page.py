@@ -11,7 +11,7 @@ from markupsafe import Markup
 from scatlab.calibration.assess import plots
 from scatlab.files import write_file
 from scatlab.report import html
-from scatlab.report.sections import Section
+from scatlab.report.html import Section
 
 if TYPE_CHECKING:
     from scatlab.calibration.assess.assessment import Assessment

@@ -33,7 +33,7 @@ def write_card_page(card: Mapping[str, Any], rules: Rules, path: str | PathLike[
     card = checked_card(card)
     turns, rows = knock_grid(card, rules)
     page = render(
-        "card.html",
+        Path(__file__).with_name("page.html"),
         card=card,
         rules=rules,
         turns=turns,

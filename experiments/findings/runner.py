@@ -18,7 +18,7 @@ from scatlab.studies.experiments import Source, experiment
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(_HERE / "sections"),
+    loader=FileSystemLoader(_HERE / "templates"),
     undefined=StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
@@ -26,7 +26,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {"table": figures.table, "points": figures.points, "percent": figures.percent}
 
 
-class Desk:
+class StudyRunner:
     """Writes under `root`. `games` replaces every experiment's own number, for a quick trial."""
 
     def __init__(self, root: Path, *, games: int | None = None, threads: int | None = None) -> None:
