@@ -1,5 +1,6 @@
-"""The one error that bad input raises, and helpers for wording it."""
+"""The one error that bad input raises, the one warning, and helpers for wording them."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -7,6 +8,14 @@ from difflib import get_close_matches
 
 class ScatlabError(ValueError):
     """Bad input. The message names the cause and the place; the CLI prints it and exits with status 2."""
+
+
+class ScatlabWarning(UserWarning):
+    """Something that the user should know, though the work goes on. The CLI prints it as a note."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, ScatlabWarning, stacklevel=2)
 
 
 def shown(value: object) -> str:
@@ -21,6 +30,11 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> ScatlabError:
     nearest = get_close_matches(str(name).lower()[:60], names, n=1, cutoff=0.5)
     suggestion = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return ScatlabError(f"unknown {kind} {shown(name)}.{suggestion} Choose from: {', '.join(names) or 'nothing'}.")
+
+
+def in_the_way(problem: str, other: str) -> ScatlabError:
+    """The refusal to replace earlier work, as in `in_the_way("out.csv already exists", "file")`."""
+    return ScatlabError(f"{problem}. Choose another {other}, or ask to overwrite it (--overwrite).")
 
 
 @contextmanager

@@ -2,57 +2,60 @@
 
 import codecs
 import io
-import json
 import os
 import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from scatlab.errors import ScatlabError
+from charset_normalizer import from_bytes
+
+from scatlab.errors import ScatlabError, note
 
 PathLike = str | os.PathLike[str]
 STDIN = "-"
 MAX_LINE = 16_000_000  # characters
-_BLOCK = 1 << 16
+_BLOCK = 1 << 18
+# Among all the encodings that it knows, the library takes many a short Western name for Baltic or Chinese text.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_NOT_ASCII = bytes(range(128, 256))
 
 
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def _encoding(start: bytes, name: str) -> str:
+    # The start may end in the middle of a character.
+    matches = from_bytes(start.rstrip(_NOT_ASCII), steps=1, chunk_size=_BLOCK, threshold=1, cp_isolation=_ENCODINGS)
+    if not matches:
+        raise ScatlabError(f"{name} is not a text file")
+    # Valid UTF-8 is no accident, but the library ranks it below a code page when it holds symbols such as A♠.
+    encoding = min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    if encoding.startswith("cp"):
+        note(f"{name} was read as Windows-{encoding[2:]} text. If a name looks wrong, save the file as UTF-8.")
+    return encoding
 
 
-# Bytes that are not UTF-8 are most often an accent in a note, saved by an older Windows editor.
-codecs.register_error("scatlab.windows", _as_windows_text)
-
-
-def _decoded(stream: IO[bytes]) -> Iterator[str]:
+def _decoded(stream: IO[bytes], name: str) -> Iterator[str]:
     """The text as it arrives, with plain line ends and no byte order mark."""
     read = getattr(stream, "read1", stream.read)
-    block = b""
-    while len(block) < 4 and b"\n" not in block and (more := read(_BLOCK)):
-        block += more
-    encoding = json.detect_encoding(block)
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("scatlab.windows"), translate=True)
-    try:
-        while block:
-            yield decoder.decode(block)
-            block = read(_BLOCK)
-        yield decoder.decode(b"", final=True)
-    except UnicodeError:
-        raise ScatlabError(f"the input starts like {encoding} text, but is not") from None
+    block = read(_BLOCK)
+    decoder = codecs.getincrementaldecoder(_encoding(block, name))("backslashreplace")
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    yield newlines.decode(block).removeprefix("\ufeff")
+    while block := read(_BLOCK):
+        yield newlines.decode(block)
+    yield newlines.decode(b"", final=True)
 
 
-def line_batches(stream: IO[bytes], limit: int = MAX_LINE) -> Iterator[list[str]]:
+def line_batches(stream: IO[bytes], limit: int = MAX_LINE, name: str = "the input") -> Iterator[list[str]]:
     """The whole lines that have arrived, without their ends, each time before waiting for more.
 
     A line longer than `limit` comes as soon as that is known, cut to `limit + 1` characters; its rest is dropped.
     """
     started = ""
     dropping = False
-    for text in _decoded(stream):
+    for text in _decoded(stream, name):
         if dropping:
             _, ended, text = text.partition("\n")
             dropping = not ended
@@ -99,7 +102,8 @@ def _check_is_text(text: str, path: PathLike) -> None:
 def read_lines(path: PathLike, limit: int = MAX_LINE) -> Iterator[str]:
     """Every line without its end, blank ones too, read as needed. `limit` is the most characters in a line."""
     with reading(path) as stream:
-        for number, line in enumerate((line for lines in line_batches(stream, limit) for line in lines), 1):
+        lines = chain.from_iterable(line_batches(stream, limit, source_name(path)))
+        for number, line in enumerate(lines, 1):
             _check_is_text(line, path)
             if len(line) > limit:
                 raise ScatlabError(f"{source_name(path)}, line {number}: over the limit of {limit:,} characters a line")
@@ -107,12 +111,12 @@ def read_lines(path: PathLike, limit: int = MAX_LINE) -> Iterator[str]:
 
 
 def read_text(path: PathLike, limit: int) -> str:
-    """A whole file of at most `limit` bytes, in UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    """A whole file of at most `limit` bytes, in Unicode or a Windows code page, with any line ends."""
     with reading(path) as stream:
         content = stream.read(limit + 1)
     if len(content) > limit:
         raise ScatlabError(f"{source_name(path)} is over the limit of {limit:,} bytes")
-    text = "".join(_decoded(io.BytesIO(content)))
+    text = "".join(_decoded(io.BytesIO(content), source_name(path)))
     _check_is_text(text, path)
     return text
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
 
 RUNS = Path("runs")
@@ -51,12 +51,18 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
 
 
+def check_replaceable(path: Path, overwrite: bool, other: str = "file") -> None:
+    """Refuses to write over a folder, or over a file without `overwrite`. `other` is what to choose instead."""
+    if path.is_dir():
+        raise ScatlabError(f"{path} already exists, and is a folder. Choose another {other}.")
+    if path.exists() and not overwrite:
+        raise in_the_way(f"{path} already exists", other)
+
+
 def check_new_file(file: PathLike, overwrite: bool) -> Path:
     """Finds out before long work that its result could not be written, or would replace an earlier one."""
     path = expanded(file)
-    if path.is_dir() or (path.exists() and not overwrite):
-        remedy = "" if path.is_dir() else ", or ask to overwrite it (--overwrite)"
-        raise ScatlabError(f"{path} already exists. Choose another file{remedy}.")
+    check_replaceable(path, overwrite)
     make_folder(path.parent)
     with writing_in(path.parent):
         tempfile.TemporaryFile(dir=path.parent).close()

@@ -1,37 +1,50 @@
 """Reads numbers, switches and names the way people type them, from text or from parsed JSON and TOML."""
 
-import math
+import re
 import secrets
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
 from scatlab.errors import ScatlabError, shown, unknown
 
 MAX_SEED = 2**63 - 1
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
+# Much of Europe writes twenty thousand as 20.000.
+_DOTTED_THOUSAND = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
+def _without_grouping(value: object, name: str) -> str:
+    """The text of a number without the separators in 1,000,000, 1 000 000 or 1.000.000."""
+    text = str(value).strip()
+    if _DOTTED_THOUSAND.fullmatch(text):
+        thousands = text.replace(".", "")
+        raise ScatlabError(
+            f"{name} is ambiguous: {text} could mean {float(text):g} or {thousands}. Write it without the dot."
+        )
+    return re.sub(r"[^-+\d]", "", text) if _GROUPED.fullmatch(text) else text
+
+
 def whole(value: object, name: str, low: int, high: int) -> int:
-    """A whole number in a range. Takes `10_000` and `1e6` too."""
+    """A whole number in a range. It may be written as `10,000`, `10_000` or `1e4` too."""
     if type(value) is int and low <= value <= high:
         return value
-    try:
-        exact = Decimal(str(value).strip())
+    text = _without_grouping(value, name)
+    with suppress(InvalidOperation, ValueError):
+        exact = Decimal(text)
         if low <= exact <= high and exact == exact.to_integral_value():
             return int(exact)
-    except (InvalidOperation, ValueError):
-        pass
     raise ScatlabError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")
 
 
 def number(value: object, name: str, low: float, high: float) -> float:
-    try:
-        parsed = float(str(value))
-    except ValueError:
-        parsed = math.nan
-    if not low <= parsed <= high:
-        raise ScatlabError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
-    return parsed
+    text = str(value).strip()
+    with suppress(ValueError):
+        if low <= float(text) <= high:
+            return float(text)
+    advice = ". Write decimals with a point, and thousands with no separator." if "," in text else ""
+    raise ScatlabError(f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}{advice}")
 
 
 def read_seed(seed: object) -> int:

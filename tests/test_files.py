@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, ScatlabWarning
 from scatlab.files import line_batches, read_lines, read_text, replacing, write_file
 
 TEXT = "note = 'café'\n\ngames = 10\n"
@@ -18,6 +18,7 @@ class Pipe:
         return self.pieces.pop(0) if self.pieces else b""
 
 
+@pytest.mark.filterwarnings("ignore:.*was read as Windows")
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, end):
@@ -25,8 +26,30 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, end):
     (tmp_path / "saved").write_bytes(content)
     assert read_text(tmp_path / "saved", 100) == TEXT
     assert list(read_lines(tmp_path / "saved")) == TEXT.splitlines()
-    bytewise = Pipe(*(bytes([byte]) for byte in content))
+    bytewise = Pipe(content[:-4], *(bytes([byte]) for byte in content[-4:]))
     assert [line for lines in line_batches(bytewise) for line in lines] == TEXT.splitlines()
+
+
+@pytest.mark.parametrize(
+    "name", ["Иван", "€5", "A♠️ K♠️ 4♥️", "×−…", "山田", "😀", pytest.param("♠♥♦♣" * 100_000, id="long")]
+)
+def test_utf_8_is_never_taken_for_a_code_page(tmp_path, name):
+    text = f"# {name}\ndef bot(view):\n    return 'stock'\n"
+    (tmp_path / "saved").write_bytes(text.encode())
+    assert read_text(tmp_path / "saved", 10**7) == text
+
+
+@pytest.mark.parametrize(("name", "page"), [("Søren", "1252"), ("Zoë", "1252"), ("Мария Иванова", "1251")])
+def test_a_windows_code_page_is_read_with_a_note(tmp_path, name, page):
+    text = f'name = "{name}"\nagents = ["tips", "random"]\n'
+    (tmp_path / "saved").write_bytes(text.encode(f"cp{page}"))
+    with pytest.warns(ScatlabWarning, match=f"read as Windows-{page}"):
+        assert read_text(tmp_path / "saved", 100) == text
+
+
+def test_a_stray_byte_late_in_a_file_stays_visible(tmp_path):
+    (tmp_path / "saved").write_bytes(b"plain line\n" * 100_000 + b"Zo\xeb\n")
+    assert list(read_lines(tmp_path / "saved"))[-1] == r"Zo\xeb"
 
 
 @pytest.mark.parametrize("read", [lambda path: read_text(path, 20), lambda path: list(read_lines(path, 20))])

@@ -1,13 +1,14 @@
 """The `scatlab` command. Each subcommand is a thin module here, and imports what is heavy only when it runs."""
 
 import errno
+import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
 from scatlab.cli.streams import allow_any_text, drop_output
-from scatlab.errors import ScatlabError, unknown
+from scatlab.errors import ScatlabError, ScatlabWarning, unknown
 from scatlab.version import __version__
 
 # Each is the `command` of the module with its name.
@@ -35,7 +36,10 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         allow_any_text()
-        return super().main(*args, **kwargs)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", ScatlabWarning)
+            warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+            return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -5,6 +5,7 @@ import io
 import sys
 from contextlib import suppress
 
+# Output redirected on Windows has no suit symbols. Python's own "replace" would turn every hand into A? K? 4?.
 _STAND_INS = {"♣": "C", "♦": "D", "♥": "H", "♠": "S", "×": "x", "…": "...", "−": "-", "–": "-", "’": "'"}
 
 
