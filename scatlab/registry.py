@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from scatlab import values
-from scatlab.agents.base import Agent, Parameter
+from scatlab.agents.base import Agent
 from scatlab.agents.builtin.parts import PRESETS
 from scatlab.errors import ScatlabError, at, shown, unknown
+from scatlab.game.settings import Setting
 from scatlab.hint.net.card_agent import CardKind
 from scatlab.hint.net.hint_agent import HintKind
 
@@ -22,7 +23,7 @@ class Kind(Protocol):
     @property
     def meaning(self) -> str: ...
 
-    def parameters(self, given: Mapping[str, Any]) -> list[Parameter]: ...
+    def parameters(self, given: Mapping[str, Any]) -> list[Setting]: ...
 
     def build(self, label: str, given: Mapping[str, Any]) -> Agent: ...
 

@@ -1,25 +1,28 @@
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import click
 
-from scatlab.cli.listing import print_settings
+from scatlab.cli.listing import print_settings, settings_as_json
 from scatlab.cli.options import json_option, print_json
 from scatlab.errors import unknown
-
-if TYPE_CHECKING:
-    from scatlab.agents.base import Parameter
+from scatlab.game.settings import Setting
 
 
-def _described(name: str, meaning: str, parameters: Iterable["Parameter"]) -> dict[str, Any]:
-    listed = [{key: getattr(each, key) for key in ("name", "default", "values", "meaning")} for each in parameters]
-    return {"name": name, "meaning": meaning, "parameters": listed}
+class _Entry(NamedTuple):
+    """An agent or a strategy part, as it is listed."""
 
+    name: str
+    meaning: str
+    parameters: Iterable[Setting]
 
-def _print(title: str, described: dict[str, Any]) -> None:
-    click.echo(f"{click.style(title, bold=True)}: {described['meaning']}")
-    print_settings("Parameter", described["parameters"])
-    click.echo()
+    def as_json(self) -> dict[str, Any]:
+        return {"name": self.name, "meaning": self.meaning, "parameters": settings_as_json(self.parameters)}
+
+    def print(self, prefix: str = "") -> None:
+        click.echo(f"{click.style(prefix + self.name, bold=True)}: {self.meaning}")
+        print_settings("Parameter", self.parameters)
+        click.echo()
 
 
 @click.command("agents")
@@ -33,20 +36,20 @@ def command(name: str | None, as_json: bool) -> None:
     if name is not None and agent_name(name) not in BUILT_IN:
         raise unknown("agent", name, BUILT_IN)
     names = list(BUILT_IN) if name is None else [agent_name(name)]
-    agents = [_described(each, BUILT_IN[each].meaning, BUILT_IN[each].parameters({})) for each in names]
-    parts = {
-        choice: [_described(each, part.meaning, part.parameters) for each, part in parts.items()]
-        for choice, parts in CHOICES.items()
-    }
+    agents = [_Entry(each, BUILT_IN[each].meaning, BUILT_IN[each].parameters({})) for each in names]
+    parts = {}
+    for choice, options in CHOICES.items():
+        parts[choice] = [_Entry(key, part.meaning, part.parameters) for key, part in options.items()]
     if as_json:
-        print_json({"agents": agents, "parts": parts})
+        parts_json = {choice: [part.as_json() for part in options] for choice, options in parts.items()}
+        print_json({"agents": [agent.as_json() for agent in agents], "parts": parts_json})
         return
     for agent in agents:
-        _print(agent["name"], agent)
+        agent.print()
     if name is None:
-        click.echo("Parts. An agent with the parameters knocking, collecting and discarding takes any of these.\n")
-        for choice, listed in parts.items():
-            for part in listed:
-                _print(f"{choice}={part['name']}", part)
+        click.echo("Strategy parts. Swap one into an agent with its parameter knocking, collecting or discarding.\n")
+        for choice, entries in parts.items():
+            for part in entries:
+                part.print(f"{choice}=")
     click.echo("Write an agent as NAME[:key=value,…], as in tips:knock=25,discarding=best.")
-    click.echo("Your own is path/to/file.py:Name.")
+    click.echo("Write your own agent as path/to/file.py:Name.")

@@ -1,7 +1,9 @@
 """The tables that `scatlab rules` and `scatlab agents` print."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
+
+from scatlab.game.settings import Setting
 
 
 def written(value: object) -> str:
@@ -13,8 +15,12 @@ def written(value: object) -> str:
     return "unset" if value is None else str(value).lower()
 
 
-def print_settings(heading: str, settings: Iterable[Mapping[str, Any]]) -> None:
-    """Each setting has a `name`, a `default`, `values` and a `meaning`."""
+def settings_as_json(settings: Iterable[Setting]) -> list[dict[str, Any]]:
+    """The declarations for `--json`, where a setting's key is also its `name`."""
+    return [{"name": setting.key, "values": setting.allowed, **setting.as_dict()} for setting in settings]
+
+
+def print_settings(heading: str, settings: Iterable[Setting]) -> None:
     from rich.console import Console
     from rich.table import Table
 
@@ -24,6 +30,6 @@ def print_settings(heading: str, settings: Iterable[Mapping[str, Any]]) -> None:
     table.add_column("Values", max_width=26, overflow="fold")
     table.add_column("Meaning")
     for setting in settings:
-        table.add_row(setting["name"], written(setting["default"]), setting["values"], setting["meaning"])
+        table.add_row(setting.key, written(setting.write(setting.default)), setting.allowed, setting.meaning)
     if table.rows:
         Console(markup=False, emoji=False, highlight=False).print(table)

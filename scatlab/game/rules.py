@@ -1,79 +1,114 @@
 """The house rules, and how lives are written."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from scatlab import values
 from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.game.settings import Kind, Setting
 
 MIN_SEATS = 2
 MAX_SEATS = 9
 MAX_LIVES = 20
 MAX_TURN_LIMIT = 1000
-KNOCK_TIES = ("safe", "shares", "loses")
-THROW_BACKS = ("stock", "any", "none")
-EMPTY_STOCKS = ("reshuffle", "showdown")
 BUS = "bus"
 
 
-class HouseRule(NamedTuple):
-    values: str
-    meaning: str
-    parse: Callable[[object, str], object]
-
-
-def _range(low: int, high: int, meaning: str) -> HouseRule:
-    return HouseRule(f"{low} to {high}", meaning, lambda value, name: values.whole(value, name, low, high))
-
-
-def _choice(choices: tuple[str, ...], meaning: str) -> HouseRule:
-    return HouseRule(", ".join(choices), meaning, lambda value, name: values.choice(value, f"{name} value", choices))
-
-
-def _trips(value: object, name: str) -> float | None:
-    scores = {"30": 30, "30.0": 30, "30.5": 30.5, "none": None}
-    text = str(value).strip().lower()
-    if text not in scores:
-        raise ScatlabError(f"{name} must be 30, 30.5 or none, not {shown(value)}")
-    return scores[text]
-
-
-HOUSE_RULES = {
-    "lives": _range(1, MAX_LIVES, "Lives at the start"),
-    "bus": HouseRule("false, true", "On the bus: play on after the last life, until the next is lost", values.switch),
-    "trips": HouseRule("30, 30.5, none", "The score of three of a kind", _trips),
-    "knock_penalty": _range(1, 3, "Lives that a knocker loses for being lowest alone"),
-    "knock_tie": _choice(KNOCK_TIES, "A knocker tied for lowest is safe, loses one too, or pays the penalty alone"),
-    "min_knock": _range(0, 30, "The least score that may knock"),
-    "first_round_knock": HouseRule("true, false", "Whether a seat may knock on its first turn", values.switch),
-    "pat": HouseRule("false, true", "Whether a seat may keep its hand without drawing after a knock", values.switch),
-    "throw_back": _choice(THROW_BACKS, "Which card just drawn may be thrown at once"),
-    "empty_stock": _choice(EMPTY_STOCKS, "When the stock runs out: rebuild it, or show hands"),
-    "turn_limit": _range(20, MAX_TURN_LIMIT, "Turns without a knock before hands are shown"),
-}
+def _rule(kind: Kind, default: object, **declaration: Any) -> Any:
+    """A field of `Rules`. It takes the arguments of `Setting`, whose key is the field's name."""
+    return field(default=default, metadata={"kind": kind, "default": default, **declaration})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The rules of a table. `scatlab rules` explains each field."""
+    """The rules of a table. Each field declares one house rule, and `scatlab rules` lists them."""
 
-    lives: int = 3
-    bus: bool = False
-    trips: float | None = 30
-    knock_penalty: int = 2
-    knock_tie: str = "safe"
-    min_knock: int = 0
-    first_round_knock: bool = True
-    pat: bool = False
-    throw_back: str = "stock"
-    empty_stock: str = "reshuffle"
-    turn_limit: int = 200
+    lives: int = _rule(
+        "whole",
+        3,
+        low=1,
+        high=MAX_LIVES,
+        label="Lives",
+        meaning="How many lives each player starts with",
+    )
+    bus: bool = _rule(
+        "switch",
+        False,
+        label="On the bus",
+        meaning="A player who loses their last life plays on, and is out at the next loss",
+    )
+    trips: float | None = _rule(
+        "choice",
+        30,
+        choices={30: "Scores 30", 30.5: "Scores 30½", None: "Nothing special"},
+        is_score=True,
+        label="Three of a kind",
+        meaning="What three cards of one rank score",
+    )
+    knock_penalty: int = _rule(
+        "whole",
+        2,
+        low=1,
+        high=3,
+        label="Knock penalty",
+        meaning="How many lives a knocker loses for having the lowest hand alone",
+    )
+    knock_tie: str = _rule(
+        "choice",
+        "safe",
+        choices={"safe": "Is safe", "shares": "Loses a life too", "loses": "Alone pays the penalty"},
+        label="A knocker who ties",
+        meaning="A knocker who ties for lowest is safe, loses a life like the others, or alone pays the knock penalty",
+    )
+    min_knock: int = _rule(
+        "whole",
+        0,
+        low=0,
+        high=30,
+        is_score=True,
+        label="Least score to knock",
+        meaning="A player needs at least this score to knock",
+    )
+    first_round_knock: bool = _rule(
+        "switch",
+        True,
+        label="Knocking in the first round",
+        meaning="A player may knock on their first turn of a hand",
+    )
+    pat: bool = _rule(
+        "switch",
+        False,
+        label="Standing pat",
+        meaning="After a knock, a player may keep their hand and draw nothing",
+    )
+    throw_back: str = _rule(
+        "choice",
+        "stock",
+        choices={"stock": "Only a stock card", "any": "Any card", "none": "Never"},
+        label="Throwing back",
+        meaning="Which card may be thrown on the turn that it was drawn",
+    )
+    empty_stock: str = _rule(
+        "choice",
+        "reshuffle",
+        choices={"reshuffle": "Shuffle the discards", "showdown": "Show hands"},
+        label="Empty stock",
+        meaning="When the stock runs out, the discards become a new stock, or hands are shown",
+    )
+    turn_limit: int = _rule(
+        "whole",
+        200,
+        low=20,
+        high=MAX_TURN_LIMIT,
+        label="Turn limit",
+        meaning="Hands are shown after this many turns without a knock",
+    )
 
     def __post_init__(self) -> None:
-        for name, rule in HOUSE_RULES.items():
-            object.__setattr__(self, name, rule.parse(getattr(self, name), name))
+        for key, rule in HOUSE_RULES.items():
+            object.__setattr__(self, key, rule.parse(getattr(self, key)))
 
     @property
     def total_lives(self) -> int:
@@ -82,7 +117,7 @@ class Rules:
 
     def as_dict(self) -> dict[str, Any]:
         """Every rule, as it is written in JSON and TOML."""
-        return {name: "none" if value is None else value for name, value in vars(self).items()}
+        return {key: rule.write(getattr(self, key)) for key, rule in HOUSE_RULES.items()}
 
     def changes(self) -> dict[str, Any]:
         """The rules that differ from the default."""
@@ -93,6 +128,7 @@ class Rules:
         return ", ".join(f"{name}={str(value).lower()}" for name, value in self.changes().items()) or "default rules"
 
 
+HOUSE_RULES = {rule.name: Setting(rule.name, **rule.metadata) for rule in fields(Rules)}
 DEFAULT_RULES = Rules()
 _shared_rules = lru_cache(64, typed=True)(Rules)  # every record of a file repeats its rules
 

@@ -13,15 +13,6 @@ from scatlab.game.rules import HOUSE_RULES, Rules, check_seats, parse_rules
 PLAYER = 0  # the seat of the person at the browser
 MAX_NAME = 40
 OPPONENT_NAMES = ("Fox", "Owl", "Bear", "Frog", "Hare", "Panda", "Tiger", "Koala")
-_RULE_LABELS = {
-    "bus": "On the bus",
-    "trips": "Three of a kind",
-    "knock_tie": "A knocker's tie",
-    "min_knock": "Least score to knock",
-    "first_round_knock": "First-turn knock",
-    "pat": "Standing pat",
-    "throw_back": "Throwing back",
-}
 
 
 @dataclass(frozen=True)
@@ -74,14 +65,11 @@ def rule_fields(start: Rules) -> list[dict[str, Any]]:
     """The house rules as the fields of a form, filled in with `start`."""
     form = []
     for key, value in start.as_dict().items():
-        rule = HOUSE_RULES[key]
-        low, is_range, high = rule.values.partition(" to ")
-        field = {"key": key, "label": _RULE_LABELS.get(key, key.replace("_", " ").capitalize()), "value": value}
-        if is_range:
-            field |= {"kind": "number", "low": int(low), "high": int(high)}
-        elif isinstance(value, bool):
-            field |= {"kind": "switch"}
-        else:
-            field |= {"kind": "choice", "choices": rule.values.split(", ")}
-        form.append({**field, "meaning": rule.meaning})
+        field = HOUSE_RULES[key].as_dict()
+        field["value"] = value
+        if field["kind"] == "whole":
+            field["kind"] = "number"
+        if field["kind"] == "choice":
+            field["choices"] = [str(choice) for choice in field["choices"]]
+        form.append(field)
     return form

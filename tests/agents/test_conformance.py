@@ -112,10 +112,10 @@ def test_an_unknown_parameter_is_refused(agent):
 def test_parameters_are_documented_and_their_defaults_can_be_given(name):
     assert BUILT_IN[name].meaning
     for parameter in BUILT_IN[name].parameters({}):
-        assert parameter.meaning and parameter.values
+        assert parameter.meaning and parameter.allowed and parameter.label
         if parameter.default is not None:
             default = parameter.default
             text = "/".join(map(str, default)) if isinstance(default, tuple | list) else default
-            assert make_agent(f"{name}:{parameter.name}={text}").identity == make_agent(name).identity
+            assert make_agent(f"{name}:{parameter.key}={text}").identity == make_agent(name).identity
         with pytest.raises(ScatlabError, match=name):
-            make_agent(f"{name}:{parameter.name}=nonsense")
+            make_agent(f"{name}:{parameter.key}=nonsense")

@@ -129,7 +129,7 @@ def test_specs_as_people_type_them():
         (["threshold:knock=32", "tips"], "knock must be a whole number from 0 to 31"),
         (["threshold:25", "tips"], "write a parameter as key=value"),
         (["threshold:knock=1,knock=2", "tips"], "given twice"),
-        (["threshold:by_turn=20/x", "tips"], "each score of by_turn"),
+        (["threshold:by_turn=20/x", "tips"], "each number of by_turn"),
         (["tips"], "2 to 9 players, not 1"),
         (["tips"] * 10, "2 to 9 players, not 10"),
     ],

@@ -4,9 +4,9 @@ from scatlab.game.rules import Rules
 from scatlab.registry import BUILT_IN
 
 
-def test_rules_lists_all_eleven_with_their_defaults(cli):
+def test_rules_lists_every_house_rule_with_their_defaults(cli):
     listed = {rule["name"]: rule["default"] for rule in json.loads(cli("rules", "--json").stdout)}
-    assert (len(listed), listed) == (11, Rules().as_dict())
+    assert listed == Rules().as_dict()
     assert set(listed) <= set(cli("rules").stdout.split())
 
 

@@ -19,20 +19,17 @@ from scatlab.lab.play.recording import record_lines
 from scatlab.lab.play.tally import Tally
 from tests.support.playing import chunk_of, records_of
 
+
+def values_of(rule):
+    if rule.kind == "whole":
+        return st.integers(rule.low, rule.high)
+    return st.booleans() if rule.kind == "switch" else st.sampled_from(rule.as_dict()["choices"])
+
+
+# Every declared rule takes part. Few lives and a near turn limit keep the games short.
 HOUSE_RULES = st.fixed_dictionaries(
-    {
-        "lives": st.integers(1, 4),
-        "bus": st.booleans(),
-        "trips": st.sampled_from([30, 30.5, "none"]),
-        "knock_penalty": st.integers(1, 3),
-        "knock_tie": st.sampled_from(rules.KNOCK_TIES),
-        "min_knock": st.sampled_from([0, 15, 24, 30]),
-        "first_round_knock": st.booleans(),
-        "pat": st.booleans(),
-        "throw_back": st.sampled_from(rules.THROW_BACKS),
-        "empty_stock": st.sampled_from(rules.EMPTY_STOCKS),
-        "turn_limit": st.integers(20, 70),
-    }
+    {key: values_of(rule) for key, rule in rules.HOUSE_RULES.items()}
+    | {"lives": st.integers(1, 4), "turn_limit": st.integers(20, 70)}
 )
 
 
@@ -40,7 +37,7 @@ HOUSE_RULES = st.fixed_dictionaries(
 def agents(draw):
     parts = {choice: draw(st.sampled_from(sorted(options))) for choice, options in CHOICES.items()}
     ranges = {"knock_chance": st.floats(0, 0.5), "knock": st.integers(10, 31)}
-    taken = [parameter.name for parameter in CHOICES["knocking"][parts["knocking"]].parameters]
+    taken = [parameter.key for parameter in CHOICES["knocking"][parts["knocking"]].parameters]
     eagerness = {name: draw(values) for name, values in ranges.items() if name in taken}
     return "threshold:" + ",".join(f"{name}={value}" for name, value in (parts | eagerness).items())
 

@@ -16,19 +16,14 @@ from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
 from tests.support.table import hopeless_seed, quiet_seed
 
-EVERY_RULE_CHANGED = {
-    "lives": 1,
-    "bus": True,
-    "trips": 30.5,
-    "knock_penalty": 3,
-    "knock_tie": "shares",
-    "min_knock": 20,
-    "first_round_knock": False,
-    "pat": True,
-    "throw_back": "none",
-    "empty_stock": "showdown",
-    "turn_limit": 20,
-}
+
+def another_value(rule):
+    if rule.kind == "whole":
+        return rule.low if rule.default != rule.low else 20
+    return not rule.default if rule.kind == "switch" else rule.as_dict()["choices"][1]
+
+
+EVERY_RULE_CHANGED = {key: another_value(rule) for key, rule in HOUSE_RULES.items()}
 
 
 def cards_named(answer):
@@ -71,7 +66,7 @@ def test_a_whole_game_shows_no_hidden_card_and_its_records_pass_the_referee(tabl
 
 def test_the_form_offers_every_house_rule_and_agent(table):
     options = table.http.get("api/options").json()
-    assert [rule["key"] for rule in options["rules"]] == list(HOUSE_RULES) == list(EVERY_RULE_CHANGED)
+    assert [rule["key"] for rule in options["rules"]] == list(HOUSE_RULES)
     offered = {offer["key"] for offer in options["opponents"]}
     assert offered >= {"hint:level=easy", "hint:level=medium", "hint:level=hard", "hint", "card", "tips", "random"}
 

@@ -6,16 +6,17 @@ A card is a plain dict with a value for each of `CARD_PARAMETERS`. A model file 
 from collections.abc import Mapping
 from typing import Any
 
-from scatlab.agents.base import Agent, resolve
+from scatlab.agents.base import Agent
 from scatlab.agents.builtin.parts import CHOICES, Preset
 from scatlab.errors import ScatlabError, at, shown
+from scatlab.game.settings import resolve
 
 CARD_PRESET = Preset(
     "Plays a strategy card that a person can learn, tuned by calibration.",
     ("card", "count", "weigh"),
     {"caution": 0.33},
 )
-CARD_PARAMETERS = [parameter for parameter in CARD_PRESET.parameters({}) if parameter.name not in CHOICES]
+CARD_PARAMETERS = [parameter for parameter in CARD_PRESET.parameters({}) if parameter.key not in CHOICES]
 
 
 def checked_card(card: object) -> dict[str, Any]:
@@ -29,7 +30,7 @@ def checked_card(card: object) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in checked.items()}
 
 
-STARTING_CARD = checked_card({parameter.name: parameter.default for parameter in CARD_PARAMETERS})
+STARTING_CARD = checked_card({parameter.key: parameter.default for parameter in CARD_PARAMETERS})
 
 
 def card_agent(card: Mapping[str, Any], label: str = "card") -> Agent:

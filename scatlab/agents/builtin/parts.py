@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from scatlab.agents.base import Agent, Parameter, choice, fingerprint, number, resolve, scores, whole
+from scatlab.agents.base import Agent, fingerprint
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS
+from scatlab.game.settings import Setting, resolve
 
 if TYPE_CHECKING:
     from scatlab.engine.lanes import Policy
@@ -19,10 +20,22 @@ KNOCK_TURNS = 32  # later turns knock like this one
 Values = Mapping[str, Any]
 
 
+def whole(key: str, default: int, low: int, high: int, meaning: str) -> Setting:
+    return Setting(key, "whole", default, low=low, high=high, label=key, meaning=meaning)
+
+
+def number(key: str, default: float, low: float, high: float, meaning: str) -> Setting:
+    return Setting(key, "real", default, low=low, high=high, label=key, meaning=meaning)
+
+
+def scores(key: str, most: int, meaning: str) -> Setting:
+    return Setting(key, "list", None, high=31, longest=most, example="21/23/25", label=key, meaning=meaning)
+
+
 @dataclass(frozen=True)
 class Part:
     meaning: str
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[Setting, ...]
     settings: Callable[[Values], dict[str, Any]]
 
 
@@ -64,7 +77,7 @@ def table_score(card: Values, players: int, turn: int) -> int:
 
 
 def _card_knocks(given: Values) -> dict[str, Any]:
-    shifts = {shift.name: given[shift.name] for shift in _SHIFTS}
+    shifts = {shift.key: given[shift.key] for shift in _SHIFTS}
     return {"knock_at": knock_table(partial(table_score, given)), "shifts": True, **shifts}
 
 
@@ -108,7 +121,7 @@ KNOCKING = {
             replace(
                 scores("later_turns", KNOCK_TURNS - 1, "Added to those on own turns 2, 3, …; the last goes on"),
                 default=(2, 4, 6),
-                values=f"up to {KNOCK_TURNS - 1} numbers, like 2/4/6",
+                example="2/4/6",
             ),
             *_SHIFTS,
         ),
@@ -177,25 +190,32 @@ class Preset:
     parts: tuple[str, str, str]
     defaults: Values
 
-    def _switches(self) -> list[Parameter]:
+    def _switches(self) -> list[Setting]:
         return [
-            choice(name, part, tuple(CHOICES[name]), f"The {name} rule")
+            Setting(
+                name,
+                "choice",
+                part,
+                choices={key: key for key in CHOICES[name]},
+                label=name,
+                meaning=f"The {name} rule",
+            )
             for name, part in zip(CHOICES, self.parts, strict=True)
         ]
 
-    def parameters(self, given: Values) -> list[Parameter]:
+    def parameters(self, given: Values) -> list[Setting]:
         """Which parameters there are depends on the parts chosen."""
         switches = self._switches()
         chosen = resolve(switches, {name: value for name, value in given.items() if name in CHOICES})
         own = [parameter for name, part in chosen.items() for parameter in CHOICES[name][part].parameters]
-        return [replace(found, default=self.defaults.get(found.name, found.default)) for found in own] + switches
+        return [replace(found, default=self.defaults.get(found.key, found.default)) for found in own] + switches
 
     def build(self, label: str, given: Values) -> "RuleAgent":
         chosen = resolve(self.parameters(given), given)
         settings: dict[str, Any] = {}
         for name, parts in CHOICES.items():
             part = parts[chosen[name]]
-            settings |= part.settings({parameter.name: chosen[parameter.name] for parameter in part.parameters})
+            settings |= part.settings({parameter.key: chosen[parameter.key] for parameter in part.parameters})
         return RuleAgent(label, settings)
 
 

@@ -4,12 +4,11 @@ import base64
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike, write_file
 from scatlab.folders import make_folder, read_folder, writing_in
-from scatlab.game.rules import DEFAULT_RULES, HOUSE_RULES
+from scatlab.game.rules import HOUSE_RULES
 from scatlab.hint.advice import reasons
 from scatlab.hint.advice.phrases import PHRASES
 from scatlab.hint.net import layout, player
@@ -19,13 +18,17 @@ from scatlab.version import __version__
 SOURCE = Path(__file__).with_name("js")
 MODULE = "hint.mjs"
 MODEL_MODULE = "hint/model.mjs"
+TYPES = "hint.d.mts"
+_RULE_TYPES_MARK = b"  // The export lists the house rules here."
 
 
-def _house_rules() -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, usual in DEFAULT_RULES.as_dict().items():
-        low, is_range, high = HOUSE_RULES[name].values.partition(" to ")
-        allowed = {"range": [int(low), int(high)]} if is_range else {"choices": low.split(", ")}
-        yield name, {"usual": usual, **allowed}
+def _rule_types() -> Iterator[str]:
+    """The lines of the TypeScript interface `Rules`."""
+    for key, rule in HOUSE_RULES.items():
+        choices = " | ".join(json.dumps(rule.write(choice)) for choice in rule.choices)
+        allowed = {"whole": "number", "switch": "boolean", "choice": choices}[rule.kind]
+        yield f"  /** {rule.meaning}. */\n"
+        yield f"  {key}?: {allowed};\n"
 
 
 def _layers(model: Model) -> list[dict[str, str]]:
@@ -39,7 +42,7 @@ def _layers(model: Model) -> list[dict[str, str]]:
 def _model_module(model: Model) -> str:
     sizes = {name: value for name, value in vars(layout).items() if name.isupper() and isinstance(value, int)}
     exports = {
-        "HOUSE_RULES": dict(_house_rules()),
+        "HOUSE_RULES": {key: rule.as_dict() for key, rule in HOUSE_RULES.items()},
         "LAYOUT": sizes | {"MOST_SLACKS": player.MOST_SLACKS, "MOST_POINTS_MISSED": player.MOST_POINTS_MISSED},
         "INPUTS": {
             name: {"offset": offset, "width": (*layout.INPUTS[name].shape, 1)[1]}
@@ -67,6 +70,7 @@ def export_module(model: Model, folder: PathLike, *, overwrite: bool = False) ->
     sources = [path for pattern in ("*.mjs", "*.mts") for path in sorted(SOURCE.rglob(pattern))]
     files = {home / path.relative_to(SOURCE): path.read_bytes() for path in sources}
     files[home / MODEL_MODULE] = _model_module(model).encode()
+    files[home / TYPES] = files[home / TYPES].replace(_RULE_TYPES_MARK, "".join(_rule_types()).rstrip().encode())
     with writing_in(home):
         changed = [path for path, content in files.items() if not path.is_file() or path.read_bytes() != content]
         for path in changed:

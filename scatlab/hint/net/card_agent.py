@@ -4,13 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from scatlab.agents.base import Agent, Parameter, resolve
+from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import CARD_PARAMETERS, CARD_PRESET
 from scatlab.agents.builtin.parts import Preset, RuleAgent
 from scatlab.game.rules import Rules
+from scatlab.game.settings import Setting, resolve
 from scatlab.hint.net.model import Model, load_model
 
-_MODEL = Parameter("model", None, "a file", "Play the card of this calibrated model, not of the shipped one", str)
+_MODEL = Setting(
+    "model",
+    "text",
+    None,
+    example="a file",
+    label="Model",
+    meaning="Play the card of this calibrated model, not of the shipped one",
+)
 
 
 class _ModelsCard(RuleAgent):
@@ -25,7 +33,7 @@ class _ModelsCard(RuleAgent):
 
 
 def _model(given: Mapping[str, Any]) -> Model:
-    return load_model(given.get(_MODEL.name))
+    return load_model(given.get(_MODEL.key))
 
 
 def _preset(model: Model) -> Preset:
@@ -37,11 +45,11 @@ class CardKind:
 
     meaning = CARD_PRESET.meaning
 
-    def parameters(self, given: Mapping[str, Any]) -> list[Parameter]:
+    def parameters(self, given: Mapping[str, Any]) -> list[Setting]:
         return [_MODEL, *_preset(_model(given)).parameters(given)]
 
     def build(self, label: str, given: Mapping[str, Any]) -> Agent:
         model = _model(given)
         resolve([_MODEL, *CARD_PRESET.parameters(given)], given)  # so that a misspelt `model` gets its suggestion
-        own = {name: value for name, value in given.items() if name != _MODEL.name}
+        own = {name: value for name, value in given.items() if name != _MODEL.key}
         return _ModelsCard(_preset(model).build(label, own), model)

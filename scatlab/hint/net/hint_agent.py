@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from scatlab.agents.base import Agent, Parameter, choice, fingerprint, resolve
+from scatlab.agents.base import Agent, fingerprint
 from scatlab.game.rules import Rules
+from scatlab.game.settings import Setting, resolve
 
 if TYPE_CHECKING:
     from scatlab.engine.lanes import Policy
@@ -13,8 +14,22 @@ if TYPE_CHECKING:
 
 BEST = "best"
 _PARAMETERS = [
-    choice("level", BEST, ("easy", "medium", "hard", BEST), "Below best, it sometimes settles for a near miss"),
-    Parameter("model", None, "a file", "A model from `scatlab calibrate`, in place of the shipped one", str),
+    Setting(
+        "level",
+        "choice",
+        BEST,
+        choices={"easy": "Easy", "medium": "Medium", "hard": "Hard", BEST: "Best"},
+        label="Level",
+        meaning="Below best, it sometimes plays a move that is a little worse than its best",
+    ),
+    Setting(
+        "model",
+        "text",
+        None,
+        example="a file",
+        label="Model",
+        meaning="A model from `scatlab calibrate`, in place of the shipped one",
+    ),
 ]
 
 
@@ -48,7 +63,7 @@ class HintAgent(NetworkAgent):
 class HintKind:
     meaning = "The Hint: a small network that values each move by the chance of winning the game."
 
-    def parameters(self, given: Mapping[str, Any]) -> list[Parameter]:
+    def parameters(self, given: Mapping[str, Any]) -> list[Setting]:
         return _PARAMETERS
 
     def build(self, label: str, given: Mapping[str, Any]) -> Agent:

@@ -7,17 +7,7 @@ export type Level = "easy" | "medium" | "hard" | "best";
 
 /** House rules. Give only those that differ from the default. */
 export interface Rules {
-  lives?: number;
-  bus?: boolean;
-  trips?: 30 | 30.5 | "none";
-  knock_penalty?: number;
-  knock_tie?: "safe" | "shares" | "loses";
-  min_knock?: number;
-  first_round_knock?: boolean;
-  pat?: boolean;
-  throw_back?: "stock" | "any" | "none";
-  empty_stock?: "reshuffle" | "showdown";
-  turn_limit?: number;
+  // The export lists the house rules here.
 }
 
 export interface Turn {

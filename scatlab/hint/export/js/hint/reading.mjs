@@ -8,19 +8,20 @@ import { at, choice, fields, onOrOff, refuse, shown, whole, word } from "./value
 
 const REQUIRED = ["dealer", "lives", "upcard", "turns", "seat", "hand"];
 const OPTIONAL = ["rules", "note", "seed", "game", "number", "agents", "drawn"];
-const TRIPS = new Map([
-  ["30", 30],
-  ["30.0", 30],
-  ["30.5", 30.5],
-  ["none", "none"],
-]);
 
+function readChoice(value, { key, choices }) {
+  const texts = choices.map(String);
+  const text = word(value).replace(/^(\d+)\.0$/, "$1"); // a program may write the choice 30 as 30.0
+  return choices[texts.indexOf(texts.includes(text) ? text : choice(value, `${key} value`, texts))];
+}
+
+/** Reads a house rule by its declaration. */
 function readRule(name, value) {
-  const { usual, range, choices } = HOUSE_RULES[name];
-  if (value === undefined) return usual;
-  if (name === "trips") return TRIPS.get(word(value)) ?? refuse(`trips must be 30, 30.5 or none, not ${shown(value)}`);
-  if (typeof usual === "boolean") return onOrOff(value, name);
-  return range ? whole(value, name, ...range) : choice(value, `${name} value`, choices);
+  const rule = HOUSE_RULES[name];
+  if (value === undefined) return rule.default;
+  if (rule.kind === "switch") return onOrOff(value, name);
+  if (rule.kind === "whole") return whole(value, name, rule.low, rule.high);
+  return readChoice(value, rule);
 }
 
 function readRules(data) {
@@ -35,7 +36,7 @@ function readLives(written, rules) {
     if (!rules.bus) refuse("a seat is on the bus, but the house rule bus is off");
     return 1;
   }
-  const lives = whole(written, "lives", 0, HOUSE_RULES.lives.range[1]);
+  const lives = whole(written, "lives", 0, HOUSE_RULES.lives.high);
   if (lives > rules.lives) refuse(`a seat has ${lives} lives, but the house rule lives is ${rules.lives}`);
   return lives && lives + Number(rules.bus);
 }
