@@ -12,11 +12,11 @@ import numpy as np
 import scatlab
 from scatlab.files import write_file
 from scatlab.lab.play import seating
-from scatlab.lab.play.threads import thread_count
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.intervals import Z95, wilson
 from scatlab.studies.comparison import Pairs, play_pairs
+from scatlab.threads import thread_count
 
 MARGIN = 0.005
 MOST_GAMES = 10_000_000

@@ -13,13 +13,13 @@ from .hint.advice.advisor import Hint as Hint
 from .hint.advice.reviews import review as review
 from .lab.frames.replays import load_records as load_records
 from .lab.frames.replays import replay as replay
-from .lab.storage.store import load as load
 from .results import Results as Results
+from .results import load as load
 from .studies.comparison import Comparison as Comparison
 from .studies.comparison import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.experiments import sweep as sweep
-from .studies.session import Stopped as Stopped
+from .studies.runner import Stopped as Stopped
 from .studies.tournament import run as run
 
 __version__: str

@@ -1,7 +1,7 @@
 """The results of a run or an experiment, as tidy DataFrames. A run is an experiment of one cell."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import fields
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.files import PathLike, expanded
 from scatlab.lab.frames import rows as frames
-from scatlab.lab.play.cells import Cell, Counts, Value, describe
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats import differences
-from scatlab.lab.stats.differences import Contest, Difference
-from scatlab.version import __version__
+from scatlab.lab.stats.differences import Difference
+from scatlab.lab.stats.raw_results import RawResults
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-KINDS = ("table", "round robin", "gauntlet", "sweep")
-KEEPS = ("hands", "knocks")
+_CSV_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
 
 
 def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
@@ -28,8 +28,7 @@ def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
     return pd.DataFrame(list(rows))
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Results:
+class Results(RawResults):
     """What `run`, `experiment`, `sweep` and `load` return.
 
     The kinds: a `table` is one cell. A `round robin` has a cell for each pair (or larger set) of agents, and for
@@ -43,57 +42,9 @@ class Results:
     1 / players. A cell with no games yet has NaN for its rates.
     """
 
-    name: str
-    kind: str  # one of KINDS
-    seed: int
-    games: int  # asked for in each cell, which rounds it up to balance the seats
-    command: str  # that makes these results
-    cells: tuple[Cell, ...]
-    # What was swept, slowest first: `subject`, a parameter of the subject (`knock`), `start_lives`, `field`,
-    # a parameter of another agent (`field.knock`, `agent2.knock`), `players`, or a house rule (`bus`).
-    dimensions: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
-    rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
-    keep: tuple[str, ...] = ()  # of KEEPS: the stored tables with a row for each
-    caveats: tuple[str, ...] = ()
-    version: str = __version__  # of the package that played
-    seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
-    folder: Path | None = None
-
-    @cached_property
-    def contests(self) -> list[Contest]:
-        """The sets of cells that compete in a sweep or gauntlet, each with its best. `best` is the same as a frame."""
-        return differences.contests(self.cells, self.choices) if self.kind in ("sweep", "gauntlet") else []
-
-    @property
-    def complete(self) -> bool:
-        """False if it was stopped before every game was played."""
-        if any(cell.counts.games < cell.rounded(self.games) for cell in self.cells):
-            return False
-        return all(
-            number in self.rechecks and self.rechecks[number].games == self.cells[number].counts.games
-            for number in self.cells_to_recheck()
-        )
-
-    def cells_to_recheck(self) -> list[int]:
-        """The best of several looks better than it is, so it is measured again."""
-        return [contest.best for contest in self.contests if len(contest.cells) > 1]
-
-    @property
-    def recheck_count(self) -> int:
-        """How many cells will be measured again, known before any is played."""
-        rivals = differences.rivals(self.cells, self.choices) if self.kind in ("sweep", "gauntlet") else {}
-        return sum(len(numbers) > 1 for numbers in rivals.values())
-
-    @property
-    def games_played(self) -> int:
-        """In all cells, without the rechecks."""
-        return sum(cell.counts.games for cell in self.cells)
-
-    @property
-    def hands_played(self) -> int:
-        """In all cells, without the rechecks."""
-        return sum(cell.counts.totals.hands for cell in self.cells)
+    @classmethod
+    def of(cls, raw: RawResults) -> "Results":
+        return cls(**{field.name: getattr(raw, field.name) for field in fields(raw)})
 
     @cached_property
     def summary(self) -> "DataFrame":
@@ -227,7 +178,8 @@ class Results:
         """Writes each frame as a CSV file, and returns their paths."""
         from scatlab.lab.storage.csv_export import export
 
-        return export(self, expanded(folder), overwrite)
+        names = [*_CSV_FRAMES, "best", "ranking"] if self.contests else _CSV_FRAMES
+        return export(self, {name: getattr(self, name) for name in names}, expanded(folder), overwrite)
 
     @property
     def heading(self) -> str:
@@ -247,3 +199,10 @@ class Results:
         table = self._brief().to_html(index=False, max_rows=60, float_format="{:.2%}".format)
         # The classes keep MathJax away from dollar signs in names.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.heading)}</p>{table}</div>'
+
+
+def load(folder: PathLike) -> Results:
+    """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
+    from scatlab.lab.storage.store import read_results
+
+    return Results.of(read_results(expanded(folder)))

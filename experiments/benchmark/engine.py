@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rows import EFFORT, Finished, Row, alternate, cpu_facts, figure, ratios, repeat, run_command, scatlab
 
-from scatlab.lab.play.threads import thread_count
+from scatlab.threads import thread_count
 
 HERE = Path(__file__).resolve().parent
 FOUR = (25, 25, 25, 25)

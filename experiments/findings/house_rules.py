@@ -3,7 +3,7 @@
 from findings.figures import NEVER, best_knocks, gain, low_peak, row_of
 from findings.runner import StudyRunner
 from scatlab import plots
-from scatlab.lab.spec.grids import text_of
+from scatlab.lab.spec.swept import text_of
 
 EXPERIMENTS = ("penalty", "tie", "throw-back", "lives", "trips", "first-round")
 

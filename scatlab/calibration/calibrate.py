@@ -24,8 +24,8 @@ from scatlab.folders import exclusively, make_folder, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.hint.net.hint_agent import NetworkAgent
 from scatlab.hint.net.model import LEVELS, Model, load_model
-from scatlab.lab.play.threads import thread_count
 from scatlab.registry import AgentLike, make_agent
+from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 DEFAULT_MINUTES = 10

@@ -8,9 +8,9 @@ import click
 
 from scatlab.cli.options import print_json, tell
 from scatlab.cli.showing import print_table
-from scatlab.lab.play.cells import describe
+from scatlab.lab.spec.swept import describe
 from scatlab.studies.dry_run import estimate
-from scatlab.studies.session import Plan
+from scatlab.studies.plans import Plan
 
 
 def _duration(seconds: float) -> str:

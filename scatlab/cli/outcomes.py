@@ -46,7 +46,7 @@ def experiment_options(command: Command) -> Command:
 
 
 def _play(play: Callable[..., "Results"], folder: Path) -> "Results":
-    from scatlab.studies.session import CaveatWarning, Stopped
+    from scatlab.studies.runner import CaveatWarning, Stopped
 
     with warnings.catch_warnings(), progress_bar("Playing") as progress:
         warnings.simplefilter("always", CaveatWarning)

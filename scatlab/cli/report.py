@@ -18,7 +18,8 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     """Show stored results and rebuild their report, without playing."""
     from scatlab.cli.showing import experiment_json, show
     from scatlab.folders import make_folder
-    from scatlab.lab.storage.store import REPORT, load
+    from scatlab.lab.storage.store import REPORT
+    from scatlab.results import load
 
     results = load(folder)
     page = None if no_report else expanded(folder) / REPORT if out is None else expanded(out)

@@ -11,7 +11,7 @@ import click
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row
-from scatlab.lab.play.cells import describe
+from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import leagues
 from scatlab.results import Results
 

@@ -7,14 +7,15 @@ import numpy as np
 from markupsafe import Markup
 
 from scatlab import plots
-from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.league import GENERATIONS, League
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import play_plots, selection, style
 from scatlab.report.findings import listed
 from scatlab.report.html import chart
 from scatlab.report.selection import Where, levels, select
 from scatlab.report.shapes import MOST_NUMBERED_COLUMNS
-from scatlab.results import Results
 
 _INTERVALS = "Whiskers are 95% intervals. A filled dot marks the best, and any that cannot be told from it."
 
@@ -27,11 +28,11 @@ def _rows(labels: Sequence[str]) -> tuple[float, float]:
     return min(3.8, 4.4 - 0.075 * longest), row * len(labels)
 
 
-def _entrants(results: Results, where: Where, most: int) -> list[selection.Entrant]:
+def _entrants(results: RawResults, where: Where, most: int) -> list[selection.Entrant]:
     return selection.entrants(results, select(results, where))[:most]
 
 
-def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
+def win_rates(results: RawResults, where: Where = None, top: int = 20) -> Markup:
     *_, last = every = _entrants(results, where, len(results.cells) * 9)
     rows = every[:top]
     width, height = _rows([row.label for row in rows])
@@ -44,7 +45,7 @@ def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
     )
 
 
-def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
+def sweep_curves(results: RawResults, x: str, lines: str | None) -> Markup:
     varying = levels(select(results, None))
     crowded = lines and len(varying[lines]) > 4 and len(varying[x]) > 8
     return chart(
@@ -56,7 +57,7 @@ def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
     )
 
 
-def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Markup:
+def heat_map(results: RawResults, x: str, y: str, where: dict[str, Value]) -> Markup:
     cells = select(results, where)
     columns, rows = ({selection.written(cell.swept[name]) for cell in cells} for name in (x, y))
     width, height = _rows(sorted(rows))
@@ -73,25 +74,25 @@ def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Marku
     )
 
 
-def _split_bars(results: Results, where: Where, plot: str, title: str, alt: str, caption: str) -> Markup:
+def _split_bars(results: RawResults, where: Where, plot: str, title: str, alt: str, caption: str) -> Markup:
     rows = _entrants(results, where, play_plots.MOST_BARS)
     draw = partial(getattr(plots, plot), results, where=where)
     return chart(draw, title=title, alt=alt, caption=caption, size=_rows([row.label for row in rows]))
 
 
-def places(results: Results, where: Where = None) -> Markup:
+def places(results: RawResults, where: Where = None) -> Markup:
     alt = "A bar for each player, split into its shares of the finishing places."
     caption = "Players who go out in the same hand share the better place."
     return _split_bars(results, where, "places", "Finishing places", alt, caption)
 
 
-def lives_lost(results: Results, where: Where = None) -> Markup:
+def lives_lost(results: RawResults, where: Where = None) -> Markup:
     alt = "A bar for each player, split into the lives that it lost a game by each cause."
     caption = "“Lowest” is after another’s knock; “no knock” is when hands are shown without one."
     return _split_bars(results, where, "lives_lost", "How lives are lost", alt, caption)
 
 
-def endings(results: Results) -> Markup:
+def endings(results: RawResults) -> Markup:
     rows = play_plots.ending_rows(select(results, None))
     hands = np.sum(list(rows.values()), axis=0)
     shares = zip(play_plots.ENDING_NAMES, hands / hands.sum(), strict=True)
@@ -109,7 +110,7 @@ def _spread(items: Sequence[int], most: int) -> list[int]:
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
 
 
-def seat_effect(results: Results) -> Iterator[Markup]:
+def seat_effect(results: RawResults) -> Iterator[Markup]:
     """For up to three sizes of table."""
     cells = select(results, None)
     sizes = sorted({cell.seats for cell in cells})
@@ -124,7 +125,7 @@ def seat_effect(results: Results) -> Iterator[Markup]:
         )
 
 
-def knock_safety(results: Results, cells: Sequence[Cell], most: int) -> Iterator[Markup]:
+def knock_safety(results: RawResults, cells: Sequence[Cell], most: int) -> Iterator[Markup]:
     """By turn for up to `most` numbers of players, and by players. A chart that would be blank is left out."""
     counts = play_plots.count_knocks(cells)
     known = [n for n in range(9, 1, -1) if play_plots.knock_grid(counts, "turn", n, play_plots.LEAST_KNOCKS)[1]]
@@ -143,7 +144,7 @@ def knock_safety(results: Results, cells: Sequence[Cell], most: int) -> Iterator
             )
 
 
-def ratings(results: Results, league: League) -> Markup:
+def ratings(results: RawResults, league: League) -> Markup:
     width, height = _rows(league.agents)
     ranked = [f"{league.agents[agent]} {league.ratings.estimates[agent, 0]:+z.0f}" for agent in league.ranked]
     return chart(
@@ -155,7 +156,7 @@ def ratings(results: Results, league: League) -> Markup:
     )
 
 
-def head_to_head(results: Results, league: League) -> Markup:
+def head_to_head(results: RawResults, league: League) -> Markup:
     count = len(league.agents)
     (width, height) = _rows([f"{agent} (1)" for agent in league.agents])
     among = "" if league.seats == 2 else ", of those that one of the two won"
@@ -168,7 +169,7 @@ def head_to_head(results: Results, league: League) -> Markup:
     )
 
 
-def population(results: Results, league: League) -> Markup:
+def population(results: RawResults, league: League) -> Markup:
     last = league.population[-1]
     left = [
         f"{league.agents[agent]} {last[agent]:.0%}" for agent in np.argsort(-last, kind="stable") if last[agent] >= 0.01

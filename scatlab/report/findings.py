@@ -1,24 +1,23 @@
 """The finding of a run or an experiment in one sentence, claiming no more than the games show."""
 
 from collections.abc import Mapping, Sequence
-from statistics import NormalDist
 
 import numpy as np
 
-from scatlab.lab.play.cells import Cell, Counts, Value, describe
+from scatlab.lab.play.cells import Cell, Counts
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
-from scatlab.lab.stats.intervals import wilson
+from scatlab.lab.stats.intervals import pairwise_z, wilson
 from scatlab.lab.stats.league import League, leagues
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import selection
 from scatlab.report.selection import levels, seat_labels
-from scatlab.results import Results
 
 
 def leaders(cell: Cell) -> list[int]:
     """The position that won most at a table, then those that cannot be told from it."""
     wins = cell.counts.totals.wins
-    # Any agent might have come out best, so the 5% is shared among all pairs.
-    z = NormalDist().inv_cdf(1 - 0.05 / (cell.seats * (cell.seats - 1)))
+    z = pairwise_z(cell.seats)
     near = wins.max() - wins <= 1 + z * np.sqrt(wins.max() + wins)
     return [int(position) for position in np.argsort(-wins, kind="stable") if near[position]]
 
@@ -94,7 +93,7 @@ def _varied(kind: str, conditions: Sequence[str], bests: Sequence[str], tied: Se
     return f"No one {kind} is best throughout: {contrast}{doubt}."
 
 
-def _round_robin(results: Results) -> str:
+def _round_robin(results: RawResults) -> str:
     found = leagues(results.cells)
     if len(found) == 1:
         return _league(found[0])
@@ -103,12 +102,12 @@ def _round_robin(results: Results) -> str:
     return _varied("agent", [bracketed(league.conditions) for league in found], bests, tied)
 
 
-def _against(results: Results) -> str:
+def _against(results: RawResults) -> str:
     field = {label for cell in results.cells for label in cell.labels[1:]}
     return f"Against {field.pop()}, " if len(field) == 1 else ""
 
 
-def _contest(results: Results, contest: Contest) -> str:
+def _contest(results: RawResults, contest: Contest) -> str:
     cell = results.cells[contest.best]
     again = results.rechecks.get(contest.best)
     if len(contest.cells) == 1:
@@ -128,7 +127,7 @@ def _contest(results: Results, contest: Contest) -> str:
     return f"{_against(results)}{cell.labels[0]} is {how} at {best}: it wins {rate}{rivals}."
 
 
-def _sweep(results: Results) -> str:
+def _sweep(results: RawResults) -> str:
     contests = results.contests
     if len(contests) == 1:
         return _contest(results, contests[0])
@@ -145,7 +144,7 @@ def _sweep(results: Results) -> str:
     return _varied("agent" if results.choices == ("subject",) else "choice", conditions, bests, tied)
 
 
-def finding(results: Results) -> str:
+def finding(results: RawResults) -> str:
     if not results.games_played:
         return "No games have finished yet."
     if results.kind == "table":

@@ -3,14 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import selection, shapes, style
 from scatlab.report.selection import Where
-from scatlab.results import Results
 
 _LONGEST_COLUMN_NAME = 7
 
 
-def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def ratings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
     league = selection.league(results, where)
     (estimates, best, tied) = league.ratings
@@ -24,7 +24,7 @@ def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     return ax
 
 
-def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def head_to_head(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The percentage of their games that the row's agent won against the column's, the highest rated first."""
     league = selection.league(results, where)
     order = league.ranked
@@ -44,7 +44,7 @@ def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = Non
     return ax
 
 
-def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def population(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
     league = selection.league(results, where)
     ax = shapes.axes(ax, "y")

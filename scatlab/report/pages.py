@@ -5,15 +5,15 @@ from pathlib import Path
 
 from scatlab.files import write_file
 from scatlab.game.rules import HOUSE_RULES
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import html, sections
 from scatlab.report.findings import finding, listed
 from scatlab.report.selection import written
-from scatlab.results import Results
 
 _MOST_VALUES_LISTED = 16
 
 
-def _figures(results: Results) -> dict[str, str]:
+def _figures(results: RawResults) -> dict[str, str]:
     figures = {"cells": f"{len(results.cells):,}"} if len(results.cells) > 1 else {}
     figures |= {"games": f"{results.games_played:,}", "hands": f"{results.hands_played:,}"}
     if results.games_played:
@@ -23,7 +23,7 @@ def _figures(results: Results) -> dict[str, str]:
     return figures
 
 
-def _facts(results: Results) -> Iterator[tuple[str, str]]:
+def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
     cells = results.cells
     yield "Seed", str(results.seed)
     fixed = {name: value for name, value in cells[0].rules.as_dict().items() if name not in results.dimensions}
@@ -49,7 +49,7 @@ def _facts(results: Results) -> Iterator[tuple[str, str]]:
     yield "Played by", f"scatlab {results.version}"
 
 
-def _warnings(results: Results) -> list[str]:
+def _warnings(results: RawResults) -> list[str]:
     if results.complete:
         return list(results.caveats)
     wanted = sum(cell.rounded(results.games) for cell in results.cells)
@@ -58,7 +58,7 @@ def _warnings(results: Results) -> list[str]:
     return ["Play stopped before the best cells were measured again, so their figures flatter them.", *results.caveats]
 
 
-def write_report(results: Results, path: Path) -> None:
+def write_report(results: RawResults, path: Path) -> None:
     page = html.render(
         "results.html",
         name=results.name,

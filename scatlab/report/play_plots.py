@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from scatlab import values
 from scatlab.engine.layout import KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
 from scatlab.errors import unknown
-from scatlab.lab.play.cells import Cell, describe, knock_shape
+from scatlab.lab.play.cells import Cell, knock_shape
+from scatlab.lab.spec.swept import describe
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import selection, shapes, style
 from scatlab.report.selection import Where, select
-from scatlab.results import Results
 
 LEAST_KNOCKS = 100
 ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
@@ -61,7 +62,7 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple
 
 
 def knock_safety(
-    results: Results,
+    results: RawResults,
     ax: Axes | None = None,
     *,
     by: str = "turn",
@@ -107,7 +108,7 @@ def ending_rows(cells: Sequence[Cell]) -> dict[str, Array]:
     return rows
 
 
-def endings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def endings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
     rows = ending_rows(select(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
@@ -125,7 +126,7 @@ def endings(results: Results, ax: Axes | None = None, *, where: Where = None) ->
     return ax
 
 
-def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def lives_lost(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = selection.entrants(results, select(results, where))[:MOST_BARS]
     lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
@@ -137,7 +138,7 @@ def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None)
     return ax
 
 
-def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def places(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Shares of the finishing places, for the first 20 rows of `win_rates`."""
     rows = selection.entrants(results, select(results, where))[:MOST_BARS]
     shares = np.zeros((len(rows), max(cell.seats for row in rows for cell, _ in row.seats)))

@@ -10,11 +10,12 @@ from matplotlib.ticker import MaxNLocator
 
 from scatlab import values
 from scatlab.errors import ScatlabError, unknown
-from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.intervals import wilson
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import findings, selection, shapes, style
 from scatlab.report.selection import Where, estimate, levels, numeric, select, written
-from scatlab.results import Results
 
 _ABOVE_PAR = "Win rate less par"
 
@@ -23,12 +24,12 @@ def _pars_differ(cells: Sequence[Cell]) -> bool:
     return len({cell.seats for cell in cells}) > 1
 
 
-def _best(results: Results, *, or_tied: bool) -> set[Cell]:
+def _best(results: RawResults, *, or_tied: bool) -> set[Cell]:
     rivalled = [contest for contest in results.contests if len(contest.cells) > 1]
     return {results.cells[number] for contest in rivalled for number in (contest.best, *contest.tied * or_tied)}
 
 
-def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
+def win_rates(results: RawResults, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
     """Ranked win rates with 95% intervals: of one table's agents, a round robin's agents, or each cell's subject.
 
     A filled dot marks the best, and any that cannot be told from it. Only the `top` rows are shown.
@@ -61,7 +62,7 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
 
 
 def _plane(
-    results: Results, where: Where, first: str | None, second: str | None
+    results: RawResults, where: Where, first: str | None, second: str | None
 ) -> tuple[list[Cell], list[str], dict[str, Value]]:
     """The cells over up to two dimensions, those dimensions, and the values at which any others are held."""
     if results.kind not in ("sweep", "gauntlet"):
@@ -78,7 +79,7 @@ def _plane(
     return [cell for cell in cells if held.items() <= cell.swept.items()], shown, held
 
 
-def plotting_order(results: Results, varying: Mapping[str, Sequence[Value]]) -> list[str]:
+def plotting_order(results: RawResults, varying: Mapping[str, Sequence[Value]]) -> list[str]:
     """The dimension that best suits the x axis comes first: a number that the subject chooses, with many values."""
     return sorted(
         varying, key=lambda name: (not numeric(varying[name]), name not in results.choices, -len(varying[name]))
@@ -94,7 +95,7 @@ def _axis_name(name: str, held: Mapping[str, Value]) -> str:
 
 
 def sweep_curves(
-    results: Results, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
+    results: RawResults, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
 ) -> Axes:
     """The subject's win rate along the dimension `x`, with a 95% band, and a line for each value of `lines`.
 
@@ -136,7 +137,7 @@ def sweep_curves(
 
 
 def heat_map(
-    results: Results, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
+    results: RawResults, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
 ) -> Axes:
     """The subject's win rate in percent over two dimensions; where table sizes differ, its points above par.
 
@@ -180,7 +181,7 @@ def heat_map(
     return ax
 
 
-def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def seat_effect(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The win rate by place in the first hand's order of play, with 95% intervals: a line for each size of table."""
     cells = select(results, where)
     ax = shapes.axes(ax, "y")

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from scatlab.lab.play.cells import describe
+from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import leagues
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import charts, style, tables
 from scatlab.report.play_plots import LEAST_KNOCKS, MOST_BARS
 from scatlab.report.rate_plots import plotting_order
 from scatlab.report.selection import edge, levels, numeric, select
-from scatlab.results import Results
 
 _MOST_SLICES = 6
 _MOST_LEAGUES = 4
@@ -24,7 +24,7 @@ class Section(NamedTuple):
     note: str = ""
 
 
-def _knocking(results: Results, more: Sequence[Markup] = ()) -> Section:
+def _knocking(results: RawResults, more: Sequence[Markup] = ()) -> Section:
     # A plain run's report must be quick.
     found = list(charts.knock_safety(results, select(results, None), 1 if results.kind == "table" else 3))
     pooled = " All cells are pooled." * (len(results.cells) > 1)
@@ -38,7 +38,7 @@ def _knocking(results: Results, more: Sequence[Markup] = ()) -> Section:
     return Section("When a knock is safe", found, more, note)
 
 
-def _table(results: Results) -> Iterator[Section]:
+def _table(results: RawResults) -> Iterator[Section]:
     standings, knocks = tables.agents(results)
     yield Section("Who wins", [charts.win_rates(results), charts.places(results)], [standings])
     yield _knocking(results, [knocks])
@@ -47,7 +47,7 @@ def _table(results: Results) -> Iterator[Section]:
     )
 
 
-def _round_robin(results: Results) -> Iterator[Section]:
+def _round_robin(results: RawResults) -> Iterator[Section]:
     found = leagues(results.cells)
     if len(found) > 1:
         cut = f"The first {_MOST_LEAGUES} are drawn below; scatlab.plots draws any other." * (
@@ -64,7 +64,7 @@ def _round_robin(results: Results) -> Iterator[Section]:
     yield Section("How the games went", [*drawn, charts.endings(results), *charts.seat_effect(results)])
 
 
-def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
+def _sweep_charts(results: RawResults) -> tuple[list[Markup], str]:
     """With a note on what they leave out."""
     cells = select(results, None)
     varying = levels(cells)
@@ -87,7 +87,7 @@ def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
     return drawn, note
 
 
-def _sweep(results: Results) -> Iterator[Section]:
+def _sweep(results: RawResults) -> Iterator[Section]:
     cells = select(results, None)
     where = None
     whose = ""
@@ -104,5 +104,5 @@ def _sweep(results: Results) -> Iterator[Section]:
     yield Section("How the games went", [*play, *charts.seat_effect(results)], note=whose)
 
 
-def of(results: Results) -> Iterator[Section]:
+def of(results: RawResults) -> Iterator[Section]:
     return {"table": _table, "round robin": _round_robin}.get(results.kind, _sweep)(results)

@@ -9,11 +9,12 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.lab.frames.ratings import check_round_robin
-from scatlab.lab.play.cells import Cell, Value, describe
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.intervals import wilson
 from scatlab.lab.stats.league import League, leagues
-from scatlab.results import Results
+from scatlab.lab.stats.raw_results import RawResults
 
 # A cell's number, or swept values that cells must have, such as {"players": 4}. None is every cell.
 Where = int | Mapping[str, Value] | None
@@ -39,7 +40,7 @@ class Entrant(NamedTuple):
         return self.win_rate - 1 / self.seats[0][0].seats
 
 
-def select(results: Results, where: Where) -> list[Cell]:
+def select(results: RawResults, where: Where) -> list[Cell]:
     """The cells asked for that have any games."""
     if where is None or isinstance(where, Mapping):
         for name in (where or {}).keys() - results.dimensions:
@@ -56,7 +57,7 @@ def select(results: Results, where: Where) -> list[Cell]:
     raise ScatlabError("there is nothing to plot: those cells have no games yet")
 
 
-def league(results: Results, where: Where) -> League:
+def league(results: RawResults, where: Where) -> League:
     check_round_robin(results)
     first, *others = leagues(select(results, where))
     if others:
@@ -91,7 +92,7 @@ def seat_labels(cell: Cell) -> list[str]:
     return labels
 
 
-def entrants(results: Results, cells: Sequence[Cell]) -> list[Entrant]:
+def entrants(results: RawResults, cells: Sequence[Cell]) -> list[Entrant]:
     """The best first."""
     if len(cells) == 1:
         found = [Entrant(label, [(cells[0], position)]) for position, label in enumerate(seat_labels(cells[0]))]
@@ -112,7 +113,7 @@ def edge(cell: Cell) -> float:
     return Entrant("", [(cell, 0)]).edge
 
 
-def rivals(results: Results, contest: Contest) -> list[int]:
+def rivals(results: RawResults, contest: Contest) -> list[int]:
     """The cells that cannot be told from the best, the highest first."""
     return sorted(contest.tied, key=lambda number: -edge(results.cells[number]))
 

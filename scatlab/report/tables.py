@@ -9,12 +9,12 @@ from scatlab.engine.layout import KNOCK_OUTCOMES
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row
-from scatlab.lab.play.cells import describe
+from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import League
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import html
 from scatlab.report.findings import bracketed, leaders, listed
 from scatlab.report.selection import rivals, seat_labels
-from scatlab.results import Results
 
 MOST_ROWS = 300
 _MOST_UNFOLDED_ROWS = 16
@@ -47,7 +47,7 @@ def _rate(row: Row, name: str = "Win rate", prefix: str = "") -> Row:
     }
 
 
-def agents(results: Results) -> list[Markup]:
+def agents(results: RawResults) -> list[Markup]:
     """Of one table."""
     cell = results.cells[0]
     labels = seat_labels(cell)
@@ -85,7 +85,7 @@ def _listed_if_any(names: Sequence[str]) -> str | None:
     return listed(names, 4) if names else None
 
 
-def best_cells(results: Results) -> Markup:
+def best_cells(results: RawResults) -> Markup:
     def name(number: int) -> str:
         swept = results.cells[number].swept
         return bracketed({name: swept[name] for name in results.choices or swept})
@@ -106,7 +106,7 @@ def best_cells(results: Results) -> Markup:
     return _table(rows, "The best, measured again", text=("Best", "Cannot be told from it"), note=note)
 
 
-def cells(results: Results) -> Markup:
+def cells(results: RawResults) -> Markup:
     ranking = list(frames.ranking(results))
     if len(ranking) > MOST_ROWS or results.kind == "gauntlet":
         ranking.sort(key=lambda row: -row["gap"])

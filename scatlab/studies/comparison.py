@@ -14,10 +14,12 @@ from scatlab.errors import at
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk
-from scatlab.lab.play.threads import MAX_GAMES, play_chunks, split, thread_count
+from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.spec.designs import read_games
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
 from scatlab.registry import AgentLike, make_agent
+from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 if TYPE_CHECKING:
@@ -148,7 +150,7 @@ def compare(
     """
     players = values.whole(players, "players", MIN_SEATS, MAX_SEATS)
     margin = values.number(margin, "margin", 0, 1)
-    games = values.whole(games, "games", 1, MAX_GAMES)
+    games = read_games(games)
     seed = read_seed(seed)
     threads = thread_count(threads)
     agents = []

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
-from scatlab.lab.play.threads import thread_count
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.storage.manifest import MANIFEST
-from scatlab.lab.storage.store import Store, with_counts
+from scatlab.lab.storage.store import Store
 from scatlab.results import Results
-from scatlab.studies.session import Plan, Threads
+from scatlab.studies.plans import Plan
+from scatlab.threads import thread_count
 
 _SAMPLED_CELLS = 8
 _SAMPLE_SECONDS = 0.05
@@ -30,7 +31,7 @@ def estimate(plan: Plan, threads: object, overwrite: bool) -> Estimate:
     if results.folder and (results.folder / MANIFEST).is_file() and not overwrite:
         store = Store(results.folder, results)
         store.read()
-        results = with_counts(results, store.counts)
+        results = results.with_counts(store.counts)
     missing = [cell.rounded(results.games) - cell.counts.games for cell in results.cells]
     if not any(missing) and results.complete:
         return Estimate(results, 0, 0.0, cores)

@@ -10,13 +10,16 @@ from scatlab.errors import ScatlabError, at, shown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.game.rules import parse_rules
-from scatlab.lab.play.threads import thread_count
+from scatlab.lab.play.workers import open_workers
 from scatlab.lab.spec import designs
-from scatlab.lab.spec.grids import listed, text_of
+from scatlab.lab.spec.designs import read_games
+from scatlab.lab.spec.grids import listed
+from scatlab.lab.spec.swept import text_of
 from scatlab.lab.storage.store import Store, stored_seed
 from scatlab.registry import AgentLike
 from scatlab.results import Results
-from scatlab.studies.session import Plan, Progress, Session, Threads, Workers, read_games
+from scatlab.studies.plans import Plan
+from scatlab.studies.runner import Progress, Runner
 from scatlab.studies.tournament import rule_arguments
 from scatlab.values import read_seed
 
@@ -64,25 +67,21 @@ def experiment_plan(source: Source, options: Options, command: Callable[[int, in
         keys |= {"games": games, "seed": seed}
         if path:
             text = f"scatlab experiment {shlex.quote(str(path))} --games {games} --seed {seed}"
-            return designs.make_plan(keys, expanded(path).absolute().parent, path.stem, text, folder)
+            return Plan.of(designs.read_design(keys, expanded(path).absolute().parent, path.stem), text, folder)
         text = command(games, seed) if command else f"scatlab.experiment({_written(keys)})"
-        return designs.make_plan(keys, None, "Experiment", text, folder)
+        return Plan.of(designs.read_design(keys, None, "Experiment"), text, folder)
 
 
 def _carry_out(plan: Plan, options: Options) -> Results:
     wanted = plan.results
     if wanted.keep and not wanted.folder:
         raise ScatlabError("keep: rows for each hand or knock are streamed to a folder, so give one as `out`")
-    workers: Workers = Threads(thread_count(options.get("threads")))
     with ExitStack() as stack:
-        if options.get("client") is not None:
-            from scatlab.lab.play.cluster import connected
-
-            workers = stack.enter_context(connected(options["client"]))
+        workers = stack.enter_context(open_workers(options.get("threads"), options.get("client")))
         store = Store(wanted.folder, wanted) if wanted.folder else None
         if store:
             stack.enter_context(store.locked(resume=True, overwrite=options.get("overwrite", False)))
-        return Session(plan, workers, store, progress=options.get("progress")).play()
+        return Runner(plan, workers, store, progress=options.get("progress")).play()
 
 
 def experiment(source: Source, **options: Unpack[Options]) -> Results:

@@ -8,14 +8,17 @@ from scatlab.errors import ScatlabError
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.game.rules import Rules
-from scatlab.lab.play.cells import Cell, describe
 from scatlab.lab.play.record_file import RecordFile
-from scatlab.lab.play.threads import thread_count
+from scatlab.lab.play.workers import Threads
+from scatlab.lab.spec.designs import Design, read_games
+from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import Table
 from scatlab.lab.storage.store import Store
 from scatlab.registry import AgentLike
 from scatlab.results import Results
-from scatlab.studies.session import LONGEST_CHECKPOINT_GAP, Plan, Progress, Session, Threads, read_games
+from scatlab.studies.plans import Plan
+from scatlab.studies.runner import LONGEST_CHECKPOINT_GAP, Progress, Runner
+from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
@@ -64,21 +67,13 @@ def run(
     seed = read_seed(seed)
     workers = Threads(thread_count(threads))
     table = Table.of(given, rules)
-    cell = Cell.of(table, {})
-    wanted = Results(
-        name="Tournament",
-        kind="table",
-        seed=seed,
-        games=games,
-        command=_command(given, table, games, seed),
-        cells=(cell,),
-        caveats=tuple(table.caveats()),
-        folder=read_folder(out),
-    )
+    design = Design(name="Tournament", kind="table", seed=seed, games=games, cells=[({}, table)])
+    plan = Plan.of(design, _command(given, table, games, seed), read_folder(out))
+    wanted = plan.results
     with ExitStack() as stack:
         file = None if record is None else stack.enter_context(RecordFile(expanded(record), overwrite))
         store = Store(wanted.folder, wanted) if wanted.folder else None
         if store:
             stack.enter_context(store.locked(resume=False, overwrite=overwrite))
         # A run is never resumed, so its checkpoints only limit what a crash loses.
-        return Session(Plan(wanted, [table]), workers, store, file, progress, LONGEST_CHECKPOINT_GAP).play()
+        return Runner(plan, workers, store, file, progress, LONGEST_CHECKPOINT_GAP).play()

@@ -8,7 +8,7 @@ from scatlab.calibration.assess.assessment import SIZES
 from scatlab.calibration.assess.reliability import SelfPlay
 from scatlab.calibration.matches import Trials
 from scatlab.hint.net.model import SHIPPED, load_model
-from scatlab.lab.play.threads import thread_count
+from scatlab.threads import thread_count
 
 
 @pytest.fixture(scope="module")

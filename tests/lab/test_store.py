@@ -10,7 +10,7 @@ import pytest
 
 import scatlab
 from scatlab.lab.storage.checkpoints import Checkpoints
-from scatlab.studies.session import Session
+from scatlab.studies.runner import Runner
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, start, stop_after, wait_until
 
 KEEPING = SWEEP | {"games": 200, "keep": ["hands", "knocks"], "sweep": {"knock": [20, 25]}}
@@ -19,12 +19,12 @@ FORMAT_1 = Path(__file__).parent / "stored-format-1"
 
 @pytest.fixture
 def checkpoint_every_chunk(monkeypatch):
-    def checkpoint(session, store, original=Session._checkpoint):
+    def checkpoint(session, store, original=Runner._checkpoint):
         original(session, store)
         return 0.0
 
-    monkeypatch.setattr(Session, "_checkpoint", checkpoint)
-    monkeypatch.setattr(Session.__init__, "__defaults__", (None, None, None, 0.0))
+    monkeypatch.setattr(Runner, "_checkpoint", checkpoint)
+    monkeypatch.setattr(Runner.__init__, "__defaults__", (None, None, None, 0.0))
 
 
 def assert_same_with_rows(first, second):

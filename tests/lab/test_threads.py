@@ -11,7 +11,10 @@ from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import play_chunk
 from scatlab.lab.play.recording import record_lines
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.play.threads import play_chunks, split, thread_count
+from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.play.workers import Tournament, open_workers, play_tournaments
+from scatlab.lab.spec.table import Table
+from scatlab.threads import thread_count
 from tests.support import own_agents
 from tests.support.playing import chunk_of, tally_of
 
@@ -94,3 +97,11 @@ def test_thread_count():
     assert thread_count("3") == 3
     with pytest.raises(ScatlabError, match="threads must be"):
         thread_count(0)
+
+
+def test_tournaments_come_back_in_order_with_the_counts_of_plain_runs():
+    tables = [["tips", "random"], ["threshold", "tips", "tips"], ["random", "tips"]]
+    tournaments = [Tournament(Table.of(agents), seed, 700) for seed, agents in enumerate(tables)]
+    with open_workers(threads=3) as workers:
+        found = [counts.tally for counts in play_tournaments(workers, tournaments)]
+    assert found == [tally_of(agents, 700, seed=seed) for seed, agents in enumerate(tables)]

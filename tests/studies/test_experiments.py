@@ -181,7 +181,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_a_models_path_starts_from_the_experiments_folder(tmp_path, monkeypatch):
     folders = []
     monkeypatch.setattr(
-        "scatlab.lab.spec.entrants.make_agent", lambda spec: folders.append(Path.cwd()) or make_agent("tips")
+        "scatlab.lab.spec.agent_specs.make_agent", lambda spec: folders.append(Path.cwd()) or make_agent("tips")
     )
     (tmp_path / "own.toml").write_text('agent = "card:model=mine.npz"')
     before = Path.cwd()

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import scatlab
-from scatlab.lab.frames import rows as frames
+from scatlab.lab.spec.grids import COLUMNS
 from tests.support.results import SWEEP, assert_same, stop_after
 
 AGENTS = ["tips", "threshold:knock=20", "random"]
@@ -134,8 +134,8 @@ def test_names_stay_text_in_csv_and_html(tmp_path):
 def test_every_column_is_known_so_that_no_dimension_can_take_its_name():
     results = scatlab.experiment(SWEEP)
     names = ("summary", "tables", "places", "lives_lost", "endings", "seat_effect", "best", "ranking")
-    assert {column for name in names for column in getattr(results, name)} == frames.COLUMNS | {"knock"}
-    assert not frames.COLUMNS & set(scatlab.Rules().as_dict())
+    assert {column for name in names for column in getattr(results, name)} == COLUMNS | {"knock"}
+    assert not COLUMNS & set(scatlab.Rules().as_dict())
 
 
 def test_named_agents_are_not_mistaken_for_the_built_in_ones_of_those_names():

@@ -17,9 +17,9 @@ from scatlab.calibration.matches import BASELINE, Trials
 from scatlab.files import PathLike, expanded
 from scatlab.hint.net.hint_agent import HintAgent
 from scatlab.hint.net.model import LEVELS, Model, ModelLike, load_model
-from scatlab.lab.play.threads import thread_count
 from scatlab.lab.stats.intervals import wilson
 from scatlab.registry import make_agent
+from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 DEFAULT_EFFORT = 1.0

@@ -1,8 +1,8 @@
-"""Counts as tidy rows. `Results` documents the columns. Nothing here needs pandas, so a small run starts quickly."""
+"""Counts as tidy rows, whose columns results.py describes. Nothing here needs pandas, which is slow to import."""
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,20 +10,10 @@ from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, Array
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
 from scatlab.lab.stats.intervals import wilson
-
-if TYPE_CHECKING:
-    from scatlab.results import Results
+from scatlab.lab.stats.raw_results import RawResults
 
 Row = dict[str, Any]
 CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of layout.COUNTS
-# The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
-COLUMNS = frozenset(
-    """cell players position agent role name rules games hands wins win_rate low high par mean_place place share seat
-    cause lost per_game ending lost_lowest lost_knocking lost_to_31 lost_no_knock thirty_ones knocks knocks_safe
-    knocks_tied knocks_lowest knocks_thirty_one hands_per_game turns_per_hand thirty_one_rate knock_rate
-    double_loss_rate turn_limit_rate reshuffles_per_hand tied standing best_cell gap gap_low gap_high recheck_seed
-    recheck_games recheck_win_rate recheck_low recheck_high""".split()  # noqa: SIM905
-)
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -35,19 +25,19 @@ def _share(name: str, part: Any, whole: int, prefix: str = "") -> Row:
     return {name: _ratio(part, whole), f"{prefix}low": float(low), f"{prefix}high": float(high)}
 
 
-def _cells(results: "Results") -> Iterator[tuple[Cell, Row]]:
+def _cells(results: RawResults) -> Iterator[tuple[Cell, Row]]:
     for number, cell in enumerate(results.cells):
         yield cell, {"cell": number, **cell.swept, "players": cell.seats}
 
 
-def _agents(results: "Results") -> Iterator[tuple[Cell, int, Row]]:
+def _agents(results: RawResults) -> Iterator[tuple[Cell, int, Row]]:
     for cell, row in _cells(results):
         for position, label in enumerate(cell.labels):
             role = "player" if results.kind in ("table", "round robin") else "field" if position else "subject"
             yield cell, position, {**row, "position": position, "agent": label, "role": role}
 
 
-def summary(results: "Results") -> Iterator[Row]:
+def summary(results: RawResults) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         totals = cell.counts.totals
         if position == 0:
@@ -65,7 +55,7 @@ def summary(results: "Results") -> Iterator[Row]:
         }
 
 
-def tables(results: "Results") -> Iterator[Row]:
+def tables(results: RawResults) -> Iterator[Row]:
     for cell, row in _cells(results):
         totals = cell.counts.totals
         yield {
@@ -84,25 +74,25 @@ def tables(results: "Results") -> Iterator[Row]:
         }
 
 
-def places(results: "Results") -> Iterator[Row]:
+def places(results: RawResults) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         for place, games in enumerate(cell.counts.totals.places[position].tolist(), 1):
             yield {**row, "place": place, "games": games, "share": _ratio(games, cell.counts.games)}
 
 
-def lives_lost(results: "Results") -> Iterator[Row]:
+def lives_lost(results: RawResults) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         for cause, lives in zip(CAUSES, cell.counts.totals.counts[position].tolist(), strict=False):
             yield {**row, "cause": cause, "lost": lives, "per_game": _ratio(lives, cell.counts.games)}
 
 
-def endings(results: "Results") -> Iterator[Row]:
+def endings(results: RawResults) -> Iterator[Row]:
     for cell, row in _cells(results):
         for ending, hands in zip(ENDINGS, cell.counts.totals.endings.tolist(), strict=True):
             yield {**row, "ending": ending, "hands": hands, "share": _ratio(hands, cell.counts.totals.hands)}
 
 
-def seat_effect(results: "Results") -> Iterator[Row]:
+def seat_effect(results: RawResults) -> Iterator[Row]:
     for cell, row in _cells(results):
         games = cell.counts.games
         for seat, wins in enumerate(cell.counts.totals.seat_wins.tolist(), 1):
@@ -110,7 +100,7 @@ def seat_effect(results: "Results") -> Iterator[Row]:
             yield {**row, "seat": seat, "games": games, "wins": wins, **shares, "par": 1 / cell.seats}
 
 
-def best(results: "Results") -> Iterator[Row]:
+def best(results: RawResults) -> Iterator[Row]:
     for contest in results.contests:
         cell = results.cells[contest.best]
         again = results.rechecks.get(contest.best)
@@ -131,7 +121,7 @@ def best(results: "Results") -> Iterator[Row]:
         }
 
 
-def ranking(results: "Results") -> Iterator[Row]:
+def ranking(results: RawResults) -> Iterator[Row]:
     contest_of = {number: contest for contest in results.contests for number in contest.cells}
     for cell, row in _cells(results):
         if contest := contest_of.get(row["cell"]):
@@ -150,7 +140,7 @@ def ranking(results: "Results") -> Iterator[Row]:
             }
 
 
-def knocks(results: "Results") -> dict[str, Array]:
+def knocks(results: RawResults) -> dict[str, Array]:
     """By column, since there can be a million rows."""
     parts = []
     for number, cell in enumerate(results.cells):

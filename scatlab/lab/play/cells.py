@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, Array
 from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.tally import Tally
+from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.spec.table import Table
 
 # Game n is in group n % GROUPS in every cell, so groups pair up by their deals. A prime mixes the seatings evenly.
 GROUPS = 1021
-Value = bool | int | float | str
 
 
 def knock_shape(seats: int) -> tuple[int, ...]:
@@ -63,6 +65,16 @@ class Counts:
         return self._packed(self.totals + other.totals, knocks, self.group_wins + other.group_wins)
 
 
+class Finished(NamedTuple):
+    chunk: Chunk
+    counts: Counts
+    played: Played | None  # if the chunk keeps hands
+
+    @classmethod
+    def of(cls, chunk: Chunk, played: Played) -> "Finished":
+        return cls(chunk, Counts.of(played.tally, played.winners, chunk.games.start), played if chunk.keep else None)
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     swept: Mapping[str, Value]  # by dimension
@@ -95,10 +107,3 @@ class Cell:
     def rounded(self, games: int) -> int:
         """Games rounded up to balance the seats."""
         return seating.blocks_for(games, self.seats) * seating.block_size(self.seats)
-
-
-def describe(swept: Mapping[str, Value]) -> str:
-    return ", ".join(
-        str(value) if name == "subject" else f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in swept.items()
-    )

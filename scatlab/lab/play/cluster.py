@@ -15,9 +15,9 @@ from types import FunctionType
 from typing import Any
 
 from scatlab.errors import ScatlabError, shown
+from scatlab.lab.play.cells import Finished
 from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.spec.table import Table
-from scatlab.studies.session import Finished
 from scatlab.version import __version__
 
 try:

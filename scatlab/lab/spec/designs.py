@@ -13,18 +13,37 @@ from scatlab import values
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.files import PathLike, read_text
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, check_seats, parse_rules
-from scatlab.lab.play.cells import Cell, Value
-from scatlab.lab.spec.entrants import Entrant, read_entrants
+from scatlab.lab.spec.agent_specs import AgentSpec, read_agent_specs
 from scatlab.lab.spec.grids import MAX_CELLS, START_LIVES, Dimension, listed, read_dimensions
+from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
-from scatlab.results import KEEPS, KINDS, Results
-from scatlab.studies.session import Plan, read_games
 from scatlab.values import read_seed
 
 KEYS = ("name", "kind", "games", "seed", "agent", "agents", "field", "players", START_LIVES, "rules", "sweep", "keep")
+KINDS = ("table", "round robin", "gauntlet", "sweep")
+KEEPS = ("hands", "knocks")
 DEFAULT_GAMES = 100_000
+MAX_GAMES = 10**12
 MAX_FILE_BYTES = 1_000_000
 _TEXT_OR_SLIP = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+'|#.*)|\b(?:true|false)\b|\xa0""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """An experiment that has been checked and is ready to play. `RawResults` explains the fields."""
+
+    name: str
+    kind: str
+    seed: int
+    games: int
+    cells: Sequence[tuple[Mapping[str, Value], Table]]  # each cell's swept values and its table
+    dimensions: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+
+
+def read_games(games: object) -> int:
+    return values.whole(games, "games", 1, MAX_GAMES)
 
 
 def read_file(path: PathLike) -> dict[str, Any]:
@@ -43,16 +62,16 @@ def read_file(path: PathLike) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class _Design:
-    agents: Sequence[Entrant]
-    field: Sequence[Entrant]  # empty if the agents fill the table
+class _Layout:
+    agents: Sequence[AgentSpec]
+    field: Sequence[AgentSpec]  # empty if the agents fill the table
     players: int | None
     start_lives: Sequence[object] | None
     rules: Rules
-    dimensions: Sequence[Dimension]  # the values of `agent` and `field` are entrants here
+    dimensions: Sequence[Dimension]  # the values of `agent` and `field` are specs here
     round_robin: bool
 
-    def _lineups(self, chosen: Mapping[str, Any]) -> Iterator[Sequence[Entrant]]:
+    def _lineups(self, chosen: Mapping[str, Any]) -> Iterator[Sequence[AgentSpec]]:
         players = chosen.get("players", self.players)
         if self.round_robin:
             if (players or 2) > len(self.agents):
@@ -64,7 +83,7 @@ class _Design:
         else:
             yield self.agents
 
-    def _table(self, lineup: Sequence[Entrant], settings: Sequence[tuple[Dimension, Any]]) -> Table:
+    def _table(self, lineup: Sequence[AgentSpec], settings: Sequence[tuple[Dimension, Any]]) -> Table:
         own_rules = {dimension.setting: value for dimension, value in settings if dimension.target == "rules"}
         rules = parse_rules(self.rules.changes() | own_rules)
         agents = []
@@ -72,10 +91,10 @@ class _Design:
         lives_key = START_LIVES
         if len(lives) != len(lineup):
             raise ScatlabError(f"{START_LIVES}: give a number for each of the {len(lineup)} players, not {len(lives)}")
-        for position, entrant in enumerate(lineup):
+        for position, spec in enumerate(lineup):
             targets = ("field", f"agent{position + 1}") if position else ("agent",)
             parameters = {}
-            place = entrant.key
+            place = spec.key
             for dimension, value in settings:
                 if dimension.target in targets and dimension.setting == START_LIVES:
                     lives[position] = value
@@ -84,7 +103,7 @@ class _Design:
                     parameters[dimension.setting] = value
                     place += f", with {dimension.key} = {shown(value)}"
             with at(place):
-                agents.append(entrant.agent(parameters))
+                agents.append(spec.agent(parameters))
         for dimension, _ in settings:
             if dimension.target[-1].isdigit() and int(dimension.target[-1]) > len(lineup):
                 raise ScatlabError(f"{dimension.key}: a table has only {len(lineup)} players")
@@ -109,16 +128,16 @@ class _Design:
 
 
 def _shown_values(dimension: Dimension) -> list[Value]:
-    if isinstance(dimension.values[0], Entrant):
+    if isinstance(dimension.values[0], AgentSpec):
         return list(_distinct_labels(dimension.values))
     return dimension.shown_values()
 
 
-def _distinct_labels(entrants: Sequence[Entrant]) -> list[str]:
+def _distinct_labels(specs: Sequence[AgentSpec]) -> list[str]:
     labels: dict[str, None] = {}
-    for entrant in entrants:
-        with at(entrant.key):
-            if (label := entrant.label) in labels:
+    for spec in specs:
+        with at(spec.key):
+            if (label := spec.label) in labels:
                 raise ScatlabError(f"two agents are called {shown(label)}. List each once, or give them names.")
         labels[label] = None
     return list(labels)
@@ -131,15 +150,16 @@ def _read_kind(keys: Mapping[str, Any]) -> str | None:
         return values.choice(values.key(keys["kind"]).replace("_", " "), "kind", KINDS)
 
 
-def _read_design(keys: Mapping[str, Any], home: Path | None) -> _Design:
+def _read_layout(keys: Mapping[str, Any], home: Path | None) -> _Layout:
     kind = _read_kind(keys)
     with at("rules"):
         rules = parse_rules(keys.get("rules"))
     players = values.whole(keys["players"], "players", MIN_SEATS, MAX_SEATS) if "players" in keys else None
-    dimensions = [
-        each._replace(values=read_entrants(each.values, each.key, home)) if each.name in ("subject", "field") else each
-        for each in read_dimensions(keys.get("sweep", {}))
-    ]
+    dimensions = []
+    for dimension in read_dimensions(keys.get("sweep", {})):
+        if dimension.name in ("subject", "field"):
+            dimension = dimension._replace(values=read_agent_specs(dimension.values, dimension.key, home))
+        dimensions.append(dimension)
     swept = {dimension.name: dimension for dimension in dimensions}
     fixed = {name: name for name in ("players", "field") if name in keys}
     fixed |= {name: f"rules.{name}" for name in rules.changes()}
@@ -149,8 +169,8 @@ def _read_design(keys: Mapping[str, Any], home: Path | None) -> _Design:
     if len(sources) != 1:
         trouble = f"{' and '.join(sources)} both say who plays" if sources else "nobody plays"
         raise ScatlabError(f'agents: {trouble}. Give one list, like agents = ["tips", "random"].')
-    agents = swept["subject"].values if "subject" in swept else read_entrants(keys[sources[0]], sources[0], home)
-    field = read_entrants(keys["field"], "field", home) if "field" in keys else []
+    agents = swept["subject"].values if "subject" in swept else read_agent_specs(keys[sources[0]], sources[0], home)
+    field = read_agent_specs(keys["field"], "field", home) if "field" in keys else []
     has_field = bool(field) or "field" in swept
     if kind == "sweep" and not dimensions:
         raise ScatlabError("sweep: a sweep needs a [sweep] table that says what to vary")
@@ -181,7 +201,7 @@ def _read_design(keys: Mapping[str, Any], home: Path | None) -> _Design:
                 f"{key}: the {len(agents)} agents are the whole table. Give a field to fill other sizes."
             )
     lives = listed(keys[START_LIVES]) if START_LIVES in keys else None
-    return _Design(agents, field, players, lives, rules, dimensions, kind == "round robin")
+    return _Layout(agents, field, players, lives, rules, dimensions, kind == "round robin")
 
 
 def read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
@@ -192,7 +212,7 @@ def read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
     return keys
 
 
-def make_plan(keys: Mapping[str, Any], home: Path | None, name: str, command: str, folder: Path | None) -> Plan:
+def read_design(keys: Mapping[str, Any], home: Path | None, name: str) -> Design:
     """`keys` come from `read_keys`. `name` stands if they give none."""
     games = read_games(keys.get("games", DEFAULT_GAMES))
     seed = read_seed(keys.get("seed"))
@@ -200,20 +220,15 @@ def make_plan(keys: Mapping[str, Any], home: Path | None, name: str, command: st
         keep = {values.choice(table, "table", KEEPS) for table in listed(keys.get("keep", ()))}
     if not isinstance(name := keys.get("name") or name, str | int | float):
         raise ScatlabError(f"name must be a text, not {shown(name)}")
-    design = _read_design(keys, home)
-    tables = list(design.tables())
-    names = tuple(dimension.name for dimension in design.dimensions)
-    results = Results(
+    layout = _read_layout(keys, home)
+    names = tuple(dimension.name for dimension in layout.dimensions)
+    return Design(
         name=str(name),
-        kind="round robin" if design.round_robin else {(): "table", ("subject",): "gauntlet"}.get(names, "sweep"),
+        kind="round robin" if layout.round_robin else {(): "table", ("subject",): "gauntlet"}.get(names, "sweep"),
         seed=seed,
         games=games,
-        command=command,
-        cells=tuple(Cell.of(table, swept) for swept, table in tables),
+        cells=list(layout.tables()),
         dimensions=names,
-        choices=tuple(dimension.name for dimension in design.dimensions if dimension.is_choice),
+        choices=tuple(dimension.name for dimension in layout.dimensions if dimension.is_choice),
         keep=tuple(sorted(keep)),
-        caveats=tuple(dict.fromkeys(caveat for _, table in tables for caveat in table.caveats())),
-        folder=folder,
     )
-    return Plan(results, [table for _, table in tables])

@@ -9,11 +9,18 @@ from typing import Any, NamedTuple
 from scatlab import values
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.game.rules import HOUSE_RULES, MAX_LIVES, MAX_SEATS, MIN_SEATS, parse_rules
-from scatlab.lab.frames.rows import COLUMNS
-from scatlab.lab.play.cells import Value
+from scatlab.lab.spec.swept import Value, text_of
 
 MAX_CELLS = 5_000
 START_LIVES = "start_lives"
+# The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
+COLUMNS = frozenset(
+    """cell players position agent role name rules games hands wins win_rate low high par mean_place place share seat
+    cause lost per_game ending lost_lowest lost_knocking lost_to_31 lost_no_knock thirty_ones knocks knocks_safe
+    knocks_tied knocks_lowest knocks_thirty_one hands_per_game turns_per_hand thirty_one_rate knock_rate
+    double_loss_rate turn_limit_rate reshuffles_per_hand tied standing best_cell gap gap_low gap_high recheck_seed
+    recheck_games recheck_win_rate recheck_low recheck_high""".split()  # noqa: SIM905
+)
 _NUMBER = r"\s*([-+]?\d{1,15}(?:\.\d{1,15})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:(?::|step){_NUMBER})?", re.IGNORECASE)
 _TARGET = re.compile(r"agent[1-9]?|field|rules")
@@ -46,10 +53,6 @@ class Dimension(NamedTuple):
         if kinds == {int, float}:
             return [float(value) for value in self.values]
         return list(self.values) if len(kinds) == 1 else [text_of(value) for value in self.values]
-
-
-def text_of(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def listed(given: object) -> list[Any]:

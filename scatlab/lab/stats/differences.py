@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scatlab.engine.layout import Array
-from scatlab.lab.play.cells import GROUPS, Cell, Counts, Value
+from scatlab.lab.play.cells import GROUPS, Cell, Counts
+from scatlab.lab.spec.swept import Value
+from scatlab.lab.stats.intervals import MISS, pairwise_miss
 
 
 class Difference(NamedTuple):
@@ -42,7 +44,7 @@ def _errors(counts: Counts) -> Array:
     return np.asarray((counts.group_wins - _rate(counts) * sizes) / counts.games)
 
 
-def paired(first: Counts, second: Counts, miss: float = 0.05) -> Difference:
+def paired(first: Counts, second: Counts, miss: float = MISS) -> Difference:
     games = min(first.games, second.games)
     freedom = min(games, GROUPS) - 1
     # One imagined game each way keeps the interval honest where the cells seldom differ.
@@ -71,8 +73,7 @@ def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
 
 def _contest(cells: Sequence[Cell], conditions: Mapping[str, Value], numbers: list[int]) -> Contest:
     best = max(numbers, key=lambda number: _rate(cells[number].counts) - 1 / cells[number].seats)
-    # Any cell might have come out best, so the 5% is shared among all pairs.
-    miss = 0.05 / max(1, len(numbers) * (len(numbers) - 1) // 2)
+    miss = pairwise_miss(len(numbers))
 
     def tied(cell: Cell) -> bool:
         return paired(cells[best].counts, cell.counts, miss).low <= 1 / cells[best].seats - 1 / cell.seats

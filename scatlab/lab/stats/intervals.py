@@ -1,10 +1,23 @@
-"""Confidence intervals for shares."""
+"""Confidence intervals for shares, and how much wider they must be when the best of several is picked."""
 
+import math
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+MISS = 0.05  # the chance that a 95% interval misses the truth
 Z95 = 1.959963984540054
+
+
+def pairwise_miss(rivals: int) -> float:
+    """Bonferroni's correction. Any of the rivals might have come out best, so all their pairs share the 5%."""
+    return MISS / max(1, math.comb(rivals, 2))
+
+
+def pairwise_z(rivals: int) -> float:
+    """The standard errors by which the best of the rivals must lead another to be told from it."""
+    return NormalDist().inv_cdf(1 - pairwise_miss(rivals) / 2)
 
 
 def wilson(successes: Any, trials: Any, z: float = Z95) -> tuple[Any, Any]:

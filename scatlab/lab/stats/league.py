@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from scatlab.engine.layout import Array
-from scatlab.lab.play.cells import GROUPS, Cell, Value
-from scatlab.lab.stats.intervals import Z95, wilson
+from scatlab.lab.play.cells import GROUPS, Cell
+from scatlab.lab.spec.swept import Value
+from scatlab.lab.stats.intervals import Z95, pairwise_z, wilson
 
 GENERATIONS = 1000
 _ELO = 400 / np.log(10)
@@ -123,10 +123,8 @@ class League:
             return np.asarray(np.sqrt(self._variance(weights) + _IMAGINED_WINS * np.sum(weights**2, axis=1)))
 
         best = int(strengths.argmax())
-        count = len(strengths)
         half = Z95 * error(response)
-        # Any agent might have come out best, so the 5% is shared among all pairs.
-        z = NormalDist().inv_cdf(1 - 0.05 / max(2, count * (count - 1)))
+        z = pairwise_z(len(strengths))
         near = strengths[best] - strengths <= z * error(response[best] - response)
         estimates = _ELO * np.column_stack([strengths, strengths - half, strengths + half])
         return Ratings(estimates, best, [int(agent) for agent in np.flatnonzero(near) if agent != best])

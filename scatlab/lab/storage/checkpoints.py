@@ -7,24 +7,20 @@ so of several rows for a cell the one with most games stands, and a crash betwee
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from scatlab.folders import make_folder
 from scatlab.lab.play.cells import GROUPS, Cell, Counts, knock_shape
 from scatlab.lab.play.tally import Tally
+from scatlab.lab.stats.raw_results import Key
 from scatlab.lab.storage import parquet
 
 COUNTS_FOLDER = "counts"
 _NUMBERS = ("games", "turns", "reshuffles", "double_losses")
 _ARRAYS = ("endings", "seat_wins", "places", "counts")
 _ROWS_AT_ONCE = 64
-
-
-class Key(NamedTuple):
-    cell: int
-    recheck: bool  # on the new seed
 
 
 def _row(key: Key, counts: Counts) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Results as CSV files that a spreadsheet opens safely."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -8,10 +8,8 @@ import pandas as pd
 from scatlab.errors import ScatlabError
 from scatlab.files import replacing
 from scatlab.folders import make_folder
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.lab.storage.row_tables import row_batches
-from scatlab.results import Results
-
-_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
 
 
 def _as_text(value: object) -> object:
@@ -30,9 +28,9 @@ def _write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
             part.assign(**texts).to_csv(file, index=False, header=header, lineterminator="\r\n")
 
 
-def export(results: Results, folder: Path, overwrite: bool) -> list[Path]:
-    names = [*_FRAMES, *(("best", "ranking") if results.contests else ())]
-    files: dict[Path, Iterable[pd.DataFrame]] = {folder / f"{name}.csv": [getattr(results, name)] for name in names}
+def export(results: RawResults, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
+    """Writes a file for each of `frames`, and for each table of rows that the results keep."""
+    files: dict[Path, Iterable[pd.DataFrame]] = {folder / f"{name}.csv": [frame] for name, frame in frames.items()}
     for name in results.keep:
         files[folder / f"{name[:-1]}_rows.csv"] = row_batches(results, name)
     make_folder(folder)

@@ -10,7 +10,8 @@ from scatlab.errors import ScatlabError, shown
 from scatlab.files import read_text, write_file
 from scatlab.game.rules import check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
-from scatlab.results import KEEPS, KINDS, Results
+from scatlab.lab.spec.designs import KEEPS, KINDS
+from scatlab.lab.stats.raw_results import RawResults
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -28,13 +29,13 @@ def _cell_entry(cell: Cell) -> dict[str, Any]:
     }
 
 
-def signature(results: Results) -> str:
+def signature(results: RawResults) -> str:
     """Of all that decides the games. Each Parquet file carries it, so it must not change within a format version."""
     decisive = [results.seed, results.kind, results.keep, [_cell_entry(cell) for cell in results.cells]]
     return sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def write_manifest(folder: Path, results: Results, complete: bool) -> None:
+def write_manifest(folder: Path, results: RawResults, complete: bool) -> None:
     names = ("name", "kind", "command", "seed", "games", "dimensions", "choices", "keep", "caveats")
     manifest = {
         "format": _FORMAT,
@@ -57,11 +58,11 @@ def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions:
     return Cell(swept, labels, tuple(entry["identities"]), rules, lives, Counts.empty(len(labels)))
 
 
-def _results(manifest: dict[str, Any], folder: Path) -> Results:
+def _results(manifest: dict[str, Any], folder: Path) -> RawResults:
     dimensions = tuple(map(str, manifest["dimensions"]))
     if not manifest["cells"]:
         raise ValueError("it has no cells")
-    return Results(
+    return RawResults(
         name=str(manifest["name"]),
         kind=values.choice(manifest["kind"], "kind", KINDS),
         seed=values.whole(manifest["seed"], "seed", 0, values.MAX_SEED),
@@ -77,7 +78,7 @@ def _results(manifest: dict[str, Any], folder: Path) -> Results:
     )
 
 
-def read_manifest(folder: Path) -> tuple[Results, bool]:
+def read_manifest(folder: Path) -> tuple[RawResults, bool]:
     """The results with no games in them, and whether the folder should hold every game."""
     path = folder / MANIFEST
     try:
@@ -103,7 +104,7 @@ def read_manifest(folder: Path) -> tuple[Results, bool]:
     )
 
 
-def difference(stored: Results, wanted: Results) -> str | None:
+def difference(stored: RawResults, wanted: RawResults) -> str | None:
     """How the stored experiment is not the one wanted. The name and the number of games may differ."""
     for name in ("kind", "seed", "keep"):
         if getattr(stored, name) != getattr(wanted, name):

@@ -12,9 +12,9 @@ import pyarrow as pa
 from scatlab.engine.layout import ENDINGS, KNOCK_OUTCOMES, NOBODY, Array
 from scatlab.errors import ScatlabError
 from scatlab.folders import make_folder
+from scatlab.lab.stats.raw_results import RawResults
 from scatlab.lab.storage import parquet
 from scatlab.lab.storage.manifest import signature
-from scatlab.results import Results
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -90,7 +90,7 @@ def covers(files: Sequence[tuple[range, Path]], games: int) -> bool:
     return [0, *(part.stop for part in parts)] == [*(part.start for part in parts), games]
 
 
-def _tables(results: Results, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
+def _tables(results: RawResults, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
     if name not in results.keep or results.folder is None:
         raise ScatlabError(f'these results have no row for each {name[:-1]}: set keep = ["{name}"] in the experiment')
     files = files_by_cell(results.folder / name)
@@ -114,11 +114,11 @@ def _frame(table: parquet.ArrowTable) -> "DataFrame":
     return frame.astype({"knocker": "Int16"}) if "knocker" in frame else frame
 
 
-def row_batches(results: Results, name: str) -> Iterator["DataFrame"]:
+def row_batches(results: RawResults, name: str) -> Iterator["DataFrame"]:
     return map(_frame, _tables(results, name, None))
 
 
-def read_rows(results: Results, name: str, cell: int | None) -> "DataFrame":
+def read_rows(results: RawResults, name: str, cell: int | None) -> "DataFrame":
     tables = list(_tables(results, name, cell))
     if not tables:
         raise ScatlabError("no games have been played yet")

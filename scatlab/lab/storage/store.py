@@ -1,41 +1,32 @@
 """A folder of results: opening it for one process, adding to it safely, and loading it."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
-from scatlab.files import PathLike, expanded
 from scatlab.folders import LOCK, exclusively, make_folder, writing_in
-from scatlab.lab.frames import rows as frames
 from scatlab.lab.play.cells import Counts
+from scatlab.lab.spec.designs import KEEPS
+from scatlab.lab.stats.raw_results import Key, RawResults
 from scatlab.lab.storage import manifest, parquet, row_tables
-from scatlab.lab.storage.checkpoints import COUNTS_FOLDER, Checkpoints, Key
+from scatlab.lab.storage.checkpoints import COUNTS_FOLDER, Checkpoints
 from scatlab.lab.storage.manifest import MANIFEST
-from scatlab.results import KEEPS, Results
 
 REPORT = "report.html"
-_TIDY_TABLES = {"summary.parquet": frames.summary, "tables.parquet": frames.tables}
-_DERIVED = (*_TIDY_TABLES, REPORT)
+_DERIVED = ("summary.parquet", "tables.parquet", REPORT)
 _FOLDERS = (COUNTS_FOLDER, *KEEPS)
 # The manifest is last, so that a folder that a crash leaves half emptied is still known as ours.
 _OURS = (*_DERIVED, *_FOLDERS, MANIFEST)
 
 
-def with_counts(results: Results, counts: Mapping[Key, Counts]) -> Results:
-    cells = [replace(cell, counts=counts.get(Key(n, False), cell.counts)) for n, cell in enumerate(results.cells)]
-    rechecks = {key.cell: found for key, found in counts.items() if key.recheck}
-    return replace(results, cells=tuple(cells), rechecks=rechecks)
-
-
-def load(folder: PathLike) -> Results:
-    """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
-    path = expanded(folder)
+def read_results(path: Path) -> RawResults:
     empty, complete = manifest.read_manifest(path)
-    results = with_counts(empty, Checkpoints(path, manifest.signature(empty)).read(empty.cells))
+    results = empty.with_counts(Checkpoints(path, manifest.signature(empty)).read(empty.cells))
     if complete and not results.complete:
         raise ScatlabError(
             f"{path / COUNTS_FOLDER} is damaged: some of its games are missing. "
@@ -53,7 +44,7 @@ def stored_seed(folder: Path) -> int | None:
 class Store:
     """The folder of `wanted`, which has no games in it. `counts` is what the folder held when it was opened."""
 
-    def __init__(self, folder: Path, wanted: Results) -> None:
+    def __init__(self, folder: Path, wanted: RawResults) -> None:
         self.folder = folder
         self._wanted = wanted
         self._signature = manifest.signature(wanted)
@@ -78,7 +69,7 @@ class Store:
         for key, counts in self.counts.items():
             if counts.games > stored.cells[key.cell].rounded(self._wanted.games):
                 raise self._taken(f"{counts.games:,} games of a cell, and games can be raised but not lowered")
-        finished = with_counts(self._wanted, self.counts).complete
+        finished = self._wanted.with_counts(self.counts).complete
         if stored.version != self._wanted.version and not finished:
             raise self._taken(f"games played by scatlab {stored.version}, to which another version cannot add")
         unchanged = (stored.name, stored.games) == (self._wanted.name, self._wanted.games)
@@ -145,12 +136,13 @@ class Store:
     def checkpoint(self, changed: Mapping[Key, Counts]) -> None:
         self._checkpoints.write(changed)
 
-    def finish(self, results: Results, counts: Mapping[Key, Counts]) -> None:
+    def finish(self, counts: Mapping[Key, Counts], tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
         """Gathers the counts in one file, and writes the tidy tables for other programs to read."""
         if not self._settled:
             self._checkpoints.write(counts)
-        for name, rows in _TIDY_TABLES.items():
-            if not (self.folder / name).exists():
-                parquet.write(self.folder / name, [parquet.table_of(rows(results))], self._signature)
+        for name, rows in tidy_tables.items():
+            path = self.folder / f"{name}.parquet"
+            if not path.exists():
+                parquet.write(path, [parquet.table_of(rows)], self._signature)
         if not self._settled:
             manifest.write_manifest(self.folder, self._wanted, complete=True)

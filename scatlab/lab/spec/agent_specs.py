@@ -10,12 +10,12 @@ from typing import Any
 
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, shown, unknown
-from scatlab.lab.play.cells import Value
-from scatlab.lab.spec.grids import listed, text_of
+from scatlab.lab.spec.grids import listed
+from scatlab.lab.spec.swept import Value, text_of
 from scatlab.registry import BUILT_IN, AgentLike, agent_name, make_agent, with_parameters
 
 
-class Entrant:
+class AgentSpec:
     """An agent as it was written, at `key`. Paths in it start from `home`."""
 
     def __init__(self, given: AgentLike, key: str, home: Path | None, name: str | None = None) -> None:
@@ -68,14 +68,14 @@ def _from_object(given: Any, parameters: Mapping[str, Value]) -> Agent:
     return make_agent(given(**parameters) if inspect.isclass(given) else partial(given, **parameters))
 
 
-def read_entrants(given: object, key: str, home: Path | None) -> list[Entrant]:
-    """From one agent, a list, or a mapping that gives each a name. Equal ones become one entrant."""
+def read_agent_specs(given: object, key: str, home: Path | None) -> list[AgentSpec]:
+    """From one agent, a list, or a mapping that gives each a name. Equal ones become one spec."""
     if isinstance(given, Mapping):
-        found = [Entrant(agent, f"{key}.{name}", home, str(name)) for name, agent in given.items()]
+        found = [AgentSpec(agent, f"{key}.{name}", home, str(name)) for name, agent in given.items()]
     else:
-        made: dict[object, Entrant] = {}
+        made: dict[object, AgentSpec] = {}
         found = [
-            made.setdefault(agent if isinstance(agent, str) else id(agent), Entrant(agent, key, home))
+            made.setdefault(agent if isinstance(agent, str) else id(agent), AgentSpec(agent, key, home))
             for agent in listed(given)
         ]
     if not found:

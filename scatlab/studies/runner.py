@@ -2,23 +2,23 @@
 
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
 
-from scatlab import values
 from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError
+from scatlab.lab.frames import rows
 from scatlab.lab.play import seating, threads
-from scatlab.lab.play.cells import Counts
-from scatlab.lab.play.chunks import Chunk, Played
+from scatlab.lab.play.cells import Counts, Finished
+from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.record_file import RecordFile
-from scatlab.lab.spec.table import Table
+from scatlab.lab.play.workers import Workers, parts_per_table
 from scatlab.lab.stats.differences import recheck_seed
-from scatlab.lab.storage.checkpoints import Key
-from scatlab.lab.storage.store import Store, with_counts
+from scatlab.lab.stats.raw_results import Key
+from scatlab.lab.storage.store import Store
 from scatlab.results import Results
+from scatlab.studies.plans import Plan
 
 Progress = Callable[[float, float], None]  # games done, games in all
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
@@ -44,57 +44,8 @@ class CaveatWarning(UserWarning):
     """An agent is asked to play by rules that it was not made for."""
 
 
-class Plan(NamedTuple):
-    results: Results  # with no games yet
-    tables: Sequence[Table]  # by cell
-
-
-class Finished(NamedTuple):
-    chunk: Chunk
-    counts: Counts
-    played: Played | None  # if the chunk keeps hands
-
-    @classmethod
-    def of(cls, chunk: Chunk, played: Played) -> "Finished":
-        return cls(chunk, Counts.of(played.tally, played.winners, chunk.games.start), played if chunk.keep else None)
-
-
-class Workers(Protocol):
-    """Threads, or a Dask cluster."""
-
-    @property
-    def count(self) -> int: ...
-
-    def warm_up(self, tables: Iterable[Table]) -> None: ...
-
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
-        """In the order of the chunks."""
-
-
-@dataclass(frozen=True)
-class Threads:
-    count: int
-
-    def warm_up(self, tables: Iterable[Table]) -> None:
-        seen: set[int] = set()
-        for table in tables:
-            if not seen.issuperset(map(id, table.agents)):
-                seen.update(map(id, table.agents))
-                threads.warm_up(table)
-                next(threads.split(table, 0, range(1)))  # NumPy imports parts of itself on first use
-
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
-        with closing(threads.play_chunks(chunks, self.count)) as results:
-            for chunk, played in results:
-                yield Finished.of(chunk, played)
-
-
-def read_games(games: object) -> int:
-    return values.whole(games, "games", 1, threads.MAX_GAMES)
-
-
 @dataclass
-class Session:
+class Runner:
     plan: Plan
     workers: Workers
     store: Store | None = None
@@ -126,11 +77,11 @@ class Session:
             raise
         results = self._results()
         if self.store:
-            self.store.finish(results, self._counts)
+            self.store.finish(self._counts, {"summary": rows.summary(results), "tables": rows.tables(results)})
         return results
 
     def _results(self) -> Results:
-        results = replace(with_counts(self.plan.results, self._counts), seconds=self._seconds)
+        results = replace(self.plan.results.with_counts(self._counts), seconds=self._seconds)
         if self.record:
             self.record.end_at(results.games_played)
         return results
@@ -150,13 +101,12 @@ class Session:
         missing = self._missing(cells)
         self.workers.warm_up(self.plan.tables[key.cell] for key in missing)
         self._play(missing, later=wanted.games * wanted.recheck_count)
-        self._play(self._missing(Key(n, True) for n in with_counts(wanted, self._counts).cells_to_recheck()), later=0)
+        self._play(self._missing(Key(n, True) for n in wanted.with_counts(self._counts).cells_to_recheck()), later=0)
 
     def _chunks(self, missing: dict[Key, range]) -> Iterator[Chunk]:
         wanted = self.plan.results
         keep = KEEP_TURNS if self.record else KEEP_HANDS if wanted.keep else KEEP_NOTHING
-        # Many cells keep all workers busy by themselves, and whole cells fill the lanes better than parts.
-        shares = 1 if len(missing) >= 8 * self.workers.count else self.workers.count
+        shares = parts_per_table(len(missing), self.workers)
         hands_a_chunk = max(_HANDS_IN_FLIGHT // (self.workers.count + 2), _FEWEST_HANDS_A_FILE)
         for key, blocks in missing.items():
             table = self.plan.tables[key.cell]

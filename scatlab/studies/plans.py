@@ -1,0 +1,33 @@
+"""A plan: the tables to play, and the results that their games will fill."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.designs import Design
+from scatlab.lab.spec.table import Table
+from scatlab.results import Results
+
+
+class Plan(NamedTuple):
+    results: Results  # with no games yet
+    tables: Sequence[Table]  # by cell
+
+    @classmethod
+    def of(cls, design: Design, command: str, folder: Path | None) -> "Plan":
+        tables = [table for _, table in design.cells]
+        results = Results(
+            name=design.name,
+            kind=design.kind,
+            seed=design.seed,
+            games=design.games,
+            command=command,
+            cells=tuple(Cell.of(table, swept) for swept, table in design.cells),
+            dimensions=design.dimensions,
+            choices=design.choices,
+            keep=design.keep,
+            caveats=tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats())),
+            folder=folder,
+        )
+        return cls(results, tables)
