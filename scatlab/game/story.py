@@ -74,9 +74,11 @@ def _fate(hand: Hand, result: Result, seat: int) -> str:
     return f"{cause}: loses {'a life' if lost == 1 else f'{lost} lives'} and {left}"
 
 
-def place_in_file(line: int, game: object, hand: object) -> str:
+def place_in_file(line: int, game: object, number: object) -> str:
+    """A record's `number` counts hands from 0. People are shown it from 1, as at the table in the browser."""
+    hand = number + 1 if isinstance(number, int) else number
     numbers = (("Line", line), ("game", game), ("hand", hand))
-    return ", ".join(f"{word} {_plain(number)}" for word, number in numbers if number is not None)
+    return ", ".join(f"{word} {_plain(value)}" for word, value in numbers if value is not None)
 
 
 def seat_name(seat: int, agent: object) -> str:

@@ -31,7 +31,7 @@ def test_bad_input_prints_no_result(replay):
 
 def test_the_story(replay):
     assert replay([{**HAND, "game": 4, "number": 7, "agents": ["Ann", "Bo", "Cy"]}]).stdout.splitlines() == [
-        "Line 1, game 4, hand 7 (bus=true)",
+        "Line 1, game 4, hand 8 (bus=true)",
         "Seat 2 (Cy) deals and turns up 2♦.",
         "  Seat 0 (Ann)  6♦ 5♥ 2♠   6  2 lives",
         "  Seat 2 (Cy)   K♥ 9♥ 8♥  27  3 lives",

@@ -59,7 +59,7 @@ def test_the_command_shows_the_worst_first(cli, saved):
     assert [move["cost"] for move in moves] == scatlab.review(path).cost.tolist()
     assert json.loads(cli("review", path, "--json", "--worst", 2).stdout) == moves[:2]
     shown = cli("review", path, "--seat", 0, "--worst", 1).stdout
-    assert "points. Line 1, game 4, hand 2, turn 1, Seat 0 (me [31m)\n" in shown and "Seat 1" not in shown
+    assert "points. Line 1, game 4, hand 3, turn 1, Seat 0 (me [31m)\n" in shown and "Seat 1" not in shown
     assert "Held A♠ K♠ 4♥, top discard Q♠. Played: Draw from the stock.\n  Better: Take the Q♠" in shown
 
 
