@@ -9,8 +9,8 @@ from .calibration.calibrate import calibrate as calibrate
 from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules
-from .hint.advice.advisor import Hint as Hint
 from .hint.advice.reviews import review as review
+from .hint.public import Hint as Hint
 from .lab.frames.replays import load_records as load_records
 from .lab.frames.replays import replay as replay
 from .results import Results as Results

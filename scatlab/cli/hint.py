@@ -90,10 +90,10 @@ def command(
         raise ScatlabError("--stream reads whole positions from standard input, so it takes only --rule and --model")
     if not stream and not hand:
         raise ScatlabError('give your three cards and the top discard, like: scatlab hint "AS KS 4H" --top 9S')
-    from scatlab.hint.advice.advisor import Hint
+    from scatlab.hint.advice.advisor import Advisor
     from scatlab.hint.advice.stream import answer_stream
 
-    hint = Hint(model)
+    hint = Advisor(model)
     if stream:
         answer_stream(sys.stdin.buffer, sys.stdout.buffer, hint, rules.changes())
         return

@@ -70,11 +70,11 @@ def command(
     FILE holds records, as `scatlab run --record` writes them; - is standard input. A move is judged by what its seat
     could see, and its cost is in points of the chance of winning the game.
     """
-    from scatlab.hint.advice.advisor import Hint
+    from scatlab.hint.advice.advisor import Advisor
     from scatlab.hint.advice.reviews import BEST, GRADES, review_file
 
     totals = _Totals()
-    rows = totals.counting(review_file(file, Hint(model), seat, agent))
+    rows = totals.counting(review_file(file, Advisor(model), seat, agent))
     if as_json:
         chosen = nlargest(worst, rows, key=_cost) if worst else sorted(rows, key=_cost, reverse=True)
         print_json([row._asdict() for row in chosen])

@@ -2,9 +2,9 @@
 
 from scatlab.errors import ScatlabError
 from scatlab.game.position import Position
-from scatlab.hint.advice.advisor import Hint
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import GradedMove, review_hand
+from scatlab.hint.public import Hint
 from scatlab.web.game import Game
 from scatlab.web.narration import sentence
 from scatlab.web.setups import PLAYER

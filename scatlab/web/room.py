@@ -7,9 +7,9 @@ from scatlab import values
 from scatlab.errors import ScatlabError, shown
 from scatlab.game.records import fields
 from scatlab.game.rules import DEFAULT_RULES, MAX_SEATS, MIN_SEATS
-from scatlab.hint.advice.advisor import Hint
 from scatlab.hint.advice.card_tips import corrected_tips
 from scatlab.hint.net.model import load_model
+from scatlab.hint.public import Hint
 from scatlab.web import coaching, views
 from scatlab.web.game import Event, Game
 from scatlab.web.narration import sentence

@@ -11,9 +11,9 @@ import pytest
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
 from scatlab.game.rules import HOUSE_RULES, Rules
-from scatlab.hint.advice.advisor import Hint
 from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
+from scatlab.hint.public import Hint
 from tests.support.table import hopeless_seed, quiet_seed
 
 

@@ -1,13 +1,11 @@
-"""`scatlab.Hint`: every legal move of a position with its chance of winning the game, and the reason for the best."""
+"""Advice: every legal move of a position with its chance of winning the game, and the reason for the best."""
 
 import threading
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
-from scatlab.files import PathLike
 from scatlab.game.cards import DECK, Card
 from scatlab.game.position import Position
 from scatlab.game.records import read_position, write_position
@@ -45,17 +43,17 @@ def _written(option: Option) -> dict[str, Any]:
     return {"move": move, "value": int(min(max(value, 0.0), 1.0) * 10_000 + 0.5) / 10_000}
 
 
-class Hint:
+class Advisor:
     """The Hint's advice. `model` is a file from `scatlab calibrate`; without one, the shipped model gives it.
 
-    One Hint can serve several threads.
+    One of these can serve several threads.
     """
 
     def __init__(self, model: ModelLike | Model = None) -> None:
-        self._model = model if isinstance(model, Model) else load_model(model)
-        self._judge = Judge(self._model)
+        self.model = model if isinstance(model, Model) else load_model(model)
+        self._judge = Judge(self.model)
         self._lock = threading.Lock()
-        self._caveat = lru_cache(64)(self._model.caveat)
+        self._caveat = lru_cache(64)(self.model.caveat)
 
     def advise(self, position: Position | Mapping[str, Any]) -> dict[str, Any]:
         """The best `move`, its `reason`, and all `options`, best first, each with its chance of winning the game.
@@ -97,9 +95,3 @@ class Hint:
         said = Situation(hand, top, drawn, players, turn, place, lives, knocked, next_took, rules)
         position, assumed = assume(said)
         return {**self.advise(position), "assumed": assumed, "position": write_position(position)}
-
-    def export(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Writes this Hint as an ES module in `folder`, and returns the path of its `hint.mjs`."""
-        from scatlab.hint.export.module import export_module
-
-        return export_module(self._model, folder, overwrite=overwrite)

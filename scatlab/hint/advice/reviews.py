@@ -10,7 +10,7 @@ from scatlab.game.position import Position
 from scatlab.game.record_files import read_records
 from scatlab.game.referee import Hand
 from scatlab.game.rules import MAX_SEATS
-from scatlab.hint.advice.advisor import Hint
+from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class ReviewRow(NamedTuple):
     note: str | None
 
 
-def _graded(hand: Hand, move: str, hint: Hint) -> GradedMove:
+def _graded(hand: Hand, move: str, hint: Advisor) -> GradedMove:
     position = hand.position()
     answer = hint.advise(position)
     chances = {option["move"]: option["value"] for option in answer["options"]}
@@ -64,7 +64,7 @@ def _graded(hand: Hand, move: str, hint: Hint) -> GradedMove:
     return GradedMove(turn, hand.seat, position, move, better, cost, grade, answer["reason"], answer.get("note"))
 
 
-def review_hand(hand: Hand, hint: Hint, seats: Collection[int] | None = None) -> list[GradedMove]:
+def review_hand(hand: Hand, hint: Advisor, seats: Collection[int] | None = None) -> list[GradedMove]:
     """The moves of these seats, or of all, in order of play. A draw and its throw are two moves."""
     again = hand.restarted()
     moves = []
@@ -80,7 +80,7 @@ def review_hand(hand: Hand, hint: Hint, seats: Collection[int] | None = None) ->
     return moves
 
 
-def review_file(path: PathLike, hint: Hint, seat: int | str | None, agent: str | None) -> Iterator[ReviewRow]:
+def review_file(path: PathLike, hint: Advisor, seat: int | str | None, agent: str | None) -> Iterator[ReviewRow]:
     """The moves in the file's order, of only this seat and this agent if they are given."""
     chosen = None if seat is None else values.whole(seat, "seat", 0, MAX_SEATS - 1)
     found = False
@@ -104,5 +104,5 @@ def review(
     """A row for each move in a file of records, the costliest first. `cost` is in points of win chance."""
     import pandas as pd
 
-    rows = sorted(review_file(path, Hint(model), seat, agent), key=lambda row: -row.cost)
+    rows = sorted(review_file(path, Advisor(model), seat, agent), key=lambda row: -row.cost)
     return pd.DataFrame(rows, columns=ReviewRow._fields).assign(hand=[" ".join(row.hand) for row in rows])

@@ -9,7 +9,7 @@ from scatlab.errors import ScatlabError
 from scatlab.files import line_batches
 from scatlab.game.position import Position
 from scatlab.game.records import read_position
-from scatlab.hint.advice.advisor import Hint
+from scatlab.hint.advice.advisor import Advisor
 
 MAX_LINE = 1_000_000  # characters; the longest hand that any rules allow needs under a tenth of it
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -32,7 +32,7 @@ def _read(line: str, rules: Mapping[str, Any]) -> Position | str:
         return "not a position: its JSON is nested too deeply or holds a huge number"
 
 
-def answer_stream(source: IO[bytes], sink: IO[bytes], hint: Hint, rules: Mapping[str, Any]) -> None:
+def answer_stream(source: IO[bytes], sink: IO[bytes], hint: Advisor, rules: Mapping[str, Any]) -> None:
     """Answers every line that is not blank, and flushes before each wait. `rules` are for positions that give none."""
     for lines in line_batches(source, MAX_LINE):
         # Files joined together leave byte order marks at the start of lines.

@@ -1,6 +1,5 @@
 """Writes a model as an ES module: the source in `js/`, and one more module with everything that Python knows."""
 
-import base64
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from scatlab.folders import make_folder, read_folder, writing_in
 from scatlab.game.rules import HOUSE_RULES
 from scatlab.hint.advice import reasons
 from scatlab.hint.advice.phrases import PHRASES
-from scatlab.hint.net import layout, player
+from scatlab.hint.export.model_data import model_data
 from scatlab.hint.net.model import CAVEAT, Model
 from scatlab.version import __version__
 
@@ -31,34 +30,12 @@ def _rule_types() -> Iterator[str]:
         yield f"  {key}?: {allowed};\n"
 
 
-def _layers(model: Model) -> list[dict[str, str]]:
-    network = model.network.astype(layout.NETWORK.newbyteorder("<"))
-    return [
-        {part: base64.b64encode(network[f"{part}{layer}"].tobytes()).decode() for part in ("weights", "bias")}
-        for layer in range(len(layout.NETWORK.names or ()) // 2)
-    ]
-
-
 def _model_module(model: Model) -> str:
-    sizes = {name: value for name, value in vars(layout).items() if name.isupper() and isinstance(value, int)}
     exports = {
         "HOUSE_RULES": {key: rule.as_dict() for key, rule in HOUSE_RULES.items()},
-        "LAYOUT": sizes | {"MOST_SLACKS": player.MOST_SLACKS, "MOST_POINTS_MISSED": player.MOST_POINTS_MISSED},
-        "INPUTS": {
-            name: {"offset": offset, "width": (*layout.INPUTS[name].shape, 1)[1]}
-            for name, offset in layout.INPUT_OFFSETS.items()
-        },
-        "PHRASES": PHRASES,
+        "PHRASES": PHRASES | {"note": CAVEAT},
         "REASONS": {name: getattr(reasons, name) for name in ("CLOSE", "GOOD_SCORE", "SAFE", "TARGETS")},
-        "MODEL": {
-            "madeBy": [run["command"] for run in model.history],
-            "rules": model.rules.as_dict(),
-            "mostPlayers": model.most_players,
-            "caveat": CAVEAT,
-            "slacks": model.slacks,
-            "standing": model.as_json()["standing"],
-        },
-        "LAYERS": _layers(model),
+        **model_data(model),
     }
     lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in exports.items())
     return "\n".join([f"// The Hint's model, its shapes and its words. Written by scatlab {__version__}.\n", *lines])

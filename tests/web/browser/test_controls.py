@@ -6,7 +6,7 @@ from itertools import combinations
 from playwright.sync_api import expect
 
 from scatlab.game.cards import score
-from scatlab.hint.advice.advisor import Hint
+from scatlab.hint.public import Hint
 from tests.support.table import hopeless_seed, quiet_seed, seed_where
 
 CARD_ON_TOP = """pile => {

@@ -3,7 +3,7 @@
 import { cardName } from "./hint/cards.mjs";
 import { judge } from "./hint/judge.mjs";
 import { levelMove } from "./hint/levels.mjs";
-import { MODEL } from "./hint/model.mjs";
+import { MODEL, PHRASES } from "./hint/model.mjs";
 import { think } from "./hint/network.mjs";
 import { readPosition } from "./hint/reading.mjs";
 import { explain, explainNearMiss } from "./hint/reasons.mjs";
@@ -21,7 +21,7 @@ function caveat({ rules, players }) {
     .filter(([name, value]) => name !== "bus" && value !== MODEL.rules[name])
     .map(([name, value]) => `${name}=${value}`);
   if (players > MODEL.mostPlayers) others.push(`${players} players`);
-  return others.length ? { note: MODEL.caveat.replace("{others}", others.join(", ")) } : {};
+  return others.length ? { note: PHRASES.note.replace("{others}", others.join(", ")) } : {};
 }
 
 /** The best move with its reason, and every legal move with its chance of winning the game. See hint.d.mts. */
