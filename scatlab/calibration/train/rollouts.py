@@ -1,8 +1,4 @@
-"""Measures moves by playing them out: a position is copied once for each move, and every copy finishes the hand.
-
-The copies share the hidden hands and the cards that the other players will draw, so most of the luck cancels in the
-difference between two moves.
-"""
+"""The samples that the network learns from: positions of whole games, with each close move played out once."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -11,18 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scatlab.engine.dealing import draw, mix
+from scatlab.engine.copies import Copies, add_copy, clear_copies
+from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import stack_record, u64
-from scatlab.engine.jit import entry, inline, kernel
+from scatlab.engine.jit import entry, inline
 from scatlab.engine.lanes import Lanes, Policy
 from scatlab.engine.layout import (
     DRAWING,
     LANES,
-    NO_ACTION,
     NOBODY,
-    STATE,
-    VACANT,
-    VIEW,
     Array,
     Record,
     scalars,
@@ -51,21 +44,6 @@ _CLOSE = 0.05
 _RARELY = 0.1
 _LATE_ROUND = 8  # later positions are sampled less, or a few endless hands would take all the time
 _new_thought = stack_record(THOUGHT)
-_new_order = stack_record(np.dtype([("places", "u1", (64,))]))
-
-
-def _byte_rows() -> Array:
-    """The offset in STATE of each array of bytes over lanes that play depends on."""
-    rows: list[int] = []
-    for dtype, base in ((STATE, 0), (VIEW, dict(STATE.fields or {})["seen"][1])):
-        for name, (field, offset, *_) in (dtype.fields or {}).items():
-            if field.shape[-1:] == (LANES,) and field.base.itemsize == 1 and name not in _BOOKKEEPING:
-                rows += range(base + offset, base + offset + field.itemsize, LANES)
-    return np.array(rows, "u8")
-
-
-_BOOKKEEPING = ("counts", "dealt", "lost", "lives_before", "place")
-_BYTE_ROWS = _byte_rows()
 
 
 @inline
@@ -86,33 +64,6 @@ def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int,
     return tried
 
 
-@kernel
-def _copy_lane(source: Record, source_bytes: Array, lane: int, twin: Record, twin_bytes: Array, copy: int) -> None:
-    for row in _BYTE_ROWS:
-        twin_bytes[row + u64(copy)] = source_bytes[row + u64(lane)]
-    twin.seen.turn[copy] = source.seen.turn[lane]
-    twin.seen.noise[copy] = source.seen.noise[lane]
-    for turn in range(source.seen.turn[lane]):
-        for column in range(4):
-            twin.seen.history[copy, turn, column] = source.seen.history[lane, turn, column]
-
-
-@kernel
-def _stack_stock(source: Record, lane: int, twin: Record, copy: int, key: int, skip: bool) -> None:
-    """Gives the copy the source's stock in an order fixed by `key`; if `skip`, with the top card at the bottom."""
-    size = i64(source.seen.stock_size[lane])
-    places = _new_order().places
-    twin.stock_key[copy] = key
-    for place in range(64):
-        twin.stock[copy, place] = place if skip else source.stock[lane, place]
-    if skip:
-        for step in range(size):
-            places[step] = draw(twin, copy)
-        for step in range(size):
-            twin.stock[copy, places[step]] = source.stock[lane, places[step + 1 if step + 1 < size else 0]]
-        twin.seen.stock_size[copy] = size
-
-
 @inline
 def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Record, best: int, tried: int) -> None:
     view = t.seen
@@ -130,9 +81,7 @@ def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Recor
 @entry
 def _branch(
     states: Array,
-    state_bytes: Array,
     twins: Array,
-    twin_bytes: Array,
     players: Array,
     standings: Array,
     samples: Array,
@@ -145,14 +94,7 @@ def _branch(
     thought = _new_thought()
     view = t.seen
     count = 0
-    copies = 0
-    twin.stage = t.stage
-    twin.seen.seat = view.seat
-    twin.seen.phase = view.phase
-    for lane in range(LANES):
-        twin.status[lane] = VACANT
-        twin.action[lane] = NO_ACTION
-        twin.seen.acting[lane] = 0
+    clear_copies(t, twin)
     for lane in range(LANES):
         if not view.acting[lane] or recalls_throw(view, lane):
             continue
@@ -161,7 +103,7 @@ def _branch(
         write_move(view, lane, thought, best)
         key = mix(t.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
         lateness = max(1.0, view.round[lane] / _LATE_ROUND) ** 2
-        if _chance(key, MOVES) * lateness >= share or copies + MOVES > LANES or count == len(samples):
+        if _chance(key, MOVES) * lateness >= share or twin.running + MOVES > LANES or count == len(samples):
             continue
         tried = _moves_to_try(view, lane, thought, best, key, close)
         if tried == 1 << best:
@@ -170,13 +112,10 @@ def _branch(
         count += 1
         for move in range(MOVES):
             if tried >> move & 1:
-                _copy_lane(t, state_bytes, lane, twin, twin_bytes, copies)
-                twin.seen.may_pat[copies] |= view.knocker[lane] != NOBODY
-                write_move(twin.seen, copies, thought, move)
-                # One card is set aside for this seat, so that the others draw the same cards whether it draws or not.
-                _stack_stock(t, lane, twin, copies, mix(key, MOVES + 2), view.phase == DRAWING and move != DRAW_STOCK)
-                copies += 1
-    twin.running = copies
+                skips_a_card = view.phase == DRAWING and move != DRAW_STOCK
+                copy = add_copy(states, lane, twins, mix(key, MOVES + 2), skips_a_card)
+                twin.seen.may_pat[copy] |= view.knocker[lane] != NOBODY
+                write_move(twin.seen, copy, thought, move)
     return count
 
 
@@ -221,11 +160,8 @@ def sample_games(
     count = len(seats)
     seatings = np.array([(*range(count), dealer) for dealer in range(count)])
     tables = Lanes(rules, seed, keep=KEEP_HANDS)
-    twin = Lanes(rules, seed)
     tables.seat([policy or replace(hint, address=0) for policy in seats], np.arange(games), seatings)
-    twin.seat([policy or hint for policy in seats], np.zeros(0), seatings)
-    twin.state["one_hand"] = True
-    memory = tables.states, tables.states.view("u1"), twin.states, twin.states.view("u1")
+    twin = Copies(rules, [policy or hint for policy in seats])
     fresh = np.zeros(LANES // 2, SAMPLE)
     samples = [np.zeros(0, "u1")]
     hands = []
@@ -236,9 +172,8 @@ def sample_games(
             hands.append(tables.take_rows()[0])
         elif policy := seats[tables.view["seat"]]:
             policy.ask(tables.views)
-        elif sampled := _branch(*memory, player, standing, fresh, share, close):
-            for _ in twin.play():
-                pass
+        elif sampled := _branch(tables.states, twin.states, player, standing, fresh, share, close):
+            twin.finish_hands()
             _collect(tables.states, twin.states, standing, fresh[:sampled])
             samples.append(fresh[:sampled].view("u1").copy())
     joined = np.concatenate(samples).view(SAMPLE)
