@@ -27,6 +27,12 @@ def json_option(command: Command) -> Command:
     return click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")(command)
 
 
+def skip_bad_option(command: Command) -> Command:
+    """Passes `skip_bad: bool`."""
+    help_text = "Go on past hands that are unfinished, illegal or damaged, and list them at the end."
+    return click.option("--skip-bad", is_flag=True, help=help_text)(command)
+
+
 def model_option(command: Command) -> Command:
     """Passes `model: str | None`."""
     help_text = "A model from `scatlab calibrate`, in place of the shipped one."

@@ -1,83 +1,73 @@
-"""Files of hand records: one to a line, or spread over lines, or in a JSON array."""
+"""Logs of hands: a file of records, or records given from Python. Each hand is refereed as it is read."""
 
-import json
-import re
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from scatlab.errors import ScatlabError, at
-from scatlab.files import MAX_LINE, PathLike, read_lines, source_name
+from scatlab.errors import ScatlabError, note, shown
+from scatlab.files import PathLike, read_lines, source_name
+from scatlab.game.json_values import json_values
 from scatlab.game.records import record_fields, referee_record
 from scatlab.game.referee import Hand
 
-# What may stand between records: an array's punctuation, and the byte order marks of files joined together.
-_BETWEEN = re.compile(r"[\s\[\],\ufeff]*")
-_DECODER = json.JSONDecoder()
+Log = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+_MOST_KEYS_NAMED = 12
 
 
-def _lines_for(lines: Iterator[str], size: int) -> str:
-    """The next lines, until they hold `size` characters or the file ends."""
-    taken = []
-    while size > 0 and (line := next(lines, None)) is not None:
-        taken.append(line + "\n")
-        size -= len(line) + 1
-    return "".join(taken)
+def log_name(log: Log) -> str:
+    """The log, as a message names it."""
+    return source_name(log) if isinstance(log, str | os.PathLike) else "the list"
 
 
-def _json_values(path: PathLike) -> Iterator[tuple[int, object]]:
-    """Each value, with the line on which it starts."""
-    lines = read_lines(path)
-    text = ""
-    start = 0
-    line = 1
-    while True:
-        between = _BETWEEN.match(text, start)
-        assert between
-        line = line + between[0].count("\n")
-        start = between.end()
-        if start == len(text):
-            text = _lines_for(lines, 1)
-            start = 0
-            if not text:
-                return
-            continue
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            if error.pos < len(text):
-                fault_line = line + text.count("\n", start, error.pos)
-                fault = f"not valid JSON: {error.msg.removesuffix(' at')} at line {fault_line}, column {error.colno}"
-            elif len(text) - start > MAX_LINE:
-                fault = f"over the limit of {MAX_LINE:,} characters a record"
-            # Doubling the text keeps a record of many lines from being parsed once for each.
-            elif more := _lines_for(lines, len(text) - start):
-                line_start = text.rfind("\n", 0, start) + 1
-                text = text[line_start:] + more
-                start = start - line_start
-                continue
-            else:
-                fault = "the file ends in the middle of this record"
-        except (RecursionError, ValueError):
-            fault = "not a record: its JSON is nested too deeply or holds a huge number"
-        else:
-            yield line, value
-            line = line + text.count("\n", start, end)
-            start = end
-            continue
-        raise ScatlabError(f"{source_name(path)}, line {line}: {fault}")
+def player_names(record: Mapping[str, Any], hand: Hand) -> list[str | None]:
+    """The name in each seat, or None where the record gives none."""
+    names = record.get("agents") or [None] * len(hand.lives)
+    return [None if name is None else str(name) for name in names]
 
 
-def read_records(path: PathLike) -> Iterator[tuple[int, dict[str, Any], Hand]]:
-    """For each record as it is read: its line, its fields by lower-case key, and the hand refereed to its end.
+def _numbered(log: Log) -> Iterable[tuple[int, object]]:
+    if isinstance(log, str | os.PathLike):
+        return json_values(read_lines(log))
+    if not isinstance(log, Iterable):
+        raise ScatlabError(f"give a file, a record or a list of records, not {shown(log)}")
+    return enumerate([log] if isinstance(log, Mapping) else log, 1)
 
-    The text `-` means standard input.
+
+def _note_ignored(keys: set[str], log: Log) -> None:
+    names = [shown(key) for key in sorted(keys)[:_MOST_KEYS_NAMED]]
+    more = f" and {len(keys) - len(names):,} more" if len(keys) > len(names) else ""
+    note(f"These keys in {log_name(log)} mean nothing to scatlab and were ignored: {', '.join(names)}{more}.")
+
+
+def read_records(log: Log, *, skip_bad: bool = False) -> Iterator[tuple[int, dict[str, Any], Hand]]:
+    """For each record: its line (or its place in a list), its fields by lower-case key, and the finished hand.
+
+    The text `-` means standard input. After the last record come the notes on ignored keys and skipped hands.
     """
-    empty = True
-    for line, value in _json_values(path):
-        with at(f"{source_name(path)}, line {line}"):
-            found = record_fields(value)
-            hand = referee_record(found)
-        empty = False
-        yield line, found, hand
-    if empty:
-        raise ScatlabError(f"{source_name(path)} holds no records")
+    in_file = isinstance(log, str | os.PathLike)
+    ignored: set[str] = set()
+    skipped: list[str] = []
+    good = 0
+    for number, value in _numbered(log):
+        try:
+            if isinstance(value, ScatlabError):
+                raise value
+            record = record_fields(value, ignored)
+            hand = referee_record(record)
+        except ScatlabError as error:
+            fault = f"line {number}: {error}" if in_file else f"record {number}: {error}"
+            if not skip_bad:
+                raise ScatlabError(f"{log_name(log)}, {fault}" if in_file else fault) from None
+            skipped.append(fault)
+        else:
+            good += 1
+            yield number, record, hand
+    if skipped and not good:
+        raise ScatlabError(f"every hand in {log_name(log)} is bad, starting with {skipped[0]}")
+    if in_file and not good:
+        raise ScatlabError(f"{log_name(log)} holds no records")
+    if ignored:
+        _note_ignored(ignored, log)
+    if skipped:
+        heading = f"Skipped {len(skipped):,} of the {good + len(skipped):,} hands in {log_name(log)}:"
+        note("\n  ".join([heading, *skipped]))

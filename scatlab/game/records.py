@@ -1,6 +1,9 @@
 """Hands and positions to and from their JSON forms."""
 
+import re
 from collections.abc import Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from scatlab import values
@@ -9,10 +12,12 @@ from scatlab.game.cards import BY_NAME, Card, parse_card, parse_cards
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS, DRAWS, Drawn, PublicHand, Turn
 from scatlab.game.referee import Hand
-from scatlab.game.rules import MAX_SEATS, Rules, parse_rules, read_lives, write_lives
+from scatlab.game.rules import HOUSE_RULES, MAX_SEATS, Rules, parse_rules, read_lives, write_lives
 
 _PUBLIC_KEYS = ("dealer", "lives", "upcard", "turns")
 _NOTE_KEYS = ("rules", "note", "seed", "game", "number", "agents")
+_RECORD_KEYS = (*_PUBLIC_KEYS, "hands")
+_OPTIONAL_RECORD_KEYS = (*_NOTE_KEYS, "scores", "lost")
 _CARD_OR_NONE: dict[str | None, Card | None] = dict([(None, None), *BY_NAME.items()])
 # The keys of a turn as programs write it, by action.
 _PLAIN_KEYS = {action: frozenset(Turn._fields if action in DRAWS else Turn._fields[:2]) for action in ACTIONS}
@@ -92,8 +97,47 @@ def _public_part(found: dict[str, Any]) -> tuple[Rules, list[int], int, Card, li
     return rules, lives, _seat(found["dealer"], "dealer"), parse_card(found["upcard"]), turns
 
 
-def record_fields(record: object) -> dict[str, Any]:
-    return fields(record, "record", (*_PUBLIC_KEYS, "hands"), (*_NOTE_KEYS, "scores", "lost"))
+@lru_cache(maxsize=1024)
+def _misspelt(key: str, known: tuple[str, ...]) -> str | None:
+    """The known key that `key` is a slip of the pen for. `dealr` and `up_card` are; `name` and `game_id` are not."""
+    letters = re.sub(r"[\W_]", "", key)
+    for name in known:
+        close = abs(len(letters) - len(name)) <= 1 and SequenceMatcher(None, letters, name).ratio() >= 0.8
+        if close or sorted(letters) == sorted(name) or (name == "rules" and letters.endswith(name)):
+            return name
+    return None
+
+
+def _known_part(data: object, kind: str, known: tuple[str, ...], ignored: set[str]) -> object:
+    """Leaves out the keys of a game's own, such as a timestamp, and adds them to `ignored`."""
+    if not isinstance(data, Mapping) or not data.keys() - known:
+        return data
+    kept = {}
+    for written, value in data.items():
+        key = values.key(written)
+        if key in known:
+            kept[written] = value
+        elif meant := _misspelt(key, known):
+            raise ScatlabError(f"unknown {kind} key {shown(key)}. Did you mean '{meant}'?")
+        elif kind == "record" and key in HOUSE_RULES:
+            raise ScatlabError(f"the house rule '{key}' belongs inside the record's 'rules'")
+        else:
+            ignored.add(str(written))
+    return kept
+
+
+def record_fields(record: object, ignored: set[str] | None = None) -> dict[str, Any]:
+    """Keys that are not ours are refused, or else left out and added to `ignored` if that is given."""
+    if ignored is None:
+        return fields(record, "record", _RECORD_KEYS, _OPTIONAL_RECORD_KEYS)
+    found = record_fields(_known_part(record, "record", _RECORD_KEYS + _OPTIONAL_RECORD_KEYS, ignored))
+    turns = []
+    for number, turn in enumerate(_list(found, "turns"), 1):
+        try:
+            turns.append(_known_part(turn, "turn", Turn._fields, ignored))
+        except ScatlabError as error:
+            raise ScatlabError(f"turn {number}: {error}") from None
+    return found | {"turns": turns}
 
 
 def referee_record(record: object) -> Hand:

@@ -83,3 +83,9 @@ def test_nothing_heavy_is_imported(arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numba", "numpy", "pandas", "matplotlib"}
+
+
+def test_skip_bad_says_which_hands_are_left(replay):
+    done = replay([{**HAND, "turns": HAND["turns"][:1]}, HAND], "--json", "--skip-bad")
+    assert [result["line"] for result in json.loads(done.stdout)] == [2]
+    assert "Note: Skipped 1 of the 2 hands in standard input:\n  line 1: the hand is unfinished" in done.stderr

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, ScatlabWarning
 from scatlab.game.record_files import read_records
 from scatlab.game.records import referee_record, write_record
 from tests.support.hands import record
@@ -89,3 +89,55 @@ def test_records_come_before_the_rest_is_read(tmp_path):
 def test_a_written_record_reads_back():
     written = write_record(referee_record(FIRST))
     assert written == {**FIRST, "scores": [27, 6], "lost": [0, 1]}
+
+
+def test_a_games_own_keys_are_ignored_with_one_note(read):
+    turns = [{**turn, "ms": 812} for turn in FIRST["turns"]]
+    logged = json.dumps({**FIRST, "turns": turns, "Timestamp": "2026-01-05", "game_id": "a1", "name": "Friday"})
+    with pytest.warns(ScatlabWarning) as notes:
+        assert read(f"{logged}\n{logged}\n") == [(1, [0, 1]), (2, [0, 1])]
+    assert [str(note.message).partition("ignored: ")[2] for note in notes] == ["'Timestamp', 'game_id', 'ms', 'name'."]
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("socres", "Did you mean 'scores'"),
+        ("up-card", "Did you mean 'upcard'"),
+        ("lsot", "Did you mean 'lost'"),
+        ("houseRules", "Did you mean 'rules'"),
+        ("trips", "belongs inside the record's 'rules'"),
+    ],
+)
+def test_a_key_that_was_meant_for_us_is_refused(read, key, message):
+    with pytest.raises(ScatlabError, match=message):
+        read(json.dumps({**FIRST, key: 1}))
+
+
+def test_a_misspelt_key_of_a_turn_is_refused(read):
+    with pytest.raises(ScatlabError, match="turn 1: unknown turn key 'thrown'"):
+        read(json.dumps({**FIRST, "turns": [{"seat": 0, "action": "take", "thrown": "8H"}]}))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("spoil", "why"),
+    [
+        (lambda text: text.replace('"knock"', '"pat"'), "turn 1: standing pat"),
+        (lambda text: text[: len(text) // 2], "not valid JSON"),
+        (lambda text: text.replace('"dealer"', "dealer"), "not valid JSON"),
+    ],
+)
+def test_bad_hands_are_skipped_and_named(tmp_path, indent, spoil, why):
+    good = json.dumps(FIRST, indent=indent)
+    bad = spoil(json.dumps(SECOND, indent=indent))
+    (tmp_path / "log").write_text(f"{good}\n{bad}\n{good}\n")
+    bad_line = good.count("\n") + 2
+    with pytest.warns(ScatlabWarning, match=f"Skipped 1 of the 3 hands in .*log:\n  line {bad_line}: {why}"):
+        lines = [line for line, _, _ in read_records(tmp_path / "log", skip_bad=True)]
+    assert lines == [1, bad_line + bad.count("\n") + 1]
+
+
+def test_skipping_every_hand_is_an_error():
+    with pytest.raises(ScatlabError, match="every hand in the list is bad, starting with record 1: the hand is unfin"):
+        list(read_records([{**SECOND, "turns": []}], skip_bad=True))

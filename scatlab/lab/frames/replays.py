@@ -1,20 +1,14 @@
 """Hand records, refereed, as DataFrames."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from scatlab.errors import ScatlabError, at, shown
-from scatlab.files import PathLike
 from scatlab.game.cards import Card
-from scatlab.game.record_files import read_records
-from scatlab.game.records import record_fields, referee_record
-from scatlab.game.referee import Hand
+from scatlab.game.record_files import Log, player_names, read_records
 from scatlab.game.rules import Rules
 
-Source = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 _HAND_COLUMNS = "hand line seed game number rules dealer players upcard turns ending knocker note"
 _TURN_COLUMNS = "hand turn own_turn seat agent action card throw score"
 _SEAT_COLUMNS = "hand seat agent dealt shown score knocked lost lives lives_after on_bus"
@@ -33,18 +27,6 @@ class Records(NamedTuple):
     turns: pd.DataFrame
 
 
-def _refereed(source: Source) -> Iterator[tuple[int | None, dict[str, Any], Hand]]:
-    if isinstance(source, str | os.PathLike):
-        yield from read_records(source)
-        return
-    if not isinstance(source, Iterable):
-        raise ScatlabError(f"give a file, a record or a list of records, not {shown(source)}")
-    for number, record in enumerate([source] if isinstance(source, Mapping) else source, 1):
-        with at(f"record {number}"):
-            refereed = None, record_fields(record), referee_record(record)
-        yield refereed
-
-
 def _frame(rows: list[tuple[Any, ...]], columns: str) -> pd.DataFrame:
     # Through objects to types that allow gaps: a gap would otherwise turn a column of seeds into rounded floats.
     frame = pd.DataFrame(rows, columns=columns.split(), dtype=object)
@@ -55,21 +37,20 @@ def _text(*cards: Card | None) -> str | None:
     return " ".join(str(card) for card in cards if card) or None
 
 
-def _agents(record: Mapping[str, Any], hand: Hand) -> list[Any]:
-    return list(record.get("agents") or [None] * len(hand.lives))
-
-
 def _lives_shown(total: int, rules: Rules) -> int:
     return max(0, total - rules.bus)
 
 
-def replay(source: Source) -> pd.DataFrame:
-    """Referees a file of records, one record or a list of them. Gives a row for each player in each hand."""
+def replay(source: Log, *, skip_bad: bool = False) -> pd.DataFrame:
+    """Referees a file of records, one record or a list of them. Gives a row for each player in each hand.
+
+    With `skip_bad`, hands that cannot be refereed are left out, and a warning lists them.
+    """
     rows = []
-    for index, (_, record, hand) in enumerate(_refereed(source)):
+    for index, (_, record, hand) in enumerate(read_records(source, skip_bad=skip_bad)):
         result = hand.result()
         rules = hand.rules
-        for seat, agent in enumerate(_agents(record, hand)):
+        for seat, agent in enumerate(player_names(record, hand)):
             if hand.lives[seat]:
                 cards = (_text(*hand.dealt[seat]), _text(*hand.hands[seat]))
                 after = result.lives_after[seat]
@@ -79,17 +60,18 @@ def replay(source: Source) -> pd.DataFrame:
     return _frame(rows, _SEAT_COLUMNS)
 
 
-def load_records(source: Source) -> Records:
+def load_records(source: Log, *, skip_bad: bool = False) -> Records:
     """Referees what `replay` takes, and gives its hands and its turns."""
     hands = []
     turns = []
-    for index, (line, record, finished) in enumerate(_refereed(source)):
+    in_file = isinstance(source, str | os.PathLike)
+    for index, (line, record, finished) in enumerate(read_records(source, skip_bad=skip_bad)):
         numbers = [record.get(key) for key in ("seed", "game", "number")]
         deal = str(finished.rules), finished.dealer, finished.players, str(finished.upcard)
         course = len(finished.turns), finished.ending, finished.knocker
-        hands.append((index, line, *numbers, *deal, *course, record.get("note")))
+        hands.append((index, line if in_file else None, *numbers, *deal, *course, record.get("note")))
         hand = finished.restarted()
-        agents = _agents(record, finished)
+        agents = player_names(record, finished)
         for number, turn in enumerate(finished.turns, 1):
             own_turn = hand.round + 1
             hand.play(turn)
