@@ -13,8 +13,9 @@ from scatlab.game.rules import parse_rules
 from scatlab.lab.play.workers import open_workers
 from scatlab.lab.spec import designs
 from scatlab.lab.spec.designs import read_games
-from scatlab.lab.spec.grids import listed
+from scatlab.lab.spec.experiment_file import read_experiment_file
 from scatlab.lab.spec.swept import text_of
+from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.storage.store import Store, stored_seed
 from scatlab.registry import AgentLike
 from scatlab.results import Results
@@ -57,7 +58,7 @@ def experiment_plan(source: Source, options: Options, command: Callable[[int, in
     if not isinstance(source, Mapping | str) and not hasattr(source, "__fspath__"):
         raise ScatlabError(f"an experiment is the path of a TOML file or a dict, not {shown(source)}")
     path = None if isinstance(source, Mapping) else Path(source)
-    given = source if isinstance(source, Mapping) else designs.read_file(source)
+    given = source if isinstance(source, Mapping) else read_experiment_file(source)
     with at(str(path)) if path else nullcontext():
         keys = designs.read_keys(given) | overrides
         if "seed" not in keys and folder and not options.get("overwrite"):

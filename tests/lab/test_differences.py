@@ -101,3 +101,11 @@ def test_across_table_sizes_the_best_is_the_furthest_above_par():
     results = scatlab.sweep("threshold:knock=17", {"players": [2, 6]}, field="tips", games=3000, seed=1)
     assert results.ranking["win_rate"].idxmax() == 0
     assert results.best["players"].tolist() == [6]
+
+
+def test_few_games_get_students_quantile():
+    first = counts_of(np.array([True, True, True, False]))
+    second = counts_of(np.zeros(4, bool))
+    difference, low, _ = paired(first, second)
+    error = np.sqrt(np.var([1, 1, 1, 0], ddof=1) / 4 + 2 / 4**2)
+    assert (difference - low) / error == pytest.approx(3.1824, abs=1e-4)

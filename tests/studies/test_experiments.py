@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import scatlab
+from scatlab.lab.spec.value_lists import read_values
 from scatlab.registry import make_agent
 from scatlab.studies.experiments import experiment_plan
 from tests.support.own_agents import Batched, plain
@@ -83,6 +84,7 @@ def test_the_tables_of_each_kind(keys, kind, tables):
         ("0 .. 1 STEP 0.5", [0, 0.5, 1]),
         ({"from": 0, "to": 1}, [0, 1]),
         ("0.25, 1", [0.25, 1]),
+        ("0.125,1.000", [0.125, 1]),
         ([0.5, "0..1"], [0.5, 0, 1]),
         (range(2), [0, 1]),
         (0.5, [0.5]),
@@ -142,6 +144,13 @@ def test_the_parameters_of_a_function_or_class_are_swept(agent):
         ({"sweep": {"nock": [1]}}, "sweep.nock = 1: agent 'threshold:nock=1': unknown parameter"),
         ({"sweep": {"knock": []}}, "sweep.knock: give at least one"),
         ({"sweep": {"knock": [20, "20"]}}, "sweep.knock: a value is given twice"),
+        ({"sweep": {"knock": "1,000"}}, "sweep.knock: '1,000' is ambiguous"),
+        ({"sweep": {"knock": "1..1,000"}}, "sweep.knock: '1..1,000' is ambiguous"),
+        ({"sweep": {"per_turn": "0,05"}}, "sweep.per_turn: '0,05' is ambiguous"),
+        ({"sweep": {"knock": "20.000,25"}}, "20.000 could mean 20 or 20000"),
+        ({"sweep": {"knock": "10..20.000"}}, "20.000 could mean 20 or 20000"),
+        ({"sweep": {"knock": "17...31"}}, "sweep.knock: write a range like 17..31"),
+        ({"sweep": {"per_turn": "0.1..0.9"}}, "only one value. Add a step, like 0.1..0.9:0.2"),
         ({"sweep": {"knock": "25..20"}}, "sweep.knock: a range must go up"),
         ({"sweep": {"knock": {"form": 1, "to": 2}}}, "sweep.knock: write a range as"),
         ({"sweep": {"knock": "0..999999999999"}}, "sweep.knock: there are too many values"),
@@ -193,6 +202,25 @@ def test_bad_toml_is_reported_by_file_and_line(tmp_path):
     (tmp_path / "bad.toml").write_text(FILE.replace('"24..25"', "24..25"))
     with pytest.raises(scatlab.ScatlabError, match=r"bad.toml is not valid TOML.*line 10.*quotes"):
         scatlab.experiment(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("1000", "20.000", "games is ambiguous"),
+        ("[26]", "[26.000]", "sweep.field.knock: a value is ambiguous"),
+        ("1000", "1,000", "line 1.*like 20_000"),
+    ],
+)
+def test_a_number_in_a_file_is_never_misread(tmp_path, old, new, message):
+    (tmp_path / "bad.toml").write_text(FILE.replace(old, new))
+    with pytest.raises(scatlab.ScatlabError, match=message):
+        scatlab.experiment(tmp_path / "bad.toml")
+
+
+def test_a_list_that_looks_like_one_number_is_pointed_out():
+    with pytest.warns(UserWarning, match="the two values 1 and 500"):
+        assert read_values("1,500") == [1, 500]
 
 
 def test_an_agents_file_is_found_beside_the_experiment_and_the_command_repeats_it(cli, tmp_path):

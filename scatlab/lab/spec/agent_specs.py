@@ -2,16 +2,16 @@
 
 import copy
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from scatlab.agents.base import Agent
-from scatlab.errors import ScatlabError, shown, unknown
-from scatlab.lab.spec.grids import listed
+from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.swept import Value, text_of
+from scatlab.lab.spec.value_lists import listed
 from scatlab.registry import BUILT_IN, AgentLike, agent_name, make_agent, with_parameters
 
 
@@ -81,3 +81,15 @@ def read_agent_specs(given: object, key: str, home: Path | None) -> list[AgentSp
     if not found:
         raise ScatlabError(f"{key}: give at least one agent")
     return found
+
+
+def distinct_labels(specs: Sequence[AgentSpec]) -> list[str]:
+    """Refuses two agents with one name, where the name is all that tells their results apart."""
+    labels: dict[str, None] = {}
+    for spec in specs:
+        with at(spec.key):
+            label = spec.label
+            if label in labels:
+                raise ScatlabError(f"two agents are called {shown(label)}. List each once, or give them names.")
+        labels[label] = None
+    return list(labels)

@@ -1,17 +1,15 @@
 """The dimensions of a sweep: what each one changes, and the values that it takes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from decimal import Decimal
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scatlab import values
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.game.rules import HOUSE_RULES, MAX_LIVES, MAX_SEATS, MIN_SEATS, parse_rules
 from scatlab.lab.spec.swept import Value, text_of
+from scatlab.lab.spec.value_lists import listed, read_values
 
-MAX_CELLS = 5_000
 START_LIVES = "start_lives"
 # The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
 COLUMNS = frozenset(
@@ -21,8 +19,6 @@ COLUMNS = frozenset(
     double_loss_rate turn_limit_rate reshuffles_per_hand tied standing best_cell gap gap_low gap_high recheck_seed
     recheck_games recheck_win_rate recheck_low recheck_high""".split()  # noqa: SIM905
 )
-_NUMBER = r"\s*([-+]?\d{1,15}(?:\.\d{1,15})?)\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:(?::|step){_NUMBER})?", re.IGNORECASE)
 _TARGET = re.compile(r"agent[1-9]?|field|rules")
 _SYNONYMS = {"agents": "agent", "agent1": "agent", "subject": "agent", "rule": "rules"}
 
@@ -55,56 +51,6 @@ class Dimension(NamedTuple):
         return list(self.values) if len(kinds) == 1 else [text_of(value) for value in self.values]
 
 
-def listed(given: object) -> list[Any]:
-    """One thing or several, as a list."""
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        return [given]
-    return _limited(given)
-
-
-def _limited(items: Iterable[Any]) -> list[Any]:
-    found = [item for _, item in zip(range(MAX_CELLS + 1), items, strict=False)]
-    if len(found) > MAX_CELLS:
-        raise ScatlabError(f"there are too many values for the limit of {MAX_CELLS:,} cells")
-    return found
-
-
-def _plain(value: object) -> Value:
-    """A parameter's value as a number, a switch or a text, however it was written."""
-    if isinstance(value, Mapping):
-        raise ScatlabError(f"{shown(value)} is not a value")
-    text = "/".join(map(str, value)) if isinstance(value, list | tuple) else str(value).strip()
-    for kind in (int, float):
-        with suppress(ValueError):
-            if abs(number := kind(text)) < 2**53:
-                return number
-    return {"true": True, "false": False}.get(text.lower(), text)
-
-
-def _range(first: object, last: object, step: object) -> Iterator[Value]:
-    start, stop, stride = (
-        Decimal(str(values.number(end, "each part of a range", -1e15, 1e15))) for end in (first, last, step)
-    )
-    if stride <= 0 or stop < start:
-        raise ScatlabError(f"a range must go up, in steps above 0; this is {first} to {last} in steps of {step}")
-    while start <= stop:
-        yield int(start) if start == start.to_integral_value() else float(start)
-        start += stride
-
-
-def _expanded(given: object) -> Iterator[Value]:
-    for item in [part for part in given.split(",") if part.strip()] if isinstance(given, str) else listed(given):
-        if isinstance(item, Mapping):
-            ends = values.keyed(item.items(), "key")
-            if not {"from", "to"} <= ends.keys() <= {"from", "to", "step"}:
-                raise ScatlabError("write a range as { from = 17, to = 31 }, with a step if it is not 1")
-            yield from _range(ends["from"], ends["to"], ends.get("step", 1))
-        elif isinstance(item, str) and (match := _RANGE.fullmatch(item)):
-            yield from _range(match[1], match[2], match[3] or 1)
-        else:
-            yield _plain(item)
-
-
 def _checked(target: str, setting: str, value: Value) -> Value:
     if target == "players":
         return values.whole(value, "players", MIN_SEATS, MAX_SEATS)
@@ -118,7 +64,8 @@ def _checked(target: str, setting: str, value: Value) -> Value:
     return value
 
 
-def _aim(name: str) -> tuple[str, str]:
+def _target_and_setting(name: str) -> tuple[str, str]:
+    """`field.knock` gives ("field", "knock"), `knock` gives ("agent", "knock"), and `players` gives ("players", "")."""
     first, dot, setting = name.partition(".")
     target = _SYNONYMS.get(first, first)
     if name in ("players", "field") or (target == "agent" and not dot):
@@ -136,9 +83,23 @@ def _entries(sweep: Mapping[Any, Any]) -> Iterator[tuple[str, object]]:
     """TOML reads `field.knock = …` as a table within a table."""
     for name, given in values.keyed(sweep.items(), "key").items():
         if isinstance(given, Mapping) and _TARGET.fullmatch(_SYNONYMS.get(name, name)):
-            yield from ((f"{name}.{inner}", item) for inner, item in values.keyed(given.items(), "key").items())
+            for inner, item in values.keyed(given.items(), "key").items():
+                yield f"{name}.{inner}", item
         else:
             yield name, given
+
+
+def _read_dimension(key: str, name: str, given: object) -> Dimension:
+    target, setting = _target_and_setting(name)
+    if setting or target == "players":
+        found = [_checked(target, setting, value) for value in read_values(given)]
+        if len(set(map(text_of, found))) < len(found):
+            raise ScatlabError("a value is given twice")
+    else:
+        found = listed(given)
+    if not found:
+        raise ScatlabError("give at least one value")
+    return Dimension(key, target, setting, found)
 
 
 def read_dimensions(sweep: object) -> list[Dimension]:
@@ -148,17 +109,9 @@ def read_dimensions(sweep: object) -> list[Dimension]:
         entries = list(_entries(sweep))
     dimensions: dict[str, Dimension] = {}
     for name, given in entries:
-        with at(key := f"sweep.{name}"):
-            target, setting = _aim(name)
-            if setting or target == "players":
-                found = [_checked(target, setting, value) for value in _limited(_expanded(given))]
-                if len(set(map(text_of, found))) < len(found):
-                    raise ScatlabError("a value is given twice")
-            else:
-                found = listed(given)
-            if not found:
-                raise ScatlabError("give at least one value")
-            dimension = Dimension(key, target, setting, found)
+        key = f"sweep.{name}"
+        with at(key):
+            dimension = _read_dimension(key, name, given)
             if dimension.name in dimensions:
                 raise ScatlabError(f"{dimensions[dimension.name].key} sweeps the same thing")
             dimensions[dimension.name] = dimension

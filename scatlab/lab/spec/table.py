@@ -2,12 +2,35 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import TypeVar
 
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError
-from scatlab.game.rules import Rules, check_seats, parse_rules
+from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, check_seats, parse_rules
 from scatlab.registry import AgentLike, make_agent
+
+DEFAULT_PLAYERS = 4
+Opponent = TypeVar("Opponent")
+
+
+def read_players(players: object) -> int | None:
+    return None if players is None else values.whole(players, "players", MIN_SEATS, MAX_SEATS)
+
+
+def check_field(size: int, players: int | None) -> None:
+    """Refuses a field that has more agents than there are seats for."""
+    check_seats(max(size + 1, MIN_SEATS))
+    if players and size >= players:
+        raise ScatlabError(f"{size} agents and the subject do not fit a table of {players} players")
+
+
+def opponents(field: Sequence[Opponent], players: int | None) -> list[Opponent]:
+    """The field, repeated to fill the seats beside the subject. By default, several agents take one seat each."""
+    if players is None:
+        players = len(field) + 1 if len(field) > 1 else DEFAULT_PLAYERS
+    return list(islice(cycle(field), players - 1))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ one another and hold the same deals in every cell, so they are the sample.
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +44,14 @@ def _errors(counts: Counts) -> Array:
 
 
 def paired(first: Counts, second: Counts, miss: float = MISS) -> Difference:
+    """The first agent's win rate in `first` less that in `second`. The interval misses with chance `miss`."""
+    from scipy.special import stdtrit  # Student's quantile
+
     games = min(first.games, second.games)
     freedom = min(games, GROUPS) - 1
     # One imagined game each way keeps the interval honest where the cells seldom differ.
     variance = np.sum((_errors(first) - _errors(second)) ** 2) * (freedom + 1) / freedom + 2 / games**2
-    z = NormalDist().inv_cdf(1 - miss / 2)
-    student = z + (z**3 + z) / (4 * freedom)
+    student = stdtrit(freedom, 1 - miss / 2)
     difference = _rate(first) - _rate(second)
     half = float(student * np.sqrt(variance))
     return Difference(difference, max(difference - half, -1.0), min(difference + half, 1.0))

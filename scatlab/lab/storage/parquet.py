@@ -1,6 +1,7 @@
 """Reading and writing Parquet files, with checksums.
 
-Columns are built from their bytes: `pyarrow.array` imports pandas, which takes longer than a small run.
+Columns are built from their bytes, because `pyarrow.array` and every constructor built on it import pandas. That was
+measured at 0.4 seconds, which would add half again to a small `scatlab run`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
