@@ -21,5 +21,6 @@ from .studies.experiments import experiment as experiment
 from .studies.experiments import sweep as sweep
 from .studies.runner import Stopped as Stopped
 from .studies.tournament import run as run
+from .web.playing import play as play
 
 __version__: str

@@ -7,19 +7,21 @@ from scatlab.agents.base import Agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.game.referee import Hand
-from scatlab.hint.net.model import LEVELS
-from scatlab.registry import BUILT_IN, make_agent
+from scatlab.hint.net.model import LEVELS, ModelLike
+from scatlab.registry import BUILT_IN, AgentLike, make_agent
 
 DEFAULT_OPPONENT = "hint:level=medium"
 _TAKE_A_MODEL = ("hint", "card")
 
 
 class AgentFailed(ScatlabError):
-    pass
+    """An opponent could not move. Its cause is for the server's terminal."""
 
 
 class Offer(NamedTuple):
-    key: str
+    """An entry in the lobby's list of opponents."""
+
+    key: str  # the agent as `scatlab run` takes it, which is what requests and saved games hold
     title: str
     group: str
     meaning: str
@@ -28,21 +30,24 @@ class Offer(NamedTuple):
 class Opponents:
     """Each is compiled when it is added, so that no move waits for the compiler."""
 
-    def __init__(self, model: str | None = None, extra: Sequence[str] = ()) -> None:
+    def __init__(self, model: ModelLike = None, extra: Sequence[AgentLike] = ()) -> None:
         self.offers: list[Offer] = []
         self._seated: dict[str, SeatedAgent] = {}
         added = [make_agent(spec) for spec in extra]  # first, so that a mistake in one is found at once
-        with_model = {"model": model} if model else {}
+        with_model = {"model": str(model)} if model else {}
         for level, share in LEVELS.items():
-            meaning = f"Made to win about {share:.0%} of four-player games against three players who follow the Tips."
             key = f"hint:level={level}"
             agent = BUILT_IN["hint"].build(key, {"level": level, **with_model})
+            meaning = f"It is set to win about {share:.0%} of four-player games, where an even share is 25%."
             self._add(agent, level.capitalize(), "Levels of the Hint", meaning)
         for name, kind in BUILT_IN.items():
             agent = kind.build(name, with_model if name in _TAKE_A_MODEL else {})
             self._add(agent, name.capitalize(), "The lab's agents", kind.meaning)
-        for agent in added:
-            self._add(agent, agent.label, "Added with --agent", "Added when the server was started.")
+        for spec, agent in zip(extra, added, strict=True):
+            # The same text means the same agent, but two functions can share a name.
+            if agent.label in self._seated and not isinstance(spec, str):
+                raise ScatlabError(f"two opponents are called {shown(agent.label)}: give one of them another name")
+            self._add(agent, agent.label, "Added with --agent", "This opponent was added when the server was started.")
 
     def _add(self, agent: Agent, title: str, group: str, meaning: str) -> None:
         if agent.label not in self._seated:
@@ -62,7 +67,9 @@ class Opponents:
             )
         agent = self._seated[key]
         try:
-            return f"throw {agent.throw(hand, noise)}" if hand.drawn else agent.action(hand, noise)
+            if hand.drawn:
+                return f"throw {agent.throw(hand, noise)}"
+            return agent.action(hand, noise)
         except ScatlabError as error:
             # The cause may name the agent's cards, so it is for the terminal and not for the page.
             raise AgentFailed(f"the opponent {shown(key)} failed, and the server's terminal says how") from error

@@ -1,6 +1,7 @@
 """What a browser can ask of the server, with no HTTP in it. Each method takes and gives JSON values."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from scatlab import values
@@ -8,8 +9,9 @@ from scatlab.errors import ScatlabError, shown
 from scatlab.game.records import fields
 from scatlab.game.rules import DEFAULT_RULES, MAX_SEATS, MIN_SEATS
 from scatlab.hint.advice.card_tips import corrected_tips
-from scatlab.hint.net.model import load_model
+from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.hint.public import Hint
+from scatlab.registry import AgentLike
 from scatlab.web import coaching, views
 from scatlab.web.game import Event, Game
 from scatlab.web.narration import sentence
@@ -30,7 +32,7 @@ class Stale(ScatlabError):
 class Room:
     """The saved games, the opponents and the Hint. Call its methods inside `saves.locked()`."""
 
-    def __init__(self, folder: Path, *, model: str | None = None, agents: tuple[str, ...] = ()) -> None:
+    def __init__(self, folder: Path, *, model: ModelLike = None, agents: Sequence[AgentLike] = ()) -> None:
         self.saves = Saves(folder)
         self._model = load_model(model)
         self._model_name = Path(model).name if model else None

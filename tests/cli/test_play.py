@@ -1,5 +1,7 @@
+import asyncio
 import json
 import os
+import queue
 import signal
 import socket
 import subprocess
@@ -10,6 +12,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+import scatlab
 from scatlab.web import serving
 from tests.support.table import quiet_seed
 
@@ -45,20 +48,36 @@ def test_a_killed_server_resumes_on_the_same_port_and_ctrl_c_closes_it(tmp_path)
 
 
 def test_it_opens_the_page_once_the_server_answers(cli, monkeypatch):
-    pages = []
-    servers = []
-    run = serving.Server.run
-
-    def browse(url):
-        try:
-            pages.append(httpx.get(url, trust_env=False).text)
-        finally:
-            servers[0].should_exit = True
-
-    monkeypatch.setattr(webbrowser, "open", browse)
-    monkeypatch.setattr(serving.Server, "run", lambda server, sockets: servers.append(server) or run(server, sockets))
+    pages = queue.Queue()
+    seen = []
+    monkeypatch.setattr(webbrowser, "open", lambda url: pages.put(httpx.get(url, trust_env=False).text))
+    monkeypatch.setattr(serving.Server, "wait", lambda server: seen.append(pages.get(timeout=60)))
     assert cli("play", "--port", 0, "--saves", "games").exit_code == 0
-    assert "<title>31" in pages[0]
+    assert "<title>31" in seen[0]
+
+
+def test_the_function_serves_beside_a_notebooks_event_loop_and_seats_a_function(tmp_path):
+    def knocker(view):
+        return "knock"
+
+    async def cell():
+        with scatlab.play(port=0, browser=False, saves=tmp_path, agents=knocker) as table:
+            return table.url, httpx.get(f"{table.url}api/options", trust_env=False).json()
+
+    url, options = asyncio.run(cell())
+    assert options["opponents"][-1]["key"] == "knocker"
+    serving.listen("127.0.0.1", httpx.URL(url).port).close()  # the port is free again
+    with pytest.raises(scatlab.ScatlabError, match="two opponents are called 'knocker'"):
+        scatlab.play(port=0, browser=False, saves=tmp_path, agents=[knocker, knocker])
+
+
+def test_the_socket_is_a_stream_even_where_the_system_does_not_assume_one(monkeypatch):
+    def like_windows(host, port, family=0, type=0, proto=0, flags=0):
+        return [(socket.AF_INET, type, proto, "", (host, port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", like_windows)
+    with serving.listen("127.0.0.1", 0) as listener:
+        assert (listener.type, listener.proto) == (socket.SOCK_STREAM, socket.IPPROTO_TCP)
 
 
 def test_a_port_in_use_gets_a_clear_message(cli):

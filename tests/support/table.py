@@ -1,35 +1,26 @@
 """A real table server in a thread, a client that plays at it, and seeds that deal a wanted hand."""
 
-import threading
 from itertools import count
 
 import httpx
 
-from scatlab.web import serving
-from scatlab.web.app import create_app
+import scatlab
 from scatlab.web.game import Game
-from scatlab.web.room import Room
 from scatlab.web.setups import read_setup
 
 
 class RunningTable:
     def __init__(self, folder, port=0, **options):
         self.folder = folder
-        self.room = Room(folder, **options)
-        listener = serving.listen("127.0.0.1", port)
-        ready = threading.Event()
-        self.url = serving.url_of(listener)
-        self.port = listener.getsockname()[1]
-        self._server = serving.Server(create_app(self.room), ready.set)
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
-        self._thread.start()
-        assert ready.wait(30)
+        self._server = scatlab.play(port=port, saves=folder, browser=False, **options)
+        self.room = self._server.room
+        self.url = self._server.url
+        self.port = httpx.URL(self.url).port
         self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=60)
 
     def stop(self):
         self.http.close()
-        self._server.should_exit = True
-        self._thread.join()
+        self._server.close()
 
     def start(self, opponents=("threshold",), **setup):
         answer = self.http.post("api/games", json={"opponents": list(opponents), **setup})
