@@ -8,7 +8,8 @@ from scatlab.lab.stats.intervals import wilson
 from scatlab.results import Results
 
 Rows = list[dict[str, Any]]
-OFTEN, NEVER = 28, 31  # thresholds
+HIGHEST_OFTEN = 28  # the highest threshold at which a player still knocks often
+NEVER = 31  # the threshold of a player who never knocks
 
 
 class Estimate(NamedTuple):
@@ -59,47 +60,56 @@ def percent(estimate: Estimate, digits: int = 1) -> str:
 
 def table(rows: Rows) -> str:
     """A Markdown table. The first column is text, and the rest are figures."""
-    lines = [list(rows[0]), ["---", *["---:"] * (len(rows[0]) - 1)], *(row.values() for row in rows)]
+    headings = list(rows[0])
+    alignments = ["---"] + ["---:"] * (len(headings) - 1)
+    lines = [headings, alignments, *(row.values() for row in rows)]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def variants(results: Results, across: str, heading: str) -> Rows:
-    """A row for each subject: the first one's win rate, and what each of the others gains on it."""
+def gains_on_first(results: Results, across: str, heading: str) -> Rows:
+    """What each subject gains on the first one, with a column for each value of the dimension `across`."""
     first, *others = results.ranking["subject"].unique()
-    columns = {heading.format(value): {across: value} for value in results.ranking[across].unique().tolist()}
-    rows = [
-        {"": f"**{first}**"}
-        | {name: percent(win_rate(results.ranking, subject=first, **at)) for name, at in columns.items()}
-    ]
+    rows = []
     for other in others:
-        gains = {name: gain(results, {"subject": other}, {"subject": first}, **at) for name, at in columns.items()}
-        rows.append({"": other} | {name: points(found) for name, found in gains.items()})
+        row = {"Change": other}
+        for value in results.ranking[across].unique().tolist():
+            gained = gain(results, {"subject": other}, {"subject": first}, **{across: value})
+            row[heading.format(value)] = points(gained)
+        rows.append(row)
     return rows
 
 
-def low_peak(results: Results, **where: Any) -> tuple[int, list[int]]:
-    """The best threshold at which a player still knocks often, and all that a paired interval cannot tell from it."""
-    rows = _rows(results.ranking, where).query(f"knock <= {OFTEN}")
-    return best_of(results, {row.knock: row for row in rows.itertuples()})
+class BestThreshold(NamedTuple):
+    score: int
+    tied: list[int]  # the thresholds that a paired interval cannot tell from it, itself included
+
+    def __str__(self) -> str:
+        if len(self.tied) == 1:
+            return f"**{self.score}**"
+        return f"**{self.score}** ({min(self.tied)}–{max(self.tied)})"
 
 
-def best_of(results: Results, rows: Mapping[int, Any]) -> tuple[int, list[int]]:
+def best_threshold(results: Results, rows: Mapping[int, Any]) -> BestThreshold:
+    """`rows` holds a row of the ranking for each threshold."""
     best = max(rows, key=lambda score: rows[score].win_rate)
-    return best, [score for score, row in rows.items() if results.difference(rows[best].cell, row.cell).low <= 0]
+    tied = [score for score, row in rows.items() if results.difference(rows[best].cell, row.cell).low <= 0]
+    return BestThreshold(best, tied)
 
 
-def with_ties(best: int, tied: list[int]) -> str:
-    return f"**{best}**" + f" ({min(tied)}–{max(tied)})" * (len(tied) > 1)
+def best_low_threshold(results: Results, **where: Any) -> BestThreshold:
+    """The best of the thresholds at which a player still knocks often."""
+    rows = _rows(results.ranking, where).query(f"knock <= {HIGHEST_OFTEN}")
+    return best_threshold(results, {row.knock: row for row in rows.itertuples()})
 
 
-def best_knocks(results: Results, **where: Any) -> dict[str, Any]:
-    """The columns that describe the two peaks of a sweep of thresholds under one condition."""
-    (peak, tied) = low_peak(results, **where)
+def threshold_columns(results: Results, **where: Any) -> dict[str, Any]:
+    """Compares the best low threshold with never knocking, under one condition of a sweep."""
+    low = best_low_threshold(results, **where)
     best = row_of(results.best, **where)
-    again = Estimate(best.recheck_win_rate, best.recheck_low, best.recheck_high)
+    on_new_deals = Estimate(best.recheck_win_rate, best.recheck_low, best.recheck_high)
     return {
-        f"Best up to {OFTEN}": with_ties(peak, tied),
-        "Never knocking, against that": points(gain(results, {"knock": NEVER}, {"knock": peak}, **where)),
-        "Best of all": "never" if best.knock == NEVER else best.knock,
-        "Its wins on new seeds": percent(again),
+        f"Best threshold up to {HIGHEST_OFTEN}": low,
+        "Gain by never knocking instead": points(gain(results, {"knock": NEVER}, {"knock": low.score}, **where)),
+        "Best of all": "never knock" if best.knock == NEVER else best.knock,
+        "Its win rate on new deals": percent(on_new_deals),
     }

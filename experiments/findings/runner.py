@@ -1,4 +1,4 @@
-"""Where a study plays its experiments, saves its tables and pictures, and writes its section."""
+"""Plays a study's experiments, saves its tables and pictures, and fills in its section of the findings."""
 
 import sys
 from collections.abc import Iterator
@@ -48,7 +48,9 @@ class StudyRunner:
         print(f"Playing {name}.toml", file=sys.stderr, flush=True)
         results = self.run(_HERE.parent / "studies" / f"{name}.toml")
         rows = getattr(results, frame)
-        self.save(name, (rows() if callable(rows) else rows).drop(columns=["name"], errors="ignore"))
+        if callable(rows):
+            rows = rows()
+        self.save(name, rows.drop(columns=["name"], errors="ignore"))
         return results
 
     def save(self, name: str, rows: pd.DataFrame) -> None:
@@ -64,7 +66,7 @@ class StudyRunner:
 
     def expect(self, claim: str, holds: object) -> None:
         """Ties a sentence of a template to the figures, so that prose cannot go stale unnoticed."""
-        if not holds:
+        if not holds and claim not in self.doubts:
             self.doubts.append(claim)
 
     def write(self, section: str, **context: Any) -> str:
