@@ -4,29 +4,30 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from scatlab.lab.stats.raw_results import RawResults
-from scatlab.report import selection, shapes, style
-from scatlab.report.selection import Where
+from scatlab.report import shapes, style
+from scatlab.report.cell_filters import Where, select_league
 
-_LONGEST_COLUMN_NAME = 7
+_LONGEST_COLUMN_NAME = 7  # letters; agents with longer names are numbered instead
 
 
 def ratings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
-    league = selection.league(results, where)
-    (estimates, best, tied) = league.ratings
+    league = select_league(results, where)
+    estimates, best, tied = league.ratings
     order = league.ranked
     ax = shapes.axes(ax, "x", league.agents)
     texts = [f"{rating:+z.0f}".replace("-", "−") for rating in estimates[order, 0]]
-    shapes.dots(ax, [league.agents[n] for n in order], estimates[order], texts, [n in (best, *tied) for n in order])
+    leading = [agent in (best, *tied) for agent in order]
+    shapes.dots(ax, [league.agents[agent] for agent in order], estimates[order], texts, leading)
     shapes.reference(ax, 0, vertical=True)
     ax.locator_params("x", nbins=5)
-    ax.set_xlabel("Rating (Elo; 0 is the mean strength)")
+    ax.set_xlabel("Rating (Elo; 0 is average)")
     return ax
 
 
 def head_to_head(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The percentage of their games that the row's agent won against the column's, the highest rated first."""
-    league = selection.league(results, where)
+    league = select_league(results, where)
     order = league.ranked
     shares = 100 * league.head_to_head[np.ix_(order, order)][..., 0]
     rows = [league.agents[n] for n in order]
@@ -46,13 +47,15 @@ def head_to_head(results: RawResults, ax: Axes | None = None, *, where: Where = 
 
 def population(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
-    league = selection.league(results, where)
+    league = select_league(results, where)
     ax = shapes.axes(ax, "y")
     shares = league.population
     labels = style.distinct(league.agents, 44, 1)
     # Once the mix has settled, later generations would only squeeze the story to the left.
     moving = np.flatnonzero(abs(shares - shares[-1]).max(axis=1) > 0.003)
-    shares = shares[: max(10, moving[-1] + 2) if len(moving) else None]
+    if len(moving):
+        shares = shares[: max(10, moving[-1] + 2)]
+    # A hundred generations are enough to draw, most of them early ones, where the shares change fastest.
     shown = np.unique(np.linspace(0, 1, 100) ** 2 * (len(shares) - 1) // 1).astype(int)
     for index, agent in enumerate(np.argsort(-shares.mean(axis=0), kind="stable")):
         if index < len(style.COLOURS):

@@ -1,14 +1,15 @@
 """The page of a run or an experiment. It holds no dates or timings, so the same results give the same bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from scatlab.files import write_file
 from scatlab.game.rules import HOUSE_RULES
+from scatlab.lab.spec.swept import text_of
 from scatlab.lab.stats.raw_results import RawResults
-from scatlab.report import html, sections
+from scatlab.report import html
 from scatlab.report.findings import finding, listed
-from scatlab.report.selection import written
+from scatlab.report.page_contents import sections_for
 
 _MOST_VALUES_LISTED = 16
 
@@ -23,29 +24,39 @@ def _figures(results: RawResults) -> dict[str, str]:
     return figures
 
 
+def _shortened(values: Sequence[str]) -> str:
+    if len(values) > _MOST_VALUES_LISTED:
+        values = [*values[:3], "…", f"{values[-1]} ({len(values):,} values)"]
+    return "; ".join(values)
+
+
+def _rule_facts(results: RawResults) -> Iterator[tuple[str, str]]:
+    rules = results.cells[0].rules
+    fixed = {name: f"{name}={text_of(value)}" for name, value in rules.as_dict().items()}
+    swept = [name for name in results.dimensions if name in HOUSE_RULES]
+    for name in swept:
+        del fixed[name]
+    unusual = [text for name, text in fixed.items() if name in rules.changes()]
+    unusual += [f"{name} is swept" for name in swept]
+    yield "Rules", f"{', '.join(unusual)}; otherwise the default rules" if unusual else "The default rules"
+    yield "Rules in full", ", ".join(fixed.values())
+
+
 def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
     cells = results.cells
     yield "Seed", str(results.seed)
-    fixed = {name: value for name, value in cells[0].rules.as_dict().items() if name not in results.dimensions}
-    changed = [f"{name}={written(value)}" for name, value in fixed.items() if name in cells[0].rules.changes()]
-    swept = [f"{name} swept" for name in results.dimensions if name in HOUSE_RULES]
-    yield "Rules", f"{', '.join(changed + swept)}; otherwise the default rules" if changed or swept else "default rules"
-    yield "Rules in full", ", ".join(f"{name}={written(value)}" for name, value in fixed.items())
+    yield from _rule_facts(results)
     for name in results.dimensions:
-        values = list(dict.fromkeys(written(cell.swept[name]) for cell in cells))
-        shown = (
-            values
-            if len(values) <= _MOST_VALUES_LISTED
-            else [*values[:3], "…", f"{values[-1]} ({len(values):,} values)"]
-        )
-        yield name, "; ".join(shown)
+        values = list(dict.fromkeys(text_of(cell.swept[name]) for cell in cells))
+        yield "Agents under test" if name == "subject" else f"Values of {name}", _shortened(values)
     if results.kind in ("sweep", "gauntlet"):
-        yield "Opponents", listed(list(dict.fromkeys(label for cell in cells for label in cell.labels[1:])), 9)
-    shared = " Every cell plays the same deals." * (len(cells) > 1)
-    yield (
-        "Games",
-        f"{results.games:,} asked for{' in each cell' * bool(shared)}, rounded up to balance the seats.{shared}",
-    )
+        opponents = dict.fromkeys(label for cell in cells for label in cell.labels[1:])
+        yield "Opponents", listed(list(opponents), 9)
+    rounding = "That is rounded up, so that the players sit in every order equally often."
+    if len(cells) > 1:
+        yield "Games", f"{results.games:,} were asked for in each cell. {rounding} Every cell plays the same deals."
+    else:
+        yield "Games", f"{results.games:,} were asked for. {rounding}"
     yield "Played by", f"scatlab {results.version}"
 
 
@@ -54,8 +65,10 @@ def _warnings(results: RawResults) -> list[str]:
         return list(results.caveats)
     wanted = sum(cell.rounded(results.games) for cell in results.cells)
     if results.games_played < wanted:
-        return [f"Play stopped after {results.games_played:,} of {wanted:,} games.", *results.caveats]
-    return ["Play stopped before the best cells were measured again, so their figures flatter them.", *results.caveats]
+        stopped = f"Play stopped after {results.games_played:,} of {wanted:,} games."
+    else:
+        stopped = "Play stopped before the best cells were measured on new deals, so their win rates may be too high."
+    return [stopped, *results.caveats]
 
 
 def write_report(results: RawResults, path: Path) -> None:
@@ -66,7 +79,7 @@ def write_report(results: RawResults, path: Path) -> None:
         finding=finding(results),
         warnings=_warnings(results),
         figures=_figures(results),
-        sections=list(sections.of(results)) if results.games_played else [],
+        sections=sections_for(results),
         command=results.command,
         facts=list(_facts(results)),
     )

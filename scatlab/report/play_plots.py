@@ -1,6 +1,7 @@
 """Plots of how the games went: knocks, endings, lives and places."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,35 +12,50 @@ from scatlab.errors import unknown
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.raw_results import RawResults
-from scatlab.report import selection, shapes, style
-from scatlab.report.selection import Where, select
+from scatlab.report import shapes, style
+from scatlab.report.cell_filters import Where, select_cells, varying_values
+from scatlab.report.ranking import ranked_players
 
 LEAST_KNOCKS = 100
 ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
 CAUSE_NAMES = ("Lowest", "Own knock", "Another’s 31", "No knock")
 MOST_BARS = 20
-_LOWEST_SCORE, _LAST_TURN = 16, 8  # lower scores and later turns are pooled with these
+_LOWEST_SCORE = 16  # lower scores are pooled with it
+_LAST_TURN = 8  # later turns are pooled with it
+
+
+class KnockGrid(NamedTuple):
+    percent_safe: Array  # NaN where there are too few knocks
+    rows: list[str]
+    columns: list[str]
 
 
 def count_knocks(cells: Sequence[Cell], agent: str | None = None) -> Array:
-    """[(made, safe, distinct), players still in, own turn - 1, score]. A safe knock costs the knocker no life.
+    """Three arrays, each by players still in, own turn and score: the knocks made, the safe ones and the distinct ones.
 
-    Cells share their deals and so repeat one another's knocks: only as many as one cell made are sure to be distinct.
+    A safe knock costs the knocker no life. Cells share their deals, and so they repeat one another's knocks: only as
+    many as one cell made are sure to be distinct.
     """
-    shape = SEATS + 1, KNOCK_ROUNDS, 32
-    counts = np.zeros((3, np.prod(shape)))
+    shape = (SEATS + 1, KNOCK_ROUNDS, 32)
+    size = int(np.prod(shape))
+    made = np.zeros(size)
+    safe = np.zeros(size)
+    distinct = np.zeros(size)
     for cell in cells:
         position, players, turn, score, outcome = np.unravel_index(cell.counts.knock_places, knock_shape(cell.seats))
         place = np.ravel_multi_index((players, turn, score), shape)
-        knocks = cell.counts.knock_counts * np.array([agent in (None, label) for label in cell.labels])[position]
+        is_wanted = np.array([agent in (None, label) for label in cell.labels])[position]
         is_safe = (outcome == KNOCK_SAFE) | ((outcome == KNOCK_TIED) & (cell.rules.knock_tie == "safe"))
-        made, safe = (np.bincount(place, weights, counts.shape[1]) for weights in (knocks, knocks * is_safe))
-        counts = np.stack([counts[0] + made, counts[1] + safe, np.maximum(counts[2], made)])
-    return counts.reshape(3, *shape)
+        knocks = cell.counts.knock_counts * is_wanted
+        made_here = np.bincount(place, knocks, size)
+        made += made_here
+        safe += np.bincount(place, knocks * is_safe, size)
+        distinct = np.maximum(distinct, made_here)
+    return np.stack([made, safe, distinct]).reshape(3, *shape)
 
 
-def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple[Array, list[str], list[str]]:
-    """Percent safe by turn or players (rows) and score, with their labels. Thin cells are NaN, and thin edges go."""
+def knock_grid(counts: Array, by: str, players: int | None, least: int) -> KnockGrid:
+    """A row for each turn or number of players, and a column for each score. Blank rows and columns are trimmed."""
     if players:
         counts = counts * (np.arange(SEATS + 1) == players)[:, None, None]
     if by == "turn":
@@ -50,15 +66,13 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> tuple
         rows = [*map(str, range(SEATS + 1))]
     made, safe, distinct = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
     columns = [f"≤{_LOWEST_SCORE}", *map(str, range(_LOWEST_SCORE + 1, 32))]
-    filled = np.argwhere(distinct >= least)
-    if not len(filled):
-        return np.zeros((0, 0)), [], []
-    down, across = (slice(low, high + 1) for low, high in zip(filled.min(axis=0), filled.max(axis=0), strict=True))
-    return (
-        np.where(distinct >= least, 100 * safe / np.maximum(made, 1), np.nan)[down, across],
-        rows[down],
-        columns[across],
-    )
+    filled_rows, filled_columns = np.nonzero(distinct >= least)
+    if not len(filled_rows):
+        return KnockGrid(np.zeros((0, 0)), [], [])
+    down = slice(filled_rows.min(), filled_rows.max() + 1)
+    across = slice(filled_columns.min(), filled_columns.max() + 1)
+    percent_safe = np.where(distinct >= least, 100 * safe / np.maximum(made, 1), np.nan)
+    return KnockGrid(percent_safe[down, across], rows[down], columns[across])
 
 
 def knock_safety(
@@ -71,12 +85,13 @@ def knock_safety(
     least: int = LEAST_KNOCKS,
     where: Where = None,
 ) -> Axes:
-    """The percentage of knocks that cost the knocker no life, by score and by its own "turn" or the "players" still in.
+    """The percentage of knocks that cost the knocker no life, with a column for each score.
 
-    `players` keeps only knocks made with that many still in, and `agent` only that agent's. A cell with fewer than
-    `least` distinct knocks is left blank.
+    The rows are the knocker's own turns, or with `by="players"` the number of players still in. `players` keeps only
+    the knocks made with that many still in, and `agent` only that agent's. A square with fewer than `least` knocks is
+    left blank.
     """
-    cells = select(results, where)
+    cells = select_cells(results, where)
     by = values.choice(by, "value of by", ("turn", "players"))
     labels = dict.fromkeys(label for cell in cells for label in cell.labels)
     if agent is not None and agent not in labels:
@@ -95,8 +110,8 @@ def knock_safety(
 
 
 def ending_rows(cells: Sequence[Cell]) -> dict[str, Array]:
-    """Hands by ending for each cell; or if those are many, for each value of one dimension, or for all together."""
-    varying = selection.levels(cells)
+    """Hands by ending, with a row for each cell. Too many cells are pooled by one dimension, or else all together."""
+    varying = varying_values(cells)
     names = list(varying)
     if len(cells) > MOST_BARS:
         few = [name for name in names if len(varying[name]) <= MOST_BARS]
@@ -110,7 +125,7 @@ def ending_rows(cells: Sequence[Cell]) -> dict[str, Array]:
 
 def endings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
-    rows = ending_rows(select(results, where))
+    rows = ending_rows(select_cells(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
     ax = shapes.axes(ax, None, list(rows))
     colours = (style.BLUE, style.ORANGE, style.GREY, style.PINK)
@@ -128,19 +143,22 @@ def endings(results: RawResults, ax: Axes | None = None, *, where: Where = None)
 
 def lives_lost(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
-    rows = selection.entrants(results, select(results, where))[:MOST_BARS]
-    lost = [np.sum([cell.counts.totals.counts[seat] for cell, seat in row.seats], axis=0) / row.games for row in rows]
+    rows = ranked_players(results, select_cells(results, where))[:MOST_BARS]
+    lost = []
+    for row in rows:
+        by_cell = [cell.counts.totals.counts[position] for cell, position in row.seats]
+        lost.append(np.sum(by_cell, axis=0) / row.games)
     ax = shapes.axes(ax, None, [row.label for row in rows])
     colours = (style.BLUE, style.SKY, style.ORANGE, style.GREY)
     shapes.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
-    ax.set_xlabel("Lives lost a game")
+    ax.set_xlabel("Lives lost in a game")
     style.legend(ax)
     return ax
 
 
 def places(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Shares of the finishing places, for the first 20 rows of `win_rates`."""
-    rows = selection.entrants(results, select(results, where))[:MOST_BARS]
+    rows = ranked_players(results, select_cells(results, where))[:MOST_BARS]
     shares = np.zeros((len(rows), max(cell.seats for row in rows for cell, _ in row.seats)))
     for share, row in zip(shares, rows, strict=True):
         for cell, position in row.seats:

@@ -1,5 +1,6 @@
 """The three kinds of picture that the plots are made of: dots with intervals, stacked bars, and a grid of colours."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,13 +45,14 @@ def _inches_wide(ax: Axes) -> float:
 
 
 def _ink_on(colour: Any) -> str:
-    return "black" if np.dot(np.array(to_rgb(colour)) ** 2.2, (0.2126, 0.7152, 0.0722)) > 0.2 else "white"
+    luminance = np.dot(np.array(to_rgb(colour)) ** 2.2, (0.2126, 0.7152, 0.0722))
+    return "black" if luminance > 0.2 else "white"
 
 
 def dots(ax: Axes, labels: Sequence[str], estimates: Array, texts: Sequence[str], leading: Sequence[bool]) -> None:
     """A row for each label. `estimates` has the columns value, low and high. Leaders' dots are filled."""
     rows = np.arange(len(labels))
-    (values, lows, highs) = estimates.T
+    values, lows, highs = estimates.T
     lead = np.array(leading)
     ax.hlines(rows, lows, highs, color=style.BLUE, linewidth=1.5)
     ax.plot([*lows, *highs], [*rows, *rows], "|", color=style.BLUE, markersize=10)
@@ -65,7 +67,8 @@ def dots(ax: Axes, labels: Sequence[str], estimates: Array, texts: Sequence[str]
 
 def reference(ax: Axes, value: float, *, vertical: bool) -> None:
     """A dashed line at par."""
-    (ax.axvline if vertical else ax.axhline)(value, color=style.MUTED, linewidth=1, linestyle=(0, (4, 3)), zorder=1.5)
+    draw_line = ax.axvline if vertical else ax.axhline
+    draw_line(value, color=style.MUTED, linewidth=1, linestyle=(0, (4, 3)), zorder=1.5)
 
 
 def bars(
@@ -79,25 +82,26 @@ def bars(
             continue
         boxes = []
         for row, (width, right) in enumerate(zip(widths, rights, strict=True)):
-            boxes.append(
-                [(right - width, row - 0.36), (right, row - 0.36), (right, row + 0.36), (right - width, row + 0.36)]
-            )
-            if spec and width / longest * _inches_wide(ax) > 0.085 * len(format(width, spec)) + 0.04:
-                text = format(width, spec)
+            left = right - width
+            boxes.append([(left, row - 0.36), (right, row - 0.36), (right, row + 0.36), (left, row + 0.36)])
+            text = format(width, spec) if spec else ""
+            room = width / longest * _inches_wide(ax)
+            if text and room > 0.085 * len(text) + 0.04:
                 ax.text(right - width / 2, row, text, ha="center", va="center", size=8.5, color=_ink_on(colour))
         ax.add_collection(PolyCollection(boxes, facecolor=colour, edgecolor="white", linewidth=1, label=name), False)
     _name_rows(ax, labels)
     ax.set(xlim=(0, longest), xticks=[])
 
 
-def _some(labels: Sequence[str], most: int) -> tuple[range, list[str]]:
-    shown = range(0, len(labels), -(-len(labels) // most))
+def _thinned(labels: Sequence[str], most: int) -> tuple[range, list[str]]:
+    """The places of up to `most` evenly spaced labels, and those labels."""
+    shown = range(0, len(labels), math.ceil(len(labels) / most))
     return shown, [labels[place] for place in shown]
 
 
 def name_columns(ax: Axes, columns: Sequence[str]) -> None:
     """Labels the places 0, 1, … of the x axis, slanted if they would collide."""
-    places, labels = _some(columns, MOST_NUMBERED_COLUMNS)
+    places, labels = _thinned(columns, MOST_NUMBERED_COLUMNS)
     if sum(len(label) + 1 for label in labels) * 0.078 <= _inches_wide(ax):
         ax.set_xticks(places, [style.plain(label, 60) for label in labels], size=8.5 if len(labels) > 12 else None)
     else:
@@ -138,6 +142,6 @@ def grid(
         key.ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.set_title(unit, loc="left", size=9.5, color=style.MUTED)
     name_columns(ax, columns)
-    places, labels = _some(rows, _MOST_NUMBERED_ROWS)
+    places, labels = _thinned(rows, _MOST_NUMBERED_ROWS)
     ax.set_yticks(places, style.distinct(labels))
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -1,10 +1,11 @@
 """The look of every plot. Colours suit colour-blind readers, and a marker or a number always backs them up."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
+from os.path import commonprefix
 from typing import Any
 
 import matplotlib.style
@@ -13,10 +14,18 @@ from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-INK, MUTED, GRID, BLANK = "#1c2530", "#56616e", "#e1e5ea", "#f3f4f6"
+INK = "#1c2530"
+MUTED = "#56616e"
+GRID = "#e1e5ea"
+BLANK = "#f3f4f6"
 # Okabe and Ito's palette, with a darker yellow that shows on white, and two of Paul Tol's for nine seats.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#222222", "#999933", "#882255")
-BLUE, ORANGE, GREEN, RED, SKY, PINK = COLOURS[:6]
+BLUE = COLOURS[0]
+ORANGE = COLOURS[1]
+GREEN = COLOURS[2]
+RED = COLOURS[3]
+SKY = COLOURS[4]
+PINK = COLOURS[5]
 GREY = "#9aa4af"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", ":", "-.")
@@ -77,7 +86,8 @@ def legend(ax: Axes, title: str | None = None, columns: int | None = None) -> No
     room = ax.bbox.width / ax.figure.dpi + 0.3
     widths = [0.36 + 0.072 * len(label) for label in labels]
     fitting = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
-    columns = columns or -(-len(labels) // -(-len(labels) // fitting))
+    rows = math.ceil(len(labels) / fitting)
+    columns = columns or math.ceil(len(labels) / rows)
     # matplotlib fills columns first, but people read rows.
     order = sorted(range(len(labels)), key=lambda place: place % columns)
     ax.legend(
@@ -99,7 +109,11 @@ def legend(ax: Axes, title: str | None = None, columns: int | None = None) -> No
 
 def share(value: float) -> str:
     """A percentage that shows a rare event as rare, and not as none."""
-    return "0%" if value == 0 else "<0.01%" if value < 0.0001 else f"{value:.{2 if value < 0.01 else 1}%}"
+    if value == 0:
+        return "0%"
+    if value < 0.0001:
+        return "<0.01%"
+    return f"{value:.2%}" if value < 0.01 else f"{value:.1%}"
 
 
 def plain(text: object, width: int = 24, lines: int = 3) -> str:
@@ -125,8 +139,8 @@ def distinct(texts: Sequence[str], width: int = 24, lines: int = 3) -> list[str]
     for label in set(labels):
         alike = [place for place, other in enumerate(labels) if other == label]
         if len({texts[place] for place in alike}) > 1:
-            letters = zip(*(texts[place] for place in alike), strict=False)
-            start = max(0, sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, letters)) - width // 2)
+            shared_start = commonprefix([texts[place] for place in alike])
+            start = max(0, len(shared_start) - width // 2)
             for place in alike:
                 labels[place] = plain(f"…{texts[place][start : start + width - 2]}…", width, lines)
     return labels

@@ -13,11 +13,12 @@ from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import League
 from scatlab.lab.stats.raw_results import RawResults
 from scatlab.report import html
-from scatlab.report.findings import bracketed, leaders, listed
-from scatlab.report.selection import rivals, seat_labels
+from scatlab.report.findings import bracketed, listed
+from scatlab.report.ranking import leaders, seat_labels, tied_cells
 
 MOST_ROWS = 300
 _MOST_UNFOLDED_ROWS = 16
+_KNOCK_HEADINGS = ("Not lowest", "Tied for lowest", "Lowest alone", "Someone made 31")  # of KNOCK_OUTCOMES
 
 
 def _table(
@@ -29,7 +30,7 @@ def _table(
     note: str = "",
 ) -> Markup:
     if len(rows) > MOST_ROWS:
-        caption = f"{caption} (the first {MOST_ROWS} of {len(rows):,}; scatlab.load and the CSV export have them all)"
+        caption = f"{caption} (the first {MOST_ROWS} of {len(rows):,}; `scatlab report --csv` exports them all)"
     return html.table(
         rows[:MOST_ROWS],
         caption=caption,
@@ -47,38 +48,39 @@ def _rate(row: Row, name: str = "Win rate", prefix: str = "") -> Row:
     }
 
 
-def agents(results: RawResults) -> list[Markup]:
-    """Of one table."""
-    cell = results.cells[0]
-    labels = seat_labels(cell)
-    leading = leaders(cell)
-    ranked = sorted(frames.summary(results), key=lambda row: -row["wins"])
-    standings = [
+def _ranked_agents(results: RawResults) -> list[Row]:
+    """The summary of one table, with the winner first and a label of its own for each agent."""
+    labels = seat_labels(results.cells[0])
+    rows = [{**row, "agent": labels[row["position"]]} for row in frames.summary(results)]
+    return sorted(rows, key=lambda row: -row["wins"])
+
+
+def standings(results: RawResults) -> Markup:
+    agents = _ranked_agents(results)
+    rows = [
         {
-            "Agent": labels[row["position"]],
-            **_rate(row),
-            "Wins": f"{row['wins']:,}",
-            "Mean place": f"{row['mean_place']:.2f}",
-            "31s a game": f"{row['thirty_ones'] / row['games']:.3f}",
+            "Agent": agent["agent"],
+            **_rate(agent),
+            "Wins": f"{agent['wins']:,}",
+            "Average place": f"{agent['mean_place']:.2f}",
+            "31s in a game": f"{agent['thirty_ones'] / agent['games']:.3f}",
         }
-        for row in ranked
+        for agent in agents
     ]
-    knocks = [
-        {
-            "Agent": labels[row["position"]],
-            "Knocks": f"{row['knocks']:,}",
-            "A game": f"{row['knocks'] / row['games']:.2f}",
-            **{
-                name: f"{row[f'knocks_{outcome}'] / row['knocks']:.1%}" if row["knocks"] else None
-                for name, outcome in zip(
-                    ("Not lowest", "Tied lowest", "Lowest alone", "Met a 31"), KNOCK_OUTCOMES, strict=True
-                )
-            },
-        }
-        for row in ranked
-    ]
-    marked = [row["position"] in leading and len(leading) < cell.seats for row in ranked]
-    return [_table(standings, "Standings", marked), _table(knocks, "Each agent’s knocks, and how they ended")]
+    leading = leaders(results.cells[0])
+    is_anyone_behind = len(leading) < len(agents)
+    return _table(rows, "Standings", [is_anyone_behind and agent["position"] in leading for agent in agents])
+
+
+def knocks(results: RawResults) -> Markup:
+    rows = []
+    for agent in _ranked_agents(results):
+        made = agent["knocks"]
+        row = {"Agent": agent["agent"], "Knocks": f"{made:,}", "Knocks in a game": f"{made / agent['games']:.2f}"}
+        for heading, outcome in zip(_KNOCK_HEADINGS, KNOCK_OUTCOMES, strict=True):
+            row[heading] = f"{agent[f'knocks_{outcome}'] / made:.1%}" if made else None
+        rows.append(row)
+    return _table(rows, "Each agent’s knocks, and how they ended")
 
 
 def _listed_if_any(names: Sequence[str]) -> str | None:
@@ -90,20 +92,29 @@ def best_cells(results: RawResults) -> Markup:
         swept = results.cells[number].swept
         return bracketed({name: swept[name] for name in results.choices or swept})
 
-    unmeasured = {"On new seeds": None, "95% interval": None}
+    unmeasured = {"Win rate on new deals": None, "95% interval": None}
     rows = [
         {
             **({"Conditions": describe(contest.conditions)} if contest.conditions else {}),
             "Best": name(row["cell"]),
-            "At first": f"{row['win_rate']:.2%}",
-            **(_rate(row, "On new seeds", "recheck_") if row["recheck_games"] else unmeasured),
+            "Win rate in the sweep": f"{row['win_rate']:.2%}",
+            **(_rate(row, "Win rate on new deals", "recheck_") if row["recheck_games"] else unmeasured),
             "Par": f"{row['par']:.1%}",
-            "Cannot be told from it": _listed_if_any([*map(name, rivals(results, contest))]),
+            "May be just as good": _listed_if_any([*map(name, tied_cells(results, contest))]),
         }
         for contest, row in zip(results.contests, frames.best(results), strict=True)
     ]
-    note = "The best of many looks better than it is, so trust the figure on new seeds."
-    return _table(rows, "The best, measured again", text=("Best", "Cannot be told from it"), note=note)
+    note = "The best of many cells was probably a little lucky, so it played again. Trust the win rate on new deals."
+    return _table(rows, "The best, measured again", text=("Best", "May be just as good"), note=note)
+
+
+def _gap(row: Row) -> Row:
+    if row["standing"] == "best":
+        return {"Points behind the best": "best", "95% interval of that": None}
+    return {
+        "Points behind the best": f"{-100 * row['gap']:z.2f}",
+        "95% interval of that": f"{-100 * row['gap_high']:z.2f} to {-100 * row['gap_low']:z.2f}",
+    }
 
 
 def cells(results: RawResults) -> Markup:
@@ -115,17 +126,14 @@ def cells(results: RawResults) -> Markup:
             "Cell": row["name"],
             **_rate(row),
             "Par": f"{row['par']:.1%}",
-            "Points from the best": "best" if row["standing"] == "best" else f"{100 * row['gap']:+z.2f}",
-            "Paired 95% interval": None
-            if row["standing"] == "best"
-            else f"{100 * row['gap_low']:+z.2f} to {100 * row['gap_high']:+z.2f}",
+            **_gap(row),
             "Games": f"{row['games']:,}",
         }
         for row in ranking
     ]
     note = (
-        "Bold cells are best or cannot be told from the best. That allows for comparing every pair of cells, "
-        "so it is more cautious than a single paired interval."
+        "A row is bold if its cell is the best, or may be just as good. Among many cells, some differences look "
+        "real by chance, so a row can be bold even though its own interval does not reach zero."
     )
     return _table(rows, "Every cell", [row["standing"] != "worse" for row in ranking], note=note)
 
@@ -167,8 +175,8 @@ def conditions(found: Sequence[League]) -> Markup:
             "Conditions": describe(league.conditions),
             "Best": league.agents[league.ratings.best],
             "Rating": "{:+z.0f} ({:+z.0f} to {:+z.0f})".format(*league.ratings.estimates[league.ratings.best]),
-            "Cannot be told from it": _listed_if_any([league.agents[agent] for agent in league.ratings.tied]),
+            "May be just as good": _listed_if_any([league.agents[agent] for agent in league.ratings.tied]),
         }
         for league in found
     ]
-    return _table(rows, "The highest rating, with its 95% interval", text=("Best", "Cannot be told from it"))
+    return _table(rows, "The highest rating, with its 95% interval", text=("Best", "May be just as good"))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import scatlab
-from scatlab.report.findings import leaders
+from scatlab.report.ranking import leaders
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,7 @@ from scatlab.report.findings import leaders
         ("swept round robin", "condition"),
         ("gauntlet", "Against tips, opponent-aware does best"),
         ("lone gauntlet", "Against random, tips wins"),
-        ("sweep", "cannot be told from it"),
+        ("sweep", "not clearly ahead of knock="),
         ("rule sweep", "None of the 4 cells is clearly best"),
         ("grid", "knock=25 comes out as the best choice under every condition"),
     ],
@@ -31,7 +31,7 @@ def test_a_sweep_quotes_the_figure_on_new_seeds(sample):
 
 def test_leaders_that_cannot_be_told_apart_are_both_named():
     sentence = scatlab.run(["tips", "random", "tips"], games=3000, seed=1).finding()
-    assert all(words in sentence for words in ("tips #1", "tips #2", "cannot be told from"))
+    assert all(words in sentence for words in ("tips #1", "tips #2", "not clearly ahead of"))
 
 
 def test_a_best_that_changes_with_the_conditions_is_said_to():
@@ -50,4 +50,4 @@ def test_equal_agents_are_seldom_told_apart():
 @pytest.mark.parametrize("name", ["round robin", "gauntlet", "grid"])
 def test_unfinished_results_say_so(sample, name):
     assert sample(name, 0).finding() == "No games have finished yet."
-    assert all(sample(name, played).finding().startswith("Unfinished") for played in (1, 2, 3))
+    assert all(sample(name, played).finding().startswith("Play is unfinished") for played in (1, 2, 3))

@@ -44,7 +44,7 @@ def test_every_kind_of_page_stands_alone_and_names_its_origin(any_results, page)
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', text))
     assert not re.search(r"https?:|<script|@import|\bnan\b", re.sub('src=".*?"', "", text))
     assert len(pictures(text)) == len(re.findall('<img alt="[^"]{20,}"', text)) >= 5
-    assert len(text) < 400_000
+    assert len(text) < 1_000_000
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from scatlab.report.html import render
 
 
 def _span(numbers: list[int], open_end: int = 0) -> str:
+    """Such as "3", "3–5", or "3+" if the numbers run up to `open_end`."""
     if numbers[-1] == open_end:
         return f"{numbers[0]}+"
     return f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
@@ -24,9 +25,18 @@ def knock_grid(card: Mapping[str, Any], rules: Rules) -> tuple[list[str], dict[s
     """The knock table's column headings (own turns) and its rows by players, with equal neighbours merged."""
     sizes = range(MIN_SEATS, MAX_SEATS + 1)
     turns = range(1 if rules.first_round_knock else 2, KNOCK_TURNS + 1)
-    columns = [list(same) for _, same in groupby(turns, lambda turn: [table_score(card, size, turn) for size in sizes])]
-    rows = groupby(sizes, lambda players: [table_score(card, players, column[0]) for column in columns])
-    return [_span(column, KNOCK_TURNS) for column in columns], {_span(list(same)): row for row, same in rows}
+
+    def scores_on(turn: int) -> list[int]:
+        return [table_score(card, players, turn) for players in sizes]
+
+    columns = [list(equal_turns) for _, equal_turns in groupby(turns, scores_on)]
+
+    def scores_with(players: int) -> list[int]:
+        return [table_score(card, players, column[0]) for column in columns]
+
+    headings = [_span(column, KNOCK_TURNS) for column in columns]
+    rows = {_span(list(equal_sizes)): scores for scores, equal_sizes in groupby(sizes, scores_with)}
+    return headings, rows
 
 
 def write_card_page(card: Mapping[str, Any], rules: Rules, path: str | PathLike[str]) -> None:
