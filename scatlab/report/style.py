@@ -139,7 +139,7 @@ def distinct(texts: Sequence[str], width: int = 24, lines: int = 3) -> list[str]
     for label in set(labels):
         alike = [place for place, other in enumerate(labels) if other == label]
         if len({texts[place] for place in alike}) > 1:
-            shared_start = commonprefix([texts[place] for place in alike])
+            shared_start = commonprefix([texts[place] for place in alike])  # noqa: RUF071
             start = max(0, len(shared_start) - width // 2)
             for place in alike:
                 labels[place] = plain(f"…{texts[place][start : start + width - 2]}…", width, lines)
