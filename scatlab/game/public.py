@@ -68,6 +68,11 @@ class PublicHand:
         """How many turns the seat to move has had."""
         return len(self.turns) // self.players
 
+    @property
+    def after_knock(self) -> str:
+        """A sentence that says what follows this hand's knock or, if nobody has knocked, a knock made now."""
+        return "Everyone else gets one last turn."
+
     def why_not_action(self, action: str, score: float | None) -> str | None:
         """`score` is that of the seat to move, if it is known."""
         if self.ending:

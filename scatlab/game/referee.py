@@ -1,21 +1,15 @@
 """The referee: one hand with every card known. Short and plain, so that the fast engine can be checked against it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card, score
 from scatlab.game.position import Position
 from scatlab.game.public import DRAWS, Drawn, PublicHand, Turn, refuse
 from scatlab.game.rules import Rules
+from scatlab.game.showdown import Result, settle
 
-
-class Result(NamedTuple):
-    """By seat. `lost` is the full penalty; `lives_after` counts the bus as a life."""
-
-    scores: list[float | None]
-    lost: list[int]
-    lives_after: list[int]
+__all__ = ["Hand", "Result"]
 
 
 class Hand(PublicHand):
@@ -112,24 +106,4 @@ class Hand(PublicHand):
     def result(self) -> Result:
         if not self.ending:
             raise ScatlabError(f"the hand is unfinished: seat {self.seat} is still to move")
-        scores = {seat: self.score(seat) for seat, lives in enumerate(self.lives) if lives}
-        penalties = self._penalties(scores)
-        if all(penalties.get(seat, 0) >= self.lives[seat] for seat in scores):
-            penalties = {}
-        seats = range(len(self.lives))
-        lost = [penalties.get(seat, 0) for seat in seats]
-        lives_after = [max(0, self.lives[seat] - lost[seat]) for seat in seats]
-        return Result([scores.get(seat) for seat in seats], lost, lives_after)
-
-    def _penalties(self, scores: dict[int, float]) -> dict[int, int]:
-        if self.ending == "thirty_one":
-            return {seat: 1 for seat in scores if scores[seat] != 31}
-        lowest = [seat for seat in scores if scores[seat] == min(scores.values())]
-        if self.knocker is None and len(lowest) == len(scores):
-            return {}
-        if self.knocker is not None and self.knocker in lowest:
-            if len(lowest) == 1 or self.rules.knock_tie == "loses":
-                return {self.knocker: self.rules.knock_penalty}
-            if self.rules.knock_tie == "safe":
-                lowest.remove(self.knocker)
-        return dict.fromkeys(lowest, 1)
+        return settle(self, self.hands)

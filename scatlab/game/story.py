@@ -39,7 +39,7 @@ def _turns(finished: Hand, names: Sequence[str]) -> Iterator[str]:
     for number, turn in enumerate(finished.turns, 1):
         old_stock = hand.reshuffled
         hand.play(turn)
-        last_round = " Everyone else gets one last turn." if turn.action == "knock" else ""
+        last_round = f" {hand.after_knock}" if turn.action == "knock" else ""
         yield f"{number:4}. {names[turn.seat]} {_move(turn, hand.score(turn.seat))}.{last_round}"
         if hand.reshuffled is not old_stock:
             yield "      The stock is empty, so the discards under the top one are shuffled into a new stock."
@@ -58,20 +58,24 @@ def _ending(hand: Hand, result: Result, names: Sequence[str]) -> str:
 def _fate(hand: Hand, result: Result, seat: int) -> str:
     """What a seat lost, and why."""
     lost = result.lost[seat]
-    knocked = seat == hand.knocker
-    shown = [points for points in result.scores if points is not None]
-    tied = shown.count(min(shown)) > 1
-    if hand.ending == "thirty_one":
-        cause = "has no 31" if lost else ""
-    elif result.scores[seat] == min(shown):
-        cause = ("knocked and " if knocked else "") + ("ties for lowest" if tied else "is lowest")
-    else:
-        cause = "knocked" if knocked else ""
+    reason = result.reasons[seat]
+    assert reason
+    because = f" {reason.because}" if reason.because else ""
     if not lost:
-        return f"{cause}: safe" if cause else "safe"
+        return f"knocked: safe{because}" if seat == hand.knocker else f"safe{because}"
+    loss = "a life" if lost == 1 else f"{lost} lives"
     after = _lives(result.lives_after[seat], hand.rules)
     left = f"has {after} left" if after[0].isdigit() else f"is {after}"
-    return f"{cause}: loses {'a life' if lost == 1 else f'{lost} lives'} and {left}"
+    return f"loses {loss}{because}, and {left}"
+
+
+def _dealt_row(hand: Hand, seat: int, name: str) -> list[str]:
+    cards = hand.dealt[seat]
+    return [name, symbols(cards), f"{score(cards, hand.rules.trips):2g}", _lives(hand.lives[seat], hand.rules)]
+
+
+def _shown_row(hand: Hand, result: Result, seat: int, name: str) -> list[str]:
+    return [name, symbols(hand.hands[seat]), f"{hand.score(seat):2g}", _fate(hand, result, seat)]
 
 
 def place_in_file(line: int, game: object, number: object) -> str:
@@ -101,15 +105,12 @@ def story(line: int, record: Mapping[str, Any], hand: Hand) -> Iterator[str]:
     if record.get("note"):
         yield f"Note: {_plain(record['note'])}"
     yield f"{names[hand.dealer]} deals and turns up {hand.upcard.symbol}."
-    dealt = [(seat, symbols(hand.dealt[seat]), f"{score(hand.dealt[seat], rules.trips):2g}") for seat in seats]
-    yield from _columns([(names[seat], *cards, _lives(hand.lives[seat], rules)) for seat, *cards in dealt])
+    yield from _columns([_dealt_row(hand, seat, names[seat]) for seat in seats])
     yield from _turns(hand, names)
     yield _ending(hand, result, names)
-    shown = [(seat, symbols(hand.hands[seat]), f"{hand.score(seat):2g}") for seat in seats]
-    yield from _columns([(names[seat], *cards, _fate(hand, result, seat)) for seat, *cards in shown])
-    if not any(result.lost):
-        ousts_all = hand.knocker is not None and hand.ending != "thirty_one"
-        yield f"Nobody loses a life, since {'that would put everyone out' if ousts_all else 'all tie'}."
+    yield from _columns([_shown_row(hand, result, seat, names[seat]) for seat in seats])
+    if result.why_nobody_loses:
+        yield result.why_nobody_loses
     left = [name for name, lives in zip(names, result.lives_after, strict=True) if lives]
     if len(left) == 1:
         yield f"{left[0]} wins the game."

@@ -40,7 +40,7 @@ def test_the_story(replay):
         "   3. Seat 0 (Ann) knocks with 8. Everyone else gets one last turn.",
         "   4. Seat 2 (Cy) draws 3♣ and throws it, staying on 29.",
         "Hands are shown.",
-        "  Seat 0 (Ann)  6♦ 5♥ 2♦    8  knocked and is lowest: loses 2 lives and is on the bus",
+        "  Seat 0 (Ann)  6♦ 5♥ 2♦    8  loses 2 lives for knocking with the lowest hand, and is on the bus",
         "  Seat 2 (Cy)   K♥ 9♥ 10♥  29  safe",
     ]
 
@@ -51,7 +51,7 @@ def test_the_story(replay):
         (record(["AD JD QD", LOW], lives=[1, 1]), ["Seat 0 is dealt 31!", "is out", "Seat 0 wins the game."]),
         (
             record([MIDDLE, ALSO_MIDDLE], *idle_turns([MIDDLE, ALSO_MIDDLE], 50), turn_limit=50),
-            ["shuffled into a new stock", "Nobody has knocked in 50 turns", "since all tie"],
+            ["shuffled into a new stock", "Nobody has knocked in 50 turns", "Every hand scores the same"],
         ),
         (
             record([MIDDLE, ALSO_MIDDLE], "knock", "pat", lives=[1, 1], pat=True, knock_tie="shares"),

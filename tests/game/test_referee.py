@@ -125,10 +125,10 @@ class TestLosingLives:
         assert (result.lost, result.lives_after) == (lost, [3 - count for count in lost])
 
     def test_losing_the_last_life_is_out_and_the_full_penalty_is_shown(self):
-        assert played([LOW, HIGH], "knock", IDLE, lives=[1, 2]).result() == ([6, 27], [2, 0], [0, 2])
+        assert played([LOW, HIGH], "knock", IDLE, lives=[1, 2]).result()[:3] == ([6, 27], [2, 0], [0, 2])
 
     def test_a_seat_that_is_out_has_no_score_and_loses_nothing(self):
-        assert played([HIGH, None, LOW], "knock", IDLE).result() == ([27, None, 6], [0, 0, 1], [3, 0, 2])
+        assert played([HIGH, None, LOW], "knock", IDLE).result()[:3] == ([27, None, 6], [0, 0, 1], [3, 0, 2])
 
 
 class TestThirtyOne:
