@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scatlab.game.rules import Rules
@@ -22,6 +23,10 @@ class Agent(ABC):
     cost: float = 2e-7
     # Whether several threads may play it at once.
     thread_safe: bool = True
+    # Whether its moves may depend on earlier hands of the game, and so on more than the position.
+    remembers_game: bool = False
+    # The files that it was made from.
+    files: tuple[Path, ...] = ()
 
     @property
     @abstractmethod

@@ -21,6 +21,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
 
 
+def macro(function: Function) -> Function:
+    """A few lines that are pasted into their caller before it is compiled, so that they can use its stack."""
+    return cast(Function, numba.njit(inline="always", **_INTERNAL)(function))
+
+
 def kernel(function: Function) -> Function:
     """A loop for compiled code to call."""
     return cast(Function, numba.njit(**_INTERNAL)(function))

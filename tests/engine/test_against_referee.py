@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scatlab.agents.builtin.parts import CHOICES
-from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, KNOCK_ROUNDS
 from scatlab.engine.loop import KEEP_TURNS
+from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES, KNOCK_ROUNDS
 from scatlab.game import rules
 from scatlab.game.public import next_seat
 from scatlab.game.records import referee_record
@@ -71,19 +71,30 @@ def cause_of_loss(hand, seat):
 
 
 def knock_outcome(hand):
-    scores = [score for score in hand.result().scores if score is not None]
     if hand.ending == "thirty_one":
         return "thirty_one"
-    return "safe" if hand.score(hand.knocker) > min(scores) else "tied" if scores.count(min(scores)) > 1 else "lowest"
+    label = hand.result().reasons[hand.knocker].label
+    return "lowest" if label.startswith("lowest") else "tied" if label.startswith("tied") else "safe"
+
+
+def reshuffles(finished):
+    """Every turn that empties the stock counts, the last of a hand too."""
+    hand = finished.restarted()
+    count = 0
+    for turn in finished.turns:
+        count += hand.rules.empty_stock == "reshuffle" and turn.action == "stock" and len(hand.stock) == 1
+        hand.play(turn)
+    return count
 
 
 def count_hand(counted, hand, agents):
     result = hand.result()
     counted["turns"] += len(hand.turns)
+    counted["reshuffles"] += reshuffles(hand)
     counted["endings"][ENDINGS.index(hand.ending)] += 1
     for seat, (agent, before, after) in enumerate(zip(agents, hand.lives, result.lives_after, strict=True)):
-        counted["counts"][agent, COUNTS.index(cause_of_loss(hand, seat))] += before - after
-        counted["counts"][agent, COUNTS.index("thirty_ones")] += result.scores[seat] == 31
+        counted[cause_of_loss(hand, seat)][agent] += before - after
+        counted["thirty_ones"][agent] += result.scores[seat] == 31
         if before and not after:
             counted["places"][agent, np.count_nonzero(result.lives_after)] += 1
     if hand.knocker is not None:
@@ -95,19 +106,20 @@ def count_hand(counted, hand, agents):
 
 
 @pytest.mark.parametrize(
-    ("house_rules", "endings"),
+    ("house_rules", "must_happen"),
     [
         ({}, {"knock", "thirty_one"}),
         ({"lives": 1, "knock_tie": "shares", "knock_penalty": 1, "trips": 30.5}, {"knock", "thirty_one"}),
         ({"lives": 1, "bus": True, "knock_tie": "loses", "turn_limit": 20, "min_knock": 26}, {"turn_limit"}),
         ({"lives": 2, "empty_stock": "showdown", "min_knock": 30, "throw_back": "none"}, {"empty_stock"}),
+        ({"lives": 1, "min_knock": 30, "trips": "none"}, {"reshuffles"}),
     ],
 )
-def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, endings):
+def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, must_happen):
     table = ["threshold:knock=22", "tips", "random:knock_chance=0.05", "opponent-aware"]
-    chunk = chunk_of(table, 280, rules=house_rules, keep=KEEP_TURNS)
+    chunk = chunk_of(table, 190, rules=house_rules, keep=KEEP_TURNS)
     played = play_chunk(chunk)
-    counted = dict(vars(Tally.empty(4)))
+    counted = Tally.empty(4).named()
     winners = []
     for records in games_of(map(json.loads, record_lines(chunk, played))):
         agents = [table.index(label) for label in records[0]["agents"]]
@@ -116,11 +128,13 @@ def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, endings):
             count_hand(counted, hand, agents)
         seat = int(np.argmax(hand.result().lives_after))
         winners.append(agents[seat])
+        counted["games"] += 1
         counted["places"][agents[seat], 0] += 1
         counted["seat_wins"][(seat - records[0]["dealer"] - 1) % 4] += 1
     assert played.winners.tolist() == winners
-    assert played.tally == Tally(**counted | {"games": len(winners), "reshuffles": played.tally.reshuffles})
-    assert endings <= {ending for ending, count in zip(ENDINGS, counted["endings"], strict=True) if count}
+    assert played.tally == Tally(**counted)
+    happened = dict(zip(ENDINGS, counted["endings"], strict=True), reshuffles=counted["reshuffles"])
+    assert all(happened[name] for name in must_happen)
 
 
 def test_nobody_loses_when_all_would_be_out():

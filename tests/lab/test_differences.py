@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -14,7 +12,7 @@ from scatlab.lab.stats.intervals import wilson
 
 def counts_of(won, first_game=0):
     places = np.array([[won.sum(), 0], [(~won).sum(), 0]])
-    return Counts.of(replace(Tally.empty(2), games=len(won), places=places), (~won).astype("u1"), first_game)
+    return Counts.of(Tally.empty(2).replace(games=len(won), places=places), (~won).astype("u1"), first_game)
 
 
 def shared_deals(random, games, rates):

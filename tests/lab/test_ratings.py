@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -23,9 +22,7 @@ def made_up(rates, games=100_000):
     cells = []
     for labels, rate in rates.items():
         winners = np.random.default_rng(len(cells)).permutation(np.arange(games) >= round(rate * games)).astype(int)
-        tally = replace(
-            Tally.empty(2), games=games, places=np.column_stack([np.bincount(winners, minlength=2), [0, 0]])
-        )
+        tally = Tally.empty(2).replace(games=games, places=np.column_stack([np.bincount(winners, minlength=2), [0, 0]]))
         cells.append(Cell({}, tuple(labels), tuple(labels), scatlab.Rules(), (3, 3), Counts.of(tally, winners, 0)))
     return League({}, cells)
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from scatlab.engine.layout import COUNTS, ENDINGS, KNOCK_OUTCOMES, Array
+from scatlab.engine.layout import Array
+from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
 from scatlab.lab.stats.intervals import wilson
 from scatlab.lab.stats.raw_results import RawResults
 
 Row = dict[str, Any]
-CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of layout.COUNTS
+CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of AGENT_COUNTS
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -49,7 +50,7 @@ def summary(results: RawResults) -> Iterator[Row]:
             **_share("win_rate", totals.wins[position], totals.games),
             "par": 1 / cell.seats,
             "mean_place": _ratio(totals.places[position] @ np.arange(1, cell.seats + 1), totals.games),
-            **dict(zip(COUNTS, totals.counts[position].tolist(), strict=True)),
+            **dict(zip(AGENT_COUNTS, totals.counts[position].tolist(), strict=False)),
             "knocks": int(outcomes[position].sum()),
             **{f"knocks_{name}": int(count) for name, count in zip(KNOCK_OUTCOMES, outcomes[position], strict=True)},
         }

@@ -1,13 +1,14 @@
 """A cell of an experiment: a table, and what its games came to. A run is one cell."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from scatlab.engine.layout import KNOCK_OUTCOMES, KNOCK_ROUNDS, Array
+from scatlab.engine.layout import Array
+from scatlab.engine.tallies import tally_shape
 from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, Played
@@ -20,7 +21,7 @@ GROUPS = 1021
 
 
 def knock_shape(seats: int) -> tuple[int, ...]:
-    return seats, seats + 1, KNOCK_ROUNDS, 32, len(KNOCK_OUTCOMES)
+    return tally_shape("knocks", seats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Counts:
     @classmethod
     def _packed(cls, totals: Tally, knocks: Array, group_wins: Array) -> "Counts":
         places = np.flatnonzero(knocks != 0)
-        return cls(replace(totals, knocks=np.zeros(0, "i8")), places.astype("i4"), knocks[places], group_wins)
+        return cls(totals.replace(knocks=np.zeros(0, "i8")), places.astype("i4"), knocks[places], group_wins)
 
     @staticmethod
     @cache
@@ -57,7 +58,7 @@ class Counts:
     def tally(self) -> Tally:
         knocks = np.zeros(knock_shape(len(self.totals.wins)), "i8")
         knocks.ravel()[self.knock_places] = self.knock_counts
-        return replace(self.totals, knocks=knocks)
+        return self.totals.replace(knocks=knocks)
 
     def __add__(self, other: "Counts") -> "Counts":
         knocks = self.tally.knocks.ravel()

@@ -1,43 +1,51 @@
 """What games come to: whole-number counts, which add up to the same in any order."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from scatlab.engine.layout import TALLY, Array, Record
+from scatlab.engine.layout import Array, Record
+from scatlab.engine.tallies import AGENT_COUNTS, TALLIES, TALLY, tally_shape
 
 
-@dataclass(frozen=True, eq=False)
 class Tally:
-    """The axes are named in `engine.layout`. Agents are in the order given."""
+    """Has an attribute for each entry of `TALLIES`: an int, or an array whose agents are in the order given.
 
-    games: int
-    turns: int
-    reshuffles: int
-    double_losses: int
-    endings: Array  # hands by ENDINGS
-    seat_wins: Array  # games won, by place in the first hand's order of play
-    places: Array  # [agent, place - 1]; players who go out in the same hand share the better place
-    counts: Array  # [agent, COUNTS]
-    knocks: Array  # [agent, players, own turn - 1, whole score, KNOCK_OUTCOMES]
+    A tally that was read from an older file lacks those that were not counted then.
+    """
+
+    def __init__(self, **tallies: Any) -> None:
+        for name, value in tallies.items():
+            setattr(self, name, value if TALLIES[name] else int(value))
 
     @classmethod
     def of(cls, record: Record, seats: int) -> "Tally":
-        return cls(
-            games=int(record["games"]),
-            turns=int(record["turns"]),
-            reshuffles=int(record["reshuffles"]),
-            double_losses=int(record["double_losses"]),
-            endings=record["endings"].copy(),
-            seat_wins=record["seat_wins"][:seats].copy(),
-            places=record["places"][:seats, :seats].copy(),
-            counts=record["counts"][:seats].copy(),
-            knocks=record["knocks"][:seats, : seats + 1].copy(),
-        )
+        """Copies the engine's record, cut down to this many seats."""
+        tallies = {}
+        for name in TALLIES:
+            whole = record["agent_counts"][:, AGENT_COUNTS.index(name)] if name in AGENT_COUNTS else record[name]
+            used = tuple(slice(size) for size in tally_shape(name, seats))
+            tallies[name] = whole[used].copy()
+        return cls(**tallies)
 
     @classmethod
     def empty(cls, seats: int) -> "Tally":
         return cls.of(np.zeros(1, TALLY)[0], seats)
+
+    @classmethod
+    def from_named(cls, tallies: Mapping[str, Any], seats: int) -> "Tally":
+        """The reverse of `named`. The arrays may be flat, and a name that is not a tally is ignored."""
+        return cls(**{name: np.reshape(tallies[name], tally_shape(name, seats)) for name in TALLIES if name in tallies})
+
+    def named(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def replace(self, **tallies: Any) -> "Tally":
+        return Tally(**(self.named() | tallies))
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"these games have no tally called {name}")
 
     @property
     def hands(self) -> int:
@@ -45,12 +53,23 @@ class Tally:
 
     @property
     def wins(self) -> Array:
-        return self.places[:, 0]
+        wins: Array = self.places[:, 0]
+        return wins
+
+    @property
+    def counts(self) -> Array:
+        """[agent, AGENT_COUNTS], of the counts that it has."""
+        return np.column_stack([getattr(self, name) for name in AGENT_COUNTS if name in vars(self)])
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
+        """A tally that either side lacks is left out, since its total is unknown."""
+        theirs = vars(other)
+        return Tally(**{name: value + theirs[name] for name, value in vars(self).items() if name in theirs})
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tally) and all(
-            np.array_equal(getattr(self, field.name), getattr(other, field.name)) for field in fields(self)
-        )
+        if not isinstance(other, Tally) or vars(self).keys() != vars(other).keys():
+            return False
+        return all(np.array_equal(value, getattr(other, name)) for name, value in vars(self).items())
+
+    def __repr__(self) -> str:
+        return f"<Tally of {self.games:,} games>"

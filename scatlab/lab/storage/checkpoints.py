@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from scatlab.engine.tallies import AGENT_COUNTS
 from scatlab.folders import make_folder
 from scatlab.lab.play.cells import GROUPS, Cell, Counts, knock_shape
 from scatlab.lab.play.tally import Tally
@@ -42,8 +43,8 @@ def _rows(file: Any) -> Iterator[dict[str, Any]]:
 
 def _counts(row: dict[str, Any], cell: Cell) -> Counts:
     empty = Counts.empty(cell.seats).totals
-    arrays = {name: row[name].reshape(getattr(empty, name).shape) for name in _ARRAYS}
-    totals = Tally(**{name: row[name] for name in _NUMBERS}, **arrays, knocks=empty.knocks)
+    by_agent = dict(zip(AGENT_COUNTS, row["counts"].reshape(cell.seats, -1).T, strict=False))
+    totals = Tally.from_named(row | by_agent, cell.seats).replace(knocks=empty.knocks)
     counts = Counts(totals, row["knock_places"], row["knock_counts"], row["group_wins"].reshape(GROUPS))
     np.unravel_index(counts.knock_places, knock_shape(cell.seats))
     if not totals.wins.sum() == totals.games == cell.rounded(totals.games) or counts.group_wins.sum() != totals.wins[0]:
