@@ -105,6 +105,13 @@ class Rules:
         label="Turn limit",
         meaning="Hands are shown after this many turns without a knock",
     )
+    tie_break: str = _rule(
+        "choice",
+        "none",
+        choices={"none": "Nothing", "high_card": "The higher cards"},
+        label="What breaks a tie",
+        meaning="A tie for lowest stands, or the tied players compare the ranks of their cards, highest first",
+    )
 
     def __post_init__(self) -> None:
         for key, rule in HOUSE_RULES.items():

@@ -34,6 +34,7 @@ class _Fate(NamedTuple):
 
 _SAFE = _Fate(0, Reason("", ""))
 _HAS_31 = _Fate(0, Reason("thirty-one", ""))
+_WON_TIE = _Fate(0, Reason("won the tie on high cards", "for having the higher cards in a tie"))
 _LOWEST = Reason("lowest", "for having the lowest hand")
 _TIED = Reason("tied for lowest", "for tying for lowest")
 _KNOCKED_LOWEST = Reason("lowest", "for knocking with the lowest hand")
@@ -49,10 +50,12 @@ def settle(hand: PublicHand, cards: Sequence[Sequence[Card]]) -> Result:
     """The result of a hand that has ended with each seat holding these cards."""
     scores = {seat: score(cards[seat], hand.rules.trips) for seat, lives in enumerate(hand.lives) if lives}
     fates = dict.fromkeys(scores, _SAFE)
+    lowest, won_tie = _lowest(hand, scores, cards)
     if hand.ending == "thirty_one":
         fates |= _after_thirty_one(scores)
     else:
-        fates |= _at_showdown(hand, scores)
+        fates |= dict.fromkeys(won_tie, _WON_TIE)
+        fates |= _at_showdown(hand, lowest)
     why_nobody_loses = None
     if not any(fate.lost for fate in fates.values()):
         why_nobody_loses = _ALL_TIE
@@ -71,20 +74,25 @@ def settle(hand: PublicHand, cards: Sequence[Sequence[Card]]) -> Result:
     )
 
 
-def _lowest(scores: dict[int, float]) -> list[int]:
+def _lowest(hand: PublicHand, scores: dict[int, float], cards: Sequence[Sequence[Card]]) -> tuple[list[int], list[int]]:
+    """The seats that count as lowest, and those that have the lowest score but won the tie-break."""
     least = min(scores.values())
-    return [seat for seat in scores if scores[seat] == least]
+    tied = [seat for seat in scores if scores[seat] == least]
+    if hand.rules.tie_break == "none":
+        return tied, []
+    ranks = {seat: sorted((card.rank for card in cards[seat]), reverse=True) for seat in tied}
+    lowest = [seat for seat in tied if ranks[seat] == min(ranks.values())]
+    return lowest, [seat for seat in tied if seat not in lowest]
 
 
 def _after_thirty_one(scores: dict[int, float]) -> dict[int, _Fate]:
     return {seat: _HAS_31 if scores[seat] == 31 else _Fate(1, _BEATEN_BY_31) for seat in scores}
 
 
-def _at_showdown(hand: PublicHand, scores: dict[int, float]) -> dict[int, _Fate]:
+def _at_showdown(hand: PublicHand, lowest: list[int]) -> dict[int, _Fate]:
     rules = hand.rules
     knocker = hand.knocker
-    lowest = _lowest(scores)
-    if knocker is None and len(lowest) == len(scores):
+    if knocker is None and len(lowest) == hand.players:
         return dict.fromkeys(lowest, _Fate(0, _TIED))
     if lowest == [knocker]:
         return {lowest[0]: _Fate(rules.knock_penalty, _KNOCKED_LOWEST)}

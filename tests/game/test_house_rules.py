@@ -23,6 +23,7 @@ def test_the_defaults():
         "throw_back": "stock",
         "empty_stock": "reshuffle",
         "turn_limit": 200,
+        "tie_break": "none",
     }
     assert list(HOUSE_RULES) == list(Rules().as_dict())
 
@@ -133,3 +134,28 @@ def test_empty_stock_shows_hands_then_and_there():
 
 def test_turn_limit():
     assert played([HIGH, LOW], *idle_turns([HIGH, LOW], 20), turn_limit=20).ending == "turn_limit"
+
+
+@pytest.mark.parametrize(
+    ("hands", "rules", "lost"),
+    [
+        ([HIGH, MIDDLE, ALSO_MIDDLE], {}, [0, 1, 0]),  # the ace beats the queen
+        ([HIGH, "QS 7S 3S", "JC TC 4D"], {}, [0, 0, 1]),  # a queen beats a jack, though both are worth 10
+        ([HIGH, "QS 7S 3S", "QC 6C 4C"], {}, [0, 0, 1]),  # the second cards decide
+        ([HIGH, "QS 7S 3H", "QC 7C 4D"], {}, [0, 1, 0]),  # so may a card that does not score
+        ([HIGH, "QS 7S 3S", "QD 7D 3D"], {}, [0, 1, 1]),  # suits never do
+        ([MIDDLE, ALSO_MIDDLE, HIGH], {}, [2, 0, 0]),  # a knocker who loses the tie is lowest alone
+        ([ALSO_MIDDLE, MIDDLE, HIGH], {"knock_tie": "loses"}, [0, 1, 0]),  # one who wins it is not tied
+        ([MIDDLE, "QD 7D 3D", ALSO_MIDDLE], {}, [0, 1, 0]),  # a tie that remains goes by knock_tie
+        ([MIDDLE, "QD 7D 3D", ALSO_MIDDLE], {"knock_tie": "loses"}, [2, 0, 0]),
+    ],
+)
+def test_tie_break(hands, rules, lost):
+    hand = played(hands, "knock", "stock 5C 5C", "stock 2C 2C", tie_break="high_card", **rules)
+    assert hand.result().lost == lost
+
+
+@pytest.mark.parametrize(("other", "lost"), [(ALSO_MIDDLE, [1, 0]), ("QD 7D 3D", [0, 0])])
+def test_tie_break_when_all_tie_with_no_knock(other, lost):
+    hands = [MIDDLE, other]
+    assert played(hands, *idle_turns(hands, 20), turn_limit=20, tie_break="high_card").result().lost == lost
