@@ -112,6 +112,17 @@ class Rules:
         label="What breaks a tie",
         meaning="A tie for lowest stands, or the tied players compare the ranks of their cards, highest first",
     )
+    thirty_one: str = _rule(
+        "choice",
+        "others",
+        choices={
+            "others": "Everyone else",
+            "knocker_pays": "Everyone else, the knocker more",
+            "lowest": "Only the lowest",
+        },
+        label="Who pays for a 31",
+        meaning="Everyone else loses a life; or they do, but a knocker pays the knock penalty; or only the lowest does",
+    )
 
     def __post_init__(self) -> None:
         for key, rule in HOUSE_RULES.items():

@@ -42,6 +42,7 @@ _KNOCKED_TIED = Reason("tied for lowest", "for knocking and tying for lowest")
 _KNOCKER_SPARED = Reason("tied for lowest", "as the knocker in a tie")
 _KNOCKER_PAID = Reason("tied for lowest", "because the knocker pays for the tie")
 _BEATEN_BY_31 = Reason("beaten by 31", "for not having 31")
+_KNOCKED_INTO_31 = Reason("beaten by 31", "for knocking and being beaten by 31")
 _ALL_TIE = "Every hand scores the same, so nobody loses a life."
 _ALL_OUT = "That would put everyone out at once, so nobody loses a life."
 
@@ -51,10 +52,10 @@ def settle(hand: PublicHand, cards: Sequence[Sequence[Card]]) -> Result:
     scores = {seat: score(cards[seat], hand.rules.trips) for seat, lives in enumerate(hand.lives) if lives}
     fates = dict.fromkeys(scores, _SAFE)
     lowest, won_tie = _lowest(hand, scores, cards)
+    fates |= dict.fromkeys(won_tie, _WON_TIE)
     if hand.ending == "thirty_one":
-        fates |= _after_thirty_one(scores)
+        fates |= _after_thirty_one(hand, scores, lowest)
     else:
-        fates |= dict.fromkeys(won_tie, _WON_TIE)
         fates |= _at_showdown(hand, lowest)
     why_nobody_loses = None
     if not any(fate.lost for fate in fates.values()):
@@ -85,8 +86,14 @@ def _lowest(hand: PublicHand, scores: dict[int, float], cards: Sequence[Sequence
     return lowest, [seat for seat in tied if seat not in lowest]
 
 
-def _after_thirty_one(scores: dict[int, float]) -> dict[int, _Fate]:
-    return {seat: _HAS_31 if scores[seat] == 31 else _Fate(1, _BEATEN_BY_31) for seat in scores}
+def _after_thirty_one(hand: PublicHand, scores: dict[int, float], lowest: list[int]) -> dict[int, _Fate]:
+    if hand.rules.thirty_one == "lowest":
+        fates = dict.fromkeys(lowest, _Fate(1, _LOWEST if len(lowest) == 1 else _TIED))
+    else:
+        fates = dict.fromkeys(scores, _Fate(1, _BEATEN_BY_31))
+    if hand.rules.thirty_one == "knocker_pays" and hand.knocker is not None:
+        fates[hand.knocker] = _Fate(hand.rules.knock_penalty, _KNOCKED_INTO_31)
+    return fates | {seat: _HAS_31 for seat in scores if scores[seat] == 31}
 
 
 def _at_showdown(hand: PublicHand, lowest: list[int]) -> dict[int, _Fate]:

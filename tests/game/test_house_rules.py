@@ -24,6 +24,7 @@ def test_the_defaults():
         "empty_stock": "reshuffle",
         "turn_limit": 200,
         "tie_break": "none",
+        "thirty_one": "others",
     }
     assert list(HOUSE_RULES) == list(Rules().as_dict())
 
@@ -159,3 +160,25 @@ def test_tie_break(hands, rules, lost):
 def test_tie_break_when_all_tie_with_no_knock(other, lost):
     hands = [MIDDLE, other]
     assert played(hands, *idle_turns(hands, 20), turn_limit=20, tie_break="high_card").result().lost == lost
+
+
+@pytest.mark.parametrize(
+    ("knocker", "rules", "lost"),
+    [
+        (HIGH, {"thirty_one": "others"}, [1, 0, 1]),
+        (HIGH, {"thirty_one": "knocker_pays", "knock_penalty": 3}, [3, 0, 1]),
+        (HIGH, {"thirty_one": "lowest"}, [0, 0, 1]),
+        (LOW, {"thirty_one": "lowest"}, [1, 0, 0]),  # one life, though it knocked
+        (ALSO_MIDDLE, {"thirty_one": "lowest"}, [1, 0, 1]),  # and a tie does not spare it
+        (ALSO_MIDDLE, {"thirty_one": "lowest", "tie_break": "high_card"}, [0, 0, 1]),
+        (ALSO_MIDDLE, {"thirty_one": "others", "tie_break": "high_card"}, [1, 0, 1]),
+    ],
+)
+def test_thirty_one_after_a_knock(knocker, rules, lost):
+    assert played([knocker, "AD KD 2C", MIDDLE], "knock", "stock QD 2C", **rules).result().lost == lost
+
+
+@pytest.mark.parametrize(("rule", "lost"), [("knocker_pays", [0, 1, 1]), ("lowest", [0, 0, 1])])
+def test_thirty_one_on_the_deal(rule, lost):
+    assert played(["AD KD QD", HIGH, LOW], thirty_one=rule).result().lost == lost
+    assert played(["AD KD QD", "AS KS QS"], thirty_one=rule).result().lost == [0, 0]
