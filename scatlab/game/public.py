@@ -69,8 +69,15 @@ class PublicHand:
         return len(self.turns) // self.players
 
     @property
+    def knock_shows_at_once(self) -> bool:
+        """Whether this hand's knock or, if nobody has knocked, a knock made now, leaves the others no last turn."""
+        return self.rules.first_knock == "shows" and (not self.turns or self.turns[0].action == "knock")
+
+    @property
     def after_knock(self) -> str:
         """A sentence that says what follows this hand's knock or, if nobody has knocked, a knock made now."""
+        if self.knock_shows_at_once:
+            return "It is the very first turn, so nobody else gets one."
         return "Everyone else gets one last turn."
 
     def why_not_action(self, action: str, score: float | None) -> str | None:
@@ -126,7 +133,7 @@ class PublicHand:
         self.seat = next_seat(seat, self.lives)
         if thirty_one:
             self.ending = "thirty_one"
-        elif self.seat == self.knocker:
+        elif self.seat == self.knocker or (action == "knock" and self.knock_shows_at_once):
             self.ending = "knock"
         elif self.stock_size == 0 and self.rules.empty_stock == "showdown":
             self.ending = "empty_stock"

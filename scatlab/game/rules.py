@@ -123,6 +123,13 @@ class Rules:
         label="Who pays for a 31",
         meaning="Everyone else loses a life; or they do, but a knocker pays the knock penalty; or only the lowest does",
     )
+    first_knock: str = _rule(
+        "choice",
+        "plays",
+        choices={"plays": "The others get a turn", "shows": "Hands are shown at once"},
+        label="A knock on the very first turn",
+        meaning="After a knock on the very first turn of a hand, the others have their last turn, or hands are shown",
+    )
 
     def __post_init__(self) -> None:
         for key, rule in HOUSE_RULES.items():

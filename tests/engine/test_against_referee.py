@@ -116,6 +116,7 @@ def count_hand(counted, hand, agents):
         ({"lives": 2, "tie_break": "high_card", "turn_limit": 20}, {"knock", "turn_limit"}),
         ({"lives": 2, "thirty_one": "knocker_pays"}, {"knock", "thirty_one"}),
         ({"lives": 1, "thirty_one": "lowest", "tie_break": "high_card"}, {"knock", "thirty_one"}),
+        ({"lives": 2, "first_knock": "shows"}, {"knock"}),
     ],
 )
 def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, must_happen):

@@ -25,6 +25,7 @@ def test_the_defaults():
         "turn_limit": 200,
         "tie_break": "none",
         "thirty_one": "others",
+        "first_knock": "plays",
     }
     assert list(HOUSE_RULES) == list(Rules().as_dict())
 
@@ -182,3 +183,17 @@ def test_thirty_one_after_a_knock(knocker, rules, lost):
 def test_thirty_one_on_the_deal(rule, lost):
     assert played(["AD KD QD", HIGH, LOW], thirty_one=rule).result().lost == lost
     assert played(["AD KD QD", "AS KS QS"], thirty_one=rule).result().lost == [0, 0]
+
+
+def test_first_knock():
+    hands = [MIDDLE, HIGH, LOW]
+    hand = played(hands, "knock", first_knock="shows")
+    assert (hand.ending, hand.result().lost) == ("knock", [0, 0, 1])
+    assert "nobody else gets one" in hand.after_knock
+    with pytest.raises(ScatlabError, match="turn 2: the hand is already over"):
+        played(hands, "knock", IDLE, first_knock="shows")
+
+
+def test_a_knock_later_in_the_first_round_leaves_the_others_their_turn():
+    hand = played([MIDDLE, HIGH], IDLE, "knock", IDLE_TOO, first_knock="shows")
+    assert hand.after_knock == "Everyone else gets one last turn."

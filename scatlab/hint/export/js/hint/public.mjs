@@ -86,6 +86,7 @@ export class PublicHand {
     this.seat = this.seatAfter(seat);
     this.over =
       this.seat === this.knocker ||
+      (action === "knock" && this.turns.length === 1 && this.rules.first_knock === "shows") ||
       (this.stockSize === 0 && this.rules.empty_stock === "showdown") ||
       (this.knocker === null && this.turns.length === this.rules.turn_limit);
     if (!this.over && this.stockSize === 0) {
