@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from scatlab.cli.options import json_option, model_option, print_json, rule_option, tell
+from scatlab.cli.situation import situation_options
 from scatlab.cli.start_up import collecting_seldom
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card
@@ -17,25 +18,31 @@ from scatlab.hint.advice.phrases import move_in_words
 @click.option("--overwrite", is_flag=True, help="Replace the files of an earlier export.")
 @json_option
 def export(folder: str, model: str | None, overwrite: bool, as_json: bool) -> None:
-    """Write the Hint as DIR/hint.mjs: an ES module with type declarations, for browsers and Node."""
-    from scatlab.hint.export.module import export_module
+    """Write the Hint as JavaScript in DIR, to ship in a game.
+
+    DIR/hint.js is one script that works anywhere, even from a file, and DIR/hint.mjs is the same as an ES module.
+    DIR/phrases.en.json holds every word of the reasons, for translation. Open DIR/example.html to try them.
+    """
+    from scatlab.hint.export.module import EXAMPLE, SCRIPT, export_module
     from scatlab.hint.net.model import load_model
 
     module = export_module(load_model(model), folder, overwrite=overwrite)
     if as_json:
         print_json({"module": str(module)})
     else:
-        click.echo(f"Wrote {module}. Ship the whole folder, and import {{ hint }} from that file.")
+        click.echo(f"Wrote {module.with_name(SCRIPT)}: one script, which defines scatlab.hint.")
+        click.echo(f"Wrote {module}: the same as an ES module. It needs the folder hint beside it.")
+        click.echo(f"Open {module.with_name(EXAMPLE)} in a browser to try it.")
 
 
 class _WithExport(click.Command):
-    """A group cannot take a hand as its argument, so this hands `export` on by itself."""
+    """A click group cannot also take a hand as its argument, so this command finds the word `export` by itself."""
 
     def make_context(
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
     ) -> click.Context:
         for index, word in enumerate(args):
-            if word == "export" and args[index - 1 : index] != ["--model"]:
+            if word == "export" and args[index - 1 : index] not in (["--model"], ["--phrases"]):
                 return export.make_context(f"{info_name} export", args[:index] + args[index + 1 :], parent, **extra)
         return super().make_context(info_name, args, parent, **extra)
 
@@ -53,17 +60,9 @@ def _print_answer(answer: dict[str, Any], top: str | None) -> None:
 
 
 @click.command("hint", cls=_WithExport)
-@click.argument("hand", nargs=-1)
-@click.option("--top", metavar="CARD", help="The top discard, before your draw.")
-@click.option("--drawn", metavar="CARD", help="The card you drew; the same as --top if you took that.")
-@click.option("--players", metavar="N", help="How many are still in.  [default: 4]")
-@click.option("--turn", metavar="N", help="Which of your turns in this hand it is, from 1.")
-@click.option("--place", metavar="N", help="Your place in the order of play: 1 starts, and the dealer is last.")
-@click.option("--lives", metavar="LIST", help="Your lives, then those of the players after you, such as 1,3,bus.")
-@click.option("--knocked", is_flag=True, help="Someone has knocked.")
-@click.option("--knocker", metavar="N", help="Who has knocked: 1 is the player just before you, 2 the one before.")
-@click.option("--next-took", metavar="CARDS", help="Discards that the next player took and still holds.")
+@situation_options
 @click.option("--stream", is_flag=True, help="Answer a JSON position on each line of standard input.")
+@click.option("--phrases", metavar="FILE", help="Word the reasons with your translation of phrases.en.json.")
 @rule_option
 @model_option
 @json_option
@@ -73,6 +72,7 @@ def command(
     knocked: bool,
     knocker: str | None,
     stream: bool,
+    phrases: str | None,
     rules: Rules,
     model: str | None,
     as_json: bool,
@@ -86,14 +86,17 @@ def command(
     scatlab hint --stream < positions.jsonl
     scatlab hint export DIR     (see scatlab hint export --help)
     """
-    if stream and (hand or knocked or any(value is not None for value in (knocker, *said.values()))):
-        raise ScatlabError("--stream reads whole positions from standard input, so it takes only --rule and --model")
+    has_details = any(value is not None for value in (knocker, *said.values()))
+    if stream and (hand or knocked or has_details):
+        raise ScatlabError(
+            "--stream reads whole positions from standard input, so it takes only --rule, --model, --level and --phrases"
+        )
     if not stream and not hand:
         raise ScatlabError('give your three cards and the top discard, like: scatlab hint "AS KS 4H" --top 9S')
     from scatlab.hint.advice.advisor import Advisor
     from scatlab.hint.advice.stream import answer_stream
 
-    hint = Advisor(model)
+    hint = Advisor(model, phrases=phrases)
     if stream:
         answer_stream(sys.stdin.buffer, sys.stdout.buffer, hint, rules.changes())
         return

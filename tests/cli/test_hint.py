@@ -40,7 +40,7 @@ def test_a_model_can_be_given(cli, tmp_path):
         ([], "give your three cards"),
         (["AS KS 1H", "--top", "9S"], "'1H' is not a card"),
         (["AS KS 4H", "--top", "9S", "--model", "missing.json"], "cannot read missing.json"),
-        (["--stream", "--top", "9S"], "takes only --rule and --model"),
+        (["--stream", "--top", "9S"], "takes only --rule, --model"),
     ],
 )
 def test_bad_input(cli, arguments, message):

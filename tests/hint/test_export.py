@@ -2,6 +2,7 @@ import copy
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 
@@ -12,18 +13,23 @@ from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK
 from scatlab.game.public import ACTIONS
 from scatlab.game.records import read_position
+from scatlab.hint.export.bundle import bundle
 from scatlab.hint.net.model import load_model
 from scatlab.registry import make_agent
+from tests.support.phrases import BAD_PHRASES, NO_LATIN
 from tests.support.playing import _splitmix
 from tests.support.positions import EXAMPLE, all_positions, confused_model
 
-# Each line asks with a position, and perhaps a level and the number that `random` is to give.
+# Each question has a position, and perhaps phrases, or a level and the number that `random` is to give.
 DRIVER = """
 import { readFileSync } from "node:fs";
-import { HintError, hint } from "./hint.mjs";
-const answers = JSON.parse(readFileSync(0, "utf8")).map(({ position, level, roll }) => {
+import * as module from "./hint.mjs";
+import { runInThisContext } from "node:vm";
+runInThisContext(readFileSync(new URL("hint.js", import.meta.url), "latin1"));
+const { HintError, hint } = process.argv[2] === "hint.js" ? globalThis.scatlab : module;
+const answers = JSON.parse(readFileSync(0, "utf8")).map(({ position, level, roll, phrases }) => {
   try {
-    return level ? hint(position, { level, random: () => roll }) : hint(position);
+    return level || phrases ? hint(position, { level, phrases, random: () => roll }) : hint(position);
   } catch (error) {
     if (error instanceof HintError) return { error: error.message };
     throw error;
@@ -38,11 +44,11 @@ def node(tmp_path_factory):
     if not shutil.which("node"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Node is not on PATH")
 
-    def ask(questions, hint=None):
+    def ask(questions, hint=None, through="hint.mjs"):
         folder = (hint or Hint()).export(tmp_path_factory.mktemp("export")).parent
         (folder / "driver.mjs").write_text(DRIVER)
         done = subprocess.run(
-            ["node", folder / "driver.mjs"], input=json.dumps(questions).encode(), capture_output=True
+            ["node", folder / "driver.mjs", through], input=json.dumps(questions).encode(), capture_output=True
         )
         assert done.returncode == 0, done.stderr.decode()
         return json.loads(done.stdout)
@@ -57,28 +63,47 @@ def python_answer(hint, position):
         return {"error": str(error)}
 
 
-def assert_same(answer, expected):
-    """The arithmetic is ported bit for bit, so not even near-ties may differ."""
-    assert answer | {"options": None} == expected | {"options": None}
-    assert answer["options"] == [
-        each | {"value": pytest.approx(each["value"], abs=0.001)} for each in expected["options"]
-    ]
-
-
-def test_node_answers_as_python_does(node):
+def test_node_answers_exactly_as_python_does(node):
     positions = all_positions()
     hint = Hint()
     assert len(positions) >= 10_000
     assert sum(bool(read_position(position).reshuffled) for position in positions[-750:]) > 100
     for position, answer in zip(positions, node([{"position": each} for each in positions]), strict=True):
-        assert_same(answer, hint.advise(position))
+        assert answer == hint.advise(position)
 
 
 def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
     positions = all_positions()[::7]
     hint = Hint(confused_model())
     for position, answer in zip(positions, node([{"position": each} for each in positions], hint), strict=True):
-        assert_same(answer, hint.advise(position))
+        assert answer == hint.advise(position)
+
+
+def test_the_classic_script_answers_the_same_in_any_language(node):
+    """The odd moves of the confused model need the rarest phrases."""
+    positions = all_positions()[::23]
+    hint = Hint(confused_model(), phrases=NO_LATIN)
+    answers = node([{"position": each, "phrases": NO_LATIN} for each in positions], hint, through="hint.js")
+    assert answers == [hint.advise(position) for position in positions]
+
+
+def test_node_names_a_bad_phrase(node):
+    answers = node([{"position": EXAMPLE, "phrases": phrases} for phrases, _ in BAD_PHRASES], through="hint.js")
+    for answer, (_, message) in zip(answers, BAD_PHRASES, strict=True):
+        assert message in answer["error"]
+
+
+def test_a_near_miss_is_translated_too(node):
+    questions = [
+        {"position": each, "level": "easy", "roll": 0.99, "phrases": NO_LATIN} for each in all_positions()[:99]
+    ]
+    misses = [answer["reason"] for answer in node(questions) if answer["facts"]["sentences"] == ["near_miss"]]
+    assert misses and not re.search("[A-Za-z]", "".join(misses))
+
+
+def test_the_bundler_refuses_what_it_does_not_know():
+    with pytest.raises(ValueError, match=r"main\.mjs has a statement that cannot be bundled: export default 1;"):
+        bundle({"main.mjs": "export default 1;\n"}, "main.mjs", "name")
 
 
 @pytest.mark.parametrize("level", ["easy", "medium", "hard"])
@@ -175,6 +200,7 @@ def test_export_replaces_nothing_unasked(cli, tmp_path):
     shipped = (tmp_path / "web/hint/model.mjs").read_text()
     refused = cli("hint", "--model", "own.json", "export", "web")
     assert refused.exit_code == 2 and "model.mjs already exists" in refused.stderr
+    assert Hint(phrases="web/phrases.en.json").advise(EXAMPLE) == Hint().advise(EXAMPLE)
     assert (tmp_path / "web/hint/model.mjs").read_text() == shipped
     assert cli("hint", "export", "web", "--model", "own.json", "--overwrite").exit_code == 0
     assert (tmp_path / "web/hint/model.mjs").read_text() != shipped

@@ -1,60 +1,82 @@
-"""Every claim of a reason is read back from its words, and checked against the position by plain counting."""
+"""Every sentence of a reason is checked against the position, by plain counting."""
 
 import random
-import re
 from itertools import combinations
 
 from scatlab import Hint
 from scatlab.game.cards import DECK, parse_card, score
 from scatlab.game.records import read_position
-from scatlab.hint.advice.phrases import PHRASES
-from scatlab.hint.advice.reasons import Option, explain
-from scatlab.hint.net.judge import Judge
-from scatlab.hint.net.model import load_model
+from scatlab.hint.advice.phrases import ENGLISH, SENTENCES
+from scatlab.hint.advice.reasons import Option, find_facts
+from scatlab.hint.advice.wording import word_reason
 from tests.support.positions import all_positions
 
-CARD = r"(\w+[♣♦♥♠])"
-NUMBER = r"(\d+(?:\.5)?)"
-OUTS = r"(none|\d+) of the (\d+) cards you might draw"
-ODDS = r"(nearly every time|about \d+ times in \d+|1 time in 10 or less)"
+CARD_FACTS = ("card", "throw", "other", "taken", "refused")
+ODDS = {"nearly_always": (0.975, 1), "in_twenty": (0.925, 0.975), "seldom": (0, 0.15)}
+PASSES_UP_POINTS = {"stock_over_take", "take_loss", "throw_less", "passes_take", "passes_throw"}
 
 
-class Facts:
-    """Worked out from the position's JSON, with none of the code that words a reason."""
+class Said:
+    """The facts of an answer, as attributes."""
 
-    def __init__(self, data, answer, safety):
-        self.answer = answer
-        self.move = answer["move"]
+    def __init__(self, facts):
+        for name, value in facts.items():
+            setattr(self, name, parse_card(value) if name in CARD_FACTS else value)
+
+
+class Truth:
+    """Worked out from the position's JSON, with none of the code that finds the facts."""
+
+    def __init__(self, data, options, safety):
+        position = read_position(data)
+        self.rules = position.rules
+        self.lives = position.lives
+        self.options = options
+        self.moves = [option.move for option in options]
+        self.action = options[0].action
         self.safety = safety
-        self.rules = read_position(data).rules
         self.seat = data["seat"]
-        self.lives = read_position(data).lives
         self.order = [seat for seat in [*range(self.seat, len(self.lives)), *range(self.seat)] if self.lives[seat]]
+        self.turns = len(data["turns"])
         self.own_turns = sum(turn["seat"] == self.seat for turn in data["turns"])
         self.knocker = next((turn["seat"] for turn in data["turns"] if turn["action"] == "knock"), None)
+        self.next_moves = self.order[1] != self.knocker
+        self.moves_again = self.knocker is None and self.turns + len(self.order) < self.rules.turn_limit
         self.hand = [parse_card(card) for card in data["hand"]]
+        top = self.follow(data)
+        self.fourth = parse_card(data["drawn"]["card"]) if "drawn" in data else top
+        self.stock -= {*self.hand, self.fourth}
+        self.shown = self.taken[self.seat] | ({top} & {self.fourth})
+        self.now = self.score(self.hand)
+        self.with_fourth = self.best(self.hand, self.fourth)
+        self.thrown = self.fourth if options[0].throw is None else options[0].throw
+        self.kept = self.without(self.thrown)
+        self.after = self.score(self.kept)
+        self.throws = [option.throw for option in options] if "drawn" in data else self.hand
+
+    def follow(self, data):
+        """Returns the top discard."""
         pile = [parse_card(data["upcard"])]
-        self.stock = set(DECK) - set(pile)
         size = 51 - 3 * len(self.order)
-        self.taken = {s: set() for s in self.order}
+        self.stock = set(DECK) - set(pile)
+        self.taken = {seat: set() for seat in self.order}
+        self.refused = {seat: set() for seat in self.order}
         for turn in (turn for turn in data["turns"] if "throw" in turn):
+            seat = turn["seat"]
             if turn["action"] == "take":
-                self.taken[turn["seat"]].add(pile.pop())
+                self.taken[seat].add(pile.pop())
+            else:
+                self.refused[seat].add(pile[-1])
+                size -= 1
             pile.append(parse_card(turn["throw"]))
-            self.taken[turn["seat"]].discard(pile[-1])
+            self.taken[seat].discard(pile[-1])
+            self.refused[seat].add(pile[-1])
             self.stock.discard(pile[-1])
-            if not (size := size - (turn["action"] == "stock")):
+            if not size:
                 self.stock = set(pile[:-1])
                 size = len(pile) - 1
                 pile = pile[-1:]
-        self.fourth = parse_card(data["drawn"]["card"]) if "drawn" in data else pile[-1]
-        self.stock -= {*self.hand, self.fourth}
-        self.now, self.with_fourth = self.score(self.hand), self.best(self.hand, self.fourth)
-        thrown = re.match(rf"(?:Throw|Take the \S+ and throw) the {CARD}", answer["reason"])
-        self.thrown = parse_card(thrown[1]) if thrown else self.fourth
-        self.kept = self.without(self.thrown)
-        self.after = self.score(self.kept)
-        self.throws = [parse_card(each["move"][6:]) for each in answer["options"] if each["move"].startswith("throw")]
+        return pile[-1]
 
     def score(self, cards):
         return score(cards, self.rules.trips)
@@ -65,204 +87,225 @@ class Facts:
     def best(self, hand, card):
         return max(self.score((*pair, card)) for pair in combinations(hand, 2))
 
-    def outs(self, count, unseen, hand, wanted):
-        return (count, unseen) == (sum(wanted(self.best(hand, card)) for card in self.stock), len(self.stock))
+    def count_over(self, hand, points):
+        return sum(self.best(hand, card) > points for card in self.stock)
 
-    def improving(self, count, unseen):
-        return self.outs(count, unseen, self.hand, lambda points: points > self.now)
+    def improving(self):
+        return self.count_over(self.hand, self.now)
+
+    def is_trips(self, cards):
+        return self.rules.trips and len({card.rank for card in cards}) == 1
 
     def next_wants(self, card, taken):
         goes_with = card.suit == taken.suit or card.rank == taken.rank
-        return self.order[1] != self.knocker and taken in self.taken[self.order[1]] and goes_with
+        return self.next_moves and taken in self.taken[self.order[1]] and goes_with
 
-    def odds(self, words):
-        low, high = {"nearly every time": (0.975, 1), "1 time in 10 or less": (0, 0.15)}.get(words, (None, None))
-        if low is None:
-            times, out_of = map(int, re.findall(r"\d+", words))
-            low = (times - 0.5) / out_of
-            high = (times + 0.5) / out_of
-        return low <= self.safety <= high
+    def is_greedy_take(self, throw):
+        return self.score(self.without(throw)) == self.with_fourth > self.now
 
-    def runner_up(self, words):
-        best, second = self.answer["options"][:2]
-        names = {"stock": "drawing from the stock", "knock": "knocking", "pat": "standing pat"}
-        names |= {"take": f"taking the {self.fourth.symbol}"}
-        names |= {f"throw {card}": f"throwing the {card.symbol}" for card in self.throws}
-        return words == names[second["move"]] and best["value"] - second["value"] <= 0.0045
+    def is_most(self, throw, points):
+        return self.score(self.without(throw)) == points == max(self.score(self.without(card)) for card in self.throws)
+
+    def keeps_higher(self, card):
+        return card in self.kept and card.value > self.thrown.value
+
+    def plays_for_31(self, said):
+        can_draw = self.action == "stock" or self.moves_again
+        return can_draw and said.outs_31 == self.count_over(self.kept, 30.5) > 0
+
+    def plays_for_target(self, said):
+        others = [self.without(card) for card in (*self.hand, self.fourth) if card != self.thrown]
+        other_counts = [self.count_over(hand, said.target - 0.5) for hand in others if self.score(hand) >= self.after]
+        is_ahead = said.target_outs == self.count_over(self.kept, said.target - 0.5) > said.other_outs
+        return self.moves_again and said.target > self.after and is_ahead and said.other_outs in other_counts
+
+    def cards_to_trips(self):
+        return sum(any(self.is_trips((*pair, card)) for pair in combinations(self.kept, 2)) for card in self.stock)
+
+    def waits(self):
+        return "knock" in self.moves[1:]
+
+    def rivals(self):
+        return self.order[1:]
+
+    def check_shared_facts(self, said):
+        """These mean the same in every sentence."""
+        assert (said.move, said.score) == (self.moves[0], self.now)
+        assert said.card == (self.thrown if self.action == "throw" else self.fourth)
+        assert getattr(said, "throw", self.thrown) == self.thrown
+        assert getattr(said, "after", self.after) == self.after
+        assert getattr(said, "unseen", len(self.stock)) == len(self.stock)
+        assert getattr(said, "penalty", self.rules.knock_penalty) == self.rules.knock_penalty
+        if hasattr(said, "outs"):
+            assert said.outs == self.improving()
+        if hasattr(said, "odds"):
+            low, high = ODDS.get(said.odds) or ((said.times - 0.55) / 10, (said.times + 0.5) / 10)
+            assert low <= self.safety <= high and abs(said.knock_safety - self.safety) <= 0.005
+        if hasattr(said, "prize"):
+            knocker_pays_more = self.knocker is not None and self.rules.knock_penalty > 1
+            prizes = {"knocker_pays": "knocker_pays" if knocker_pays_more else "others"}
+            assert said.prize == prizes.get(self.rules.thirty_one, self.rules.thirty_one)
 
 
-# Each claim, and its check. They are struck from the reason in this order, and nothing may be left.
-CLAIMS = {
-    r"It is a close call: (.*) is about as good": lambda f, words: f.runner_up(words),
-    r"Someone has knocked, so this is your last turn": lambda f: f.knocker is not None,
-    r"The house rules do not let you knock yet": lambda f: (
-        f.now < f.rules.min_knock or not (f.rules.first_round_knock or f.own_turns)
+# For each sentence, what makes it true.
+CHECKS = {
+    "knock": lambda t, s: t.action == "knock",
+    "knock_early": lambda t, s: t.action == "knock" and t.own_turns < 2,
+    "pat": lambda t, s: t.action == "pat",
+    "stock": lambda t, s: t.action == "stock" and t.with_fourth <= t.now and s.outs > 0,
+    "stock_stuck": lambda t, s: t.action == "stock" and t.with_fourth <= t.now and t.improving() == 0,
+    "stock_over_take": lambda t, s: t.action == "stock" and t.now < s.other_score == t.with_fourth,
+    "take_31": lambda t, s: t.action == "take" and t.after == 31,
+    "take_trips": lambda t, s: t.action == "take" and t.after > t.now and t.is_trips(t.kept),
+    "take_gain": lambda t, s: t.action == "take" and t.after > t.now,
+    "take_level": lambda t, s: t.action == "take" and t.after == t.now,
+    "take_loss": lambda t, s: t.action == "take" and t.after < t.now,
+    "take_back": lambda t, s: t.action == "take" and t.thrown == t.fourth,
+    "throw_31": lambda t, s: t.action == "throw" and t.after == 31,
+    "throw_trips": lambda t, s: t.action == "throw" and t.after > t.now and t.is_trips(t.kept),
+    "throw_gain": lambda t, s: t.action == "throw" and t.after > t.now and t.is_most(t.thrown, t.after),
+    "throw_level": lambda t, s: t.action == "throw" and t.is_most(t.thrown, t.now),
+    "throw_back": lambda t, s: t.action == "throw" and t.thrown == t.fourth and t.with_fourth <= t.now,
+    "throw_forced": lambda t, s: t.fourth not in t.throws and t.is_most(t.thrown, t.after),
+    "throw_less": lambda t, s: t.action == "throw" and t.after < s.other_score and t.is_most(s.other, s.other_score),
+    "passes_take": lambda t, s: t.now < s.other_score == t.with_fourth,
+    "passes_throw": lambda t, s: t.after < s.other_score and t.is_most(s.other, s.other_score),
+    "for_31": lambda t, s: t.plays_for_31(s),
+    "for_more": lambda t, s: s.better_outs == t.count_over(t.hand, s.other_score) > 0,
+    "for_trips": lambda t, s: t.moves_again and s.target_outs == t.cards_to_trips() > 0,
+    "for_target": lambda t, s: t.plays_for_target(s),
+    "builds": lambda t, s: t.moves_again and t.keeps_higher(s.other),
+    "wins_ties": lambda t, s: t.rules.tie_break == "high_card" and s.other in t.kept and s.other.rank > t.thrown.rank,
+    "starves": lambda t, s: s.other in t.kept and t.next_wants(s.other, s.taken),
+    "holds_back": lambda t, s: t.next_moves and t.keeps_higher(s.other),
+    "unwanted": lambda t, s: t.next_moves and s.refused in t.refused[t.order[1]] and s.refused.suit == t.thrown.suit,
+    "contested": lambda t, s: s.taken.suit == t.thrown.suit and any(s.taken in t.taken[seat] for seat in t.rivals()),
+    "hides_card": lambda t, s: t.moves_again and t.thrown in t.shown,
+    "looks_strong": lambda t, s: t.moves_again and any(card.suit == t.thrown.suit for card in t.shown & {*t.kept}),
+    "hides_suit": lambda t, s: t.moves_again and any(card.suit == t.thrown.suit for card in t.kept),
+    "feints": lambda t, s: (
+        t.action == "take" and t.moves_again and sum(c.value for c in t.kept if c.suit == t.fourth.suit) <= t.after
     ),
-    rf"Take the {CARD}(?: and throw the \S+)?:": lambda f, card: f.move == "take" and card == f.fourth,
-    rf"Throw the {CARD}:": lambda f, card: f.move == f"throw {card}",
-    r"Draw from the stock:": lambda f: f.move == "stock",
-    rf"Stand pat on {NUMBER}:": lambda f, now: f.move == "pat" and now == f.now,
-    r" this early": lambda f: f.own_turns < 2,
-    rf"Knock: {NUMBER} is safe {ODDS}": lambda f, now, odds: f.move == "knock" and now == f.now and f.odds(odds),
-    rf"A knock(?: on {NUMBER})? would be safe {ODDS}": lambda f, now, odds: now in (None, f.now) and f.odds(odds),
-    r"which is too risky|the Hint rates playing on higher": lambda f: (
-        "knock" in [option["move"] for option in f.answer["options"][1:]]
-    ),
-    rf"a rival who knocks and fails loses {NUMBER} lives": lambda f, lives: lives == f.rules.knock_penalty > 1,
-    r"on your last life": lambda f: f.lives[f.seat] == 1,
-    r"when a failed knock can put you out": lambda f: f.lives[f.seat] <= f.rules.knock_penalty,
-    r"it gives you 31, so everyone else loses a life": lambda f: f.with_fourth == 31,
-    r"that gives you 31, so everyone else loses a life": lambda f: f.after == 31,
-    rf"that raises your score from {NUMBER} to {NUMBER}": lambda f, now, after: f.now == now < after == f.after,
-    rf"your score drops from {NUMBER} to {NUMBER}": lambda f, now, after: f.now == now > after == f.after,
-    rf"your score stays {NUMBER}": lambda f, now: f.now == now == f.after,
-    rf"it would not raise your {NUMBER}": lambda f, now: f.thrown == f.fourth and f.with_fourth <= now == f.now,
-    rf"you must give up a card, and no throw leaves more than {NUMBER}": lambda f, after: (
-        f.fourth not in f.throws and f.with_fourth == after == f.after
-    ),
-    rf"that leaves you {NUMBER} when you could have {NUMBER}": lambda f, after, most: (
-        f.after == after < most == max(f.score(f.without(card)) for card in f.throws)
-    ),
-    r"with three of a kind": lambda f: len({card.rank for card in f.kept}) == 1 and f.after >= 30,
-    rf"the {CARD} would not raise your {NUMBER}, but {OUTS} would": lambda f, card, now, count, unseen: (
-        card == f.fourth and f.with_fourth <= now == f.now and count > 0 and f.improving(count, unseen)
-    ),
-    rf"neither the {CARD} nor any card you might draw would raise your {NUMBER}": lambda f, card, now: (
-        card == f.fourth and f.with_fourth <= now == f.now and f.improving(0, len(f.stock))
-    ),
-    rf"the {CARD} would take you from {NUMBER} to {NUMBER}": lambda f, card, now, after: (
-        card == f.fourth and f.now == now < after == f.with_fourth
-    ),
-    rf"taking the {CARD} would make it {NUMBER}, but gives the others time to catch up": lambda f, card, after: (
-        card == f.fourth and f.now < after == f.with_fourth
-    ),
-    rf"{OUTS} would do better": lambda f, *outs: f.outs(*outs, f.hand, lambda points: points > f.with_fourth),
-    rf"(?:only )?{OUTS} would improve it": lambda f, *outs: f.improving(*outs),
-    rf"31 costs everyone else a life, and {OUTS} would make it": lambda f, *outs: f.outs(
-        *outs, f.hand, {31}.__contains__
-    ),
-    rf"{OUTS} would then give you 31": lambda f, *outs: f.knocker is None and f.outs(*outs, f.kept, {31}.__contains__),
-    rf"{OUTS} would then bring you to {NUMBER} or more": lambda f, count, unseen, goal: (
-        f.knocker is None and goal > f.after and f.outs(count, unseen, f.kept, lambda points: points >= goal)
-    ),
-    rf"you keep a pair, so {OUTS} would give you three of a kind": lambda f, count, unseen: (
-        (f.rules.trips and f.knocker is None and unseen == len(f.stock))
-        and count == sum(a.rank == b.rank == card.rank for card in f.stock for a, b in combinations(f.kept, 2))
-    ),
-    rf"you keep the {CARD} from the next player, who took the {CARD}": lambda f, card, taken: (
-        card in f.kept and f.next_wants(card, taken)
-    ),
-    rf"you would then throw the {CARD} to the next player, who took the {CARD}": lambda f, card, taken: (
-        f.score(f.without(card)) == f.with_fourth and f.next_wants(card, taken)
-    ),
-    rf"the next player does not get the higher {CARD}": lambda f, card: (
-        card in f.kept and card.value > f.thrown.value and f.order[1] != f.knocker
-    ),
-    rf"you keep the higher {CARD} to build on": lambda f, card: (
-        card in f.kept and card.value > f.thrown.value and f.knocker is None
-    ),
-    rf"the Hint rates this above throwing the {CARD}": lambda f, card: (
-        card in f.throws[1:] and f.score(f.without(card)) == f.after
-    ),
-    r"after a draw you would have to give up a card": lambda f: f.rules.throw_back == "none",
-    r"a take shows what you collect|everyone would see what you collect": lambda f: f.knocker is None,
-    r"the Hint rates a draw higher|the Hint still rates this highest": lambda f: f.move != "knock",
+    "take_feeds": lambda t, s: t.is_greedy_take(s.other) and t.next_wants(s.other, s.taken),
+    "take_hands_on": lambda t, s: t.is_greedy_take(s.other) and t.next_moves,
+    "take_shows": lambda t, s: t.action != "take" and t.moves_again,
+    "no_time": lambda t, s: t.action == "knock" and t.moves_again and t.now < s.other_score == t.with_fourth < 31,
+    "shows_at_once": lambda t, s: t.action == "knock" and t.rules.first_knock == "shows" and t.turns == 0,
+    "few_outs": lambda t, s: 0 < s.outs <= len(t.stock) / 4,
+    "no_outs": lambda t, s: t.improving() == 0,
+    "draw_breaks": lambda t, s: t.action != "stock" and t.rules.throw_back == "none",
+    "no_new_card": lambda t, s: t.action != "stock" and t.next_moves,
+    "last_turn": lambda t, s: t.knocker is not None,
+    "no_knock_yet": lambda t, s: t.now < t.rules.min_knock or not (t.rules.first_round_knock or t.own_turns),
+    "wait_risky": lambda t, s: t.waits() and t.safety < 0.85,
+    "wait_last_life": lambda t, s: t.waits() and t.lives[t.seat] == 1,
+    "wait_or_out": lambda t, s: t.waits() and t.lives[t.seat] <= t.rules.knock_penalty,
+    "wait_for_31": lambda t, s: t.waits() and t.plays_for_31(s),
+    "wait_to_trap": lambda t, s: t.waits() and 1 < s.penalty <= max(t.lives[seat] for seat in t.rivals()),
+    "wait_for_more": lambda t, s: t.waits() and t.action == "stock" and t.improving() > 0,
+    "close_call": lambda t, s: s.runner_up == t.moves[1] and t.options[0].value - t.options[1].value <= 0.0045,
 }
-COMPILED = {re.compile(pattern): check for pattern, check in CLAIMS.items()}
 
 
-def value_of(word):
-    if word is None or " " in word or word == "knocking":
-        return word
-    return parse_card(word) if word[-1] in "♣♦♥♠" else 0 if word == "none" else float(word)
+def checked_sentences(data, options, safety):
+    facts = find_facts(read_position(data), options, safety)
+    reason = word_reason(facts, ENGLISH)
+    truth = Truth(data, options, safety)
+    said = Said(facts)
+    truth.check_shared_facts(said)
+    for name in said.sentences:
+        assert CHECKS[name](truth, said), (name, reason, data)
+    if truth.after < max(truth.score(truth.without(card)) for card in truth.throws) > truth.now:
+        assert {*said.sentences} & {*PASSES_UP_POINTS, "no_time"}, (reason, data)
+    return said.sentences
 
 
-def checked_claims(data, answer, safety):
-    facts = Facts(data, answer, safety)
-    left = answer["reason"]
-    met = set()
-    for pattern, check in COMPILED.items():
-        if claim := pattern.search(left):
-            assert check(facts, *map(value_of, claim.groups())), (claim[0], answer["reason"], data)
-            met.add(pattern.pattern)
-            left = left.replace(claim[0], "", 1)
-    assert set(re.findall(r"\w+", left)) <= {"and", "but"}, answer["reason"]
-    return met
+def purpose_is_missing(sentences):
+    """Whether the reason ends on the points that it passes up, but for words on knocking or on the runner-up."""
+    asides = ("wait_", "last_turn", "no_knock_yet", "close_call", "shows_at_once")
+    return [name for name in sentences if not name.startswith(asides)][-1] in PASSES_UP_POINTS
 
 
-def test_every_claim_of_the_shipped_hint_is_true():
+def test_the_shipped_hint_says_only_what_is_true_and_what_it_passes_up_points_for():
     hint = Hint()
-    judge = Judge(load_model())
+    passing = []
     for data in all_positions()[::3]:
-        assert checked_claims(data, hint.advise(data), judge(read_position(data)).knock_safety)
+        sentences = checked_sentences(data, *hint.rank(read_position(data)))
+        if PASSES_UP_POINTS & {*sentences} and "rules" not in data:
+            passing.append(sentences)
+    assert len(passing) > 100
+    assert sum(map(purpose_is_missing, passing)) <= len(passing) / 100
 
 
-def test_every_claim_is_true_whatever_move_a_model_prefers():
+def test_every_sentence_is_true_whatever_move_a_model_prefers():
     chance = random.Random(1)
     met = set()
     for data in all_positions():
         position = read_position(data)
-        safety = chance.random()
-        moves = [("throw", card) for card in position.throws()] or [
-            (action, chance.choice(position.hand) if action == "take" else None) for action in position.actions()
-        ]
+        takes = [*position.hand, position.pile[-1]] if position.rules.throw_back == "any" else position.hand
+        moves = [("throw", card) for card in position.throws()]
+        moves = moves or [(action, chance.choice(takes) if action == "take" else None) for action in position.actions()]
         options = sorted((Option(chance.uniform(0.3, 0.33), *move) for move in moves), reverse=True)
-        written = [
-            {"move": f"throw {card}" if action == "throw" else action, "value": value}
-            for value, action, card in options
-        ]
-        answer = {"move": written[0]["move"], "reason": explain(position, options, safety), "options": written}
-        met |= checked_claims(data, answer, safety)
+        met.update(checked_sentences(data, options, chance.random()))
+    assert CHECKS.keys() == SENTENCES.keys() - {"near_miss"}
     # These need a rare position, and which ones come up depends on the shipped model's play.
-    assert all("you would then throw" in pattern or "neither" in pattern for pattern in CLAIMS.keys() - met)
+    assert CHECKS.keys() - met <= {"stock_stuck", "take_hands_on", "take_trips", "take_31"}
 
 
-def reason(hand, *ranking, safety=0.9, **said):
+def reason(hand, *ranking, safety=0.9, gap=0.1, **said):
     """The reason that would be given if the Hint ranked the moves so: "stock", "throw 4H", "take 4H"."""
     position = read_position(Hint().ask(hand, **said)["position"])
     moves = [(words[0], *map(parse_card, words[1:])) for words in map(str.split, ranking)]
-    return explain(position, [Option(0.5 - 0.1 * rank, *move) for rank, move in enumerate(moves)], safety)
+    options = [Option(0.5 - gap * rank, *move) for rank, move in enumerate(moves)]
+    return word_reason(find_facts(position, options, safety), ENGLISH)
 
 
 def test_the_plain_moves():
     assert reason("AS 9S 4S", "knock", "stock", top="2D") == "Knock: 24 this early is safe about 9 times in 10."
-    assert reason("AS KS 4H", "take 4H", "stock", top="QS") == (
-        "Take the Q♠: it gives you 31, so everyone else loses a life."
+    assert reason("7S 7D 4H", "take 4H", "stock", top="7C", rules={"trips": 30.5}) == (
+        "Take the 7♣ and throw the 4♥: three of a kind raises your score from 7 to 30.5."
     )
+
+
+def test_what_a_31_costs_follows_the_house_rule():
+    def prize(rule):
+        return reason("AS KS 4H", "take 4H", "stock", top="QS", knocked=True, rules={"thirty_one": rule})
+
+    assert prize("others") == "Take the Q♠: it gives you 31, so everyone else loses a life."
+    assert prize("knocker_pays").endswith("so the knocker loses 2 lives, and anyone else loses one.")
+    assert prize("lowest").endswith("so the lowest of the other hands loses a life.")
 
 
 def test_a_throw_that_gives_up_points_names_the_player_that_it_starves():
     assert reason("AS 2S KD", "throw 2S", "throw KD", "throw 8S", drawn="8S", next_took="9D") == (
-        "Throw the 2♠: that leaves you 19 when you could have 21, but you keep the K♦ from the next player, "
-        "who took the 9♦."
+        "Throw the 2♠, although that leaves you 19 when you could have 21. "
+        "That keeps the K♦ from the next player, who took the 9♦."
     )
 
 
-def test_a_throw_that_no_fact_favours_says_that_it_is_the_hints_judgement():
-    assert reason("3S 4H 6C", "throw 4H", "throw 3S", "throw 2D", drawn="2D", knocked=True) == (
-        "Throw the 4♥: your score stays 6, and the Hint rates this above throwing the 3♠."
-    )
+def test_a_level_throw_that_no_fact_favours_makes_up_no_reason():
+    assert reason("3S 4H 6C", "throw 4H", "throw 2D", drawn="2D", knocked=True) == "Throw the 4♥: your score stays 6."
 
 
 def test_passing_up_a_small_gain_counts_the_better_cards():
     # Nine clubs from the five up and eight diamonds from the six up.
     assert reason("TC 9D 2H", "stock", "take 2H", top="4C") == (
-        "Draw from the stock: the 4♣ would take you from 10 to 14, "
-        "but 17 of the 48 cards you might draw would do better."
+        "Draw from the stock, although the 4♣ would take you from 10 to 14. "
+        "You are playing for more: 17 of the 48 cards you might draw would beat 14."
+    )
+    assert "You are playing for 31: 3 of the 48 cards you might draw would make it, and then everyone else" in reason(
+        "AC KC 2H", "stock", "take 2H", top="4C"
     )
 
 
-def test_not_knocking_on_a_good_score_gives_the_risk():
+def test_not_knocking_on_a_good_score_gives_the_risk_or_the_prize():
     assert reason("AS 9S 5S", "stock", "knock", top="2D", lives=1, safety=0.62).endswith(
         "A knock on 25 would be safe about 6 times in 10, which is too risky on your last life."
     )
-    assert reason("AS KS 5S", "stock", "knock", top="2D").endswith(
-        "but 31 costs everyone else a life, and 3 of the 48 cards you might draw would make it."
-    )
+    assert "but you are playing for 31: 3 of the 48 cards" in reason("AS KS 5S", "stock", "knock", top="2D")
 
 
 def test_a_close_call_says_so():
-    position = read_position(Hint().ask("AS 9S 4S", top="2D")["position"])
-    close = PHRASES["close"].format(move="drawing from the stock")
-    assert explain(position, [Option(0.3, "knock"), Option(0.2995, "stock")], 0.9).endswith(close)
-    assert close not in explain(position, [Option(0.3, "knock"), Option(0.29, "stock")], 0.9)
+    close = "It is a close call: drawing from the stock is about as good."
+    assert reason("AS 9S 4S", "knock", "stock", top="2D", gap=0.001).endswith(close)
+    assert close not in reason("AS 9S 4S", "knock", "stock", top="2D", gap=0.01)

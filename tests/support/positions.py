@@ -22,10 +22,11 @@ EXAMPLE = {
 }
 STRONG_TABLES = [(["hint"] * seats, {}) for seats in range(2, 10)]
 ODD_TABLES = [
-    (["hint", "tips", "random", "opponent-aware"], {"bus": True}),
-    (["hint", "random", "tips"], {"pat": True, "throw_back": "any", "lives": 1}),
+    (["hint", "tips", "random", "opponent-aware"], {"bus": True, "thirty_one": "knocker_pays"}),
+    (["hint", "random", "tips"], {"pat": True, "throw_back": "any", "lives": 1, "tie_break": "high_card"}),
     (["hint", "suit-commit", "random", "hint"], {"pat": True, "throw_back": "none", "trips": 30.5, "lives": 8}),
     (["hint", "tips", "threshold"], {"trips": "none", "min_knock": 26, "first_round_knock": False, "turn_limit": 20}),
+    (["hint", "tips", "hint"], {"first_knock": "shows", "thirty_one": "lowest"}),
     (["hint", *["threshold:knock=31"] * 8], {"min_knock": 30, "empty_stock": "showdown", "knock_penalty": 3}),
     (["hint", *["random"] * 8], {"min_knock": 30, "turn_limit": 90}),  # long hands, through rebuilt stocks
 ]

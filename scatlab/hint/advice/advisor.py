@@ -3,72 +3,87 @@
 import threading
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
-from scatlab.game.cards import DECK, Card
+from scatlab.files import PathLike
+from scatlab.game.cards import Card
 from scatlab.game.position import Position
 from scatlab.game.records import read_position, write_position
-from scatlab.hint.advice.reasons import Option, explain
+from scatlab.game.rules import Rules
+from scatlab.hint.advice.phrases import Phrases, load_phrases
+from scatlab.hint.advice.reasons import Option, find_facts
 from scatlab.hint.advice.situations import Situation, assume
+from scatlab.hint.advice.wording import word_note, word_reason
 from scatlab.hint.net.judge import Judge, Judgement
 from scatlab.hint.net.model import Model, ModelLike, load_model
 
-_THROW_NAMES = [f"throw {card}" for card in DECK]
-_by_value = itemgetter(0)
+_by_value = attrgetter("value")
 
 
 def _options(position: Position, judgement: Judgement) -> list[Option]:
     """Every legal move, best first."""
+    action = "throw" if position.drawn else "take"
     fourth = position.drawn.card if position.drawn else position.pile[-1]
     valued = zip(judgement.throws, (*position.hand, fourth), strict=True)
-    throws = [(value, card) for value, card in valued if value is not None]
+    throws = [Option(value, action, card) for value, card in valued if value is not None]
     if position.drawn:
-        return sorted((Option(value, "throw", card) for value, card in throws), key=_by_value, reverse=True)
+        return sorted(throws, key=_by_value, reverse=True)
     values = {"stock": judgement.stock, "knock": judgement.knock}
     if not position.why_not_action("pat", position.score):
         values["pat"] = judgement.throws[-1]
         if position.why_not_throw_back("take"):
             throws.pop()
     options = [Option(value, action) for action, value in values.items() if value is not None]
-    value, throw = max(throws, key=_by_value)
-    # Last, so that standing pat comes before a take that is only thrown back.
-    options.append(Option(value, "take", throw))
+    # The take goes last, so that standing pat comes before a take that is only thrown back.
+    options.append(max(throws, key=_by_value))
     return sorted(options, key=_by_value, reverse=True)
 
 
-def _written(option: Option) -> dict[str, Any]:
-    value, action, throw = option
-    move = _THROW_NAMES[throw] if throw is not None and action == "throw" else action
-    return {"move": move, "value": int(min(max(value, 0.0), 1.0) * 10_000 + 0.5) / 10_000}
+def written_chance(value: float) -> float:
+    """Between 0 and 1, to four places. Halves round up, as they do in JavaScript."""
+    chance = min(max(value, 0.0), 1.0)
+    return int(chance * 10_000 + 0.5) / 10_000
 
 
 class Advisor:
-    """The Hint's advice. `model` is a file from `scatlab calibrate`; without one, the shipped model gives it.
+    """`scatlab.Hint` without its `export`. One advisor can serve several threads."""
 
-    One of these can serve several threads.
-    """
-
-    def __init__(self, model: ModelLike | Model = None) -> None:
+    def __init__(self, model: ModelLike | Model = None, *, phrases: Phrases | PathLike | None = None) -> None:
         self.model = model if isinstance(model, Model) else load_model(model)
+        self._phrases = load_phrases(phrases)
         self._judge = Judge(self.model)
         self._lock = threading.Lock()
-        self._caveat = lru_cache(64)(self.model.caveat)
+        self.note = lru_cache(64)(self._note)
+
+    def _note(self, rules: Rules, players: int) -> str | None:
+        """Says so if the model was not calibrated for this table. Every model is calibrated for the bus."""
+        own = self.model.rules.as_dict()
+        others = {key: value for key, value in rules.as_dict().items() if key != "bus" and value != own[key]}
+        return word_note(others, players if players > self.model.most_players else None, self._phrases)
+
+    def rank(self, position: Position) -> tuple[list[Option], float]:
+        """Every legal move, best first, and the chance that a knock would be safe. It takes no time over words."""
+        with self._lock:
+            judgement = self._judge(position)
+        return _options(position, judgement), judgement.knock_safety
 
     def advise(self, position: Position | Mapping[str, Any]) -> dict[str, Any]:
         """The best `move`, its `reason`, and all `options`, best first, each with its chance of winning the game.
 
-        A `note` is added when the model was not calibrated for the table.
+        `facts` are what the reason was made from. A `note` is added when the model was not calibrated for the table.
         """
         if not isinstance(position, Position):
             position = read_position(position)
-        with self._lock:
-            judgement = self._judge(position)
-        options = _options(position, judgement)
-        written = [_written(option) for option in options]
-        reason = explain(position, options, judgement.knock_safety)
-        answer = {"move": written[0]["move"], "reason": reason, "options": written}
-        if note := self._caveat(position.rules, position.players):
+        options, knock_safety = self.rank(position)
+        facts = find_facts(position, options, knock_safety)
+        answer = {
+            "move": facts["move"],
+            "reason": word_reason(facts, self._phrases),
+            "options": [{"move": option.move, "value": written_chance(option.value)} for option in options],
+            "facts": facts,
+        }
+        if note := self.note(position.rules, position.players):
             answer["note"] = note
         return answer
 

@@ -41,9 +41,25 @@ export interface Option {
   value: number;
 }
 
+/** Every word of the reasons and notes, by name, as in phrases.en.json. */
+export type Phrases = Readonly<Record<string, string>>;
+
+/** What a reason was made from. Each placeholder of its sentences is a key here. */
+export interface Facts {
+  /** The names of the phrases that are the reason's sentences, in order. */
+  sentences: string[];
+  move: Move;
+  /** The score of the three cards held. */
+  score: number;
+  /** Before a draw, the top discard; after one, the card to throw. */
+  card: Card;
+  [name: string]: string | number | string[];
+}
+
 export interface Answer {
   move: Move;
   reason: string;
+  facts: Facts;
   /** Every legal move, best first. Below the level "best", `move` need not be the first. */
   options: Option[];
   /** Present if the model was not calibrated for this table. */
@@ -55,9 +71,13 @@ export interface Settings {
   level?: Level;
   /** Gives numbers from 0 up to 1, for games that can be played again. The default is Math.random. */
   random?: () => number;
+  /** A whole translation of phrases.en.json. The default is English. */
+  phrases?: Phrases;
 }
 
-/** A position that is malformed or impossible. The message names the cause. */
+export const englishPhrases: Phrases;
+
+/** A position that is malformed or impossible, or a bad setting or phrase. The message names the cause. */
 export class HintError extends Error {}
 
 /** @throws {HintError} */

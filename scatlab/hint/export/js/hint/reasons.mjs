@@ -1,195 +1,401 @@
-// Says why the Hint's move is best. The network picks the move; this finds the facts of the position that favour it.
+// Finds the facts of a position that speak for the Hint's move, and chooses the sentences that state them.
+// It gives the same facts as scatlab's hint/advice/reasons.py.
 
-import { inSuit, rankOf, scoreWith, suitOf, symbol, valueOf } from "./cards.mjs";
-import { PHRASES, REASONS } from "./model.mjs";
+import { EVERY_SUIT, cardName, inSuit, rankOf, scoreWith, suitOf, totalOf, valueOf } from "./cards.mjs";
+import { REASONS } from "./model.mjs";
 
-const { CLOSE, GOOD_SCORE, SAFE, TARGETS } = REASONS;
-const JUST_UNDER_31 = 30.5;
+const { CLOSE, GOOD_CARD, GOOD_SCORE, SAFE } = REASONS;
 
-const say = (phrase, facts) => PHRASES[phrase].replace(/\{(\w+)\}/g, (_, name) => facts[name]);
+/** A move as an answer writes it. */
+export const moveName = ({ action, thrown }) => (action === "throw" ? `throw ${cardName(thrown)}` : action);
+
 const ofRank = (cards, card) => cards.filter((other) => rankOf(other) === rankOf(card));
+const highest = (cards) => (cards.length ? Math.max(...cards) : null);
 
-function inWords(chance) {
-  if (chance >= 0.925) return say(chance >= 0.975 ? "nearly_always" : "in_twenty");
-  return chance >= 0.15 ? say("in_ten", { times: Math.floor(10 * chance + 0.5) }) : say("seldom");
+/** The safety of a knock, and how it is put in words. */
+function oddsOf(safety) {
+  const percent = Math.floor(100 * safety + 0.5);
+  const facts = { knock_safety: percent / 100 };
+  if (percent >= 98) return { ...facts, odds: "nearly_always" };
+  if (percent >= 93) return { ...facts, odds: "in_twenty" };
+  if (percent >= 15) return { ...facts, odds: "in_ten", times: Math.floor((percent + 5) / 10) };
+  return { ...facts, odds: "seldom" };
 }
 
-function moveInWords(position, { action, thrown }) {
-  return say(`name_${action}`, { card: symbol(action === "throw" ? thrown : position.fourth) });
+function mainSuit(hand) {
+  const totals = EVERY_SUIT.map((suit) => totalOf(inSuit(hand, suit)));
+  return totals.indexOf(Math.max(...totals));
 }
 
+/** The facts that every answer has. */
+function basicFacts(position, option) {
+  const card = option.action === "throw" ? option.thrown : position.fourth;
+  return { sentences: [], move: moveName(option), score: position.score, card: cardName(card) };
+}
+
+/** The outs of one hand: the cards that could be drawn from the stock and would lift it. */
+class Outs {
+  constructor(hand, stock, trips) {
+    this.scores = stock.map((card) => scoreWith(hand, card, trips));
+    this.toTrips = trips === "none" ? 0 : stock.filter((card) => ofRank(hand, card).length > 1).length;
+  }
+
+  over(score) {
+    return this.scores.filter((each) => each > score).length;
+  }
+
+  reaching(target) {
+    return this.scores.filter((each) => each >= target).length;
+  }
+}
+
+/** Each method that returns true or false adds a sentence if it has something to say, and tells whether it did. */
 class Explainer {
   constructor(position, options, safety) {
-    const { hand, score, fourth, knocker, rules } = position;
-    Object.assign(this, { position, options, safety, hand, score, fourth });
-    this.tripsCount = rules.trips !== "none";
+    this.position = position;
+    this.rules = position.rules;
+    this.options = options;
+    this.safety = safety;
+    this.score = position.score;
+    // The fourth card is the one drawn, or else the top discard. To throw it is to keep the hand as it is.
+    this.fourth = position.fourth;
     this.stock = position.possibleStock();
-    this.lastTurn = knocker !== null;
-    const following = position.seatAfter(position.seat);
-    this.nextMoves = following !== knocker;
-    this.nextHolds = this.nextMoves ? position.known[following] : [];
+    this.unseen = this.stock.length;
+    this.next = position.seatAfter(position.seat);
+    const turnsLeft = this.rules.turn_limit - position.turns.length;
+    this.nextMoves = this.next !== position.knocker && (position.knocker !== null || turnsLeft > 1);
+    this.movesAgain = position.knocker === null && turnsLeft > position.players;
+    this.facts = basicFacts(position, options[0]);
   }
+
+  say(sentence, facts = {}) {
+    this.facts.sentences.push(sentence);
+    Object.assign(this.facts, facts);
+    return true;
+  }
+
+  // What can be seen and counted.
 
   after(thrown) {
     return this.position.scoreAfter(thrown);
   }
 
-  /** The first of these throws that leaves the highest score. */
-  greediest(throws) {
-    return throws.reduce((best, card) => (this.after(card) > this.after(best) ? card : best));
-  }
-
-  /** How many cards that may be in the stock would lift the hand over `points`. */
-  countOver(hand, points) {
-    return this.stock.filter((card) => scoreWith(hand, card, this.position.rules.trips) > points).length;
-  }
-
-  outs(count) {
-    return say("outs", { count: count || "none", unseen: this.stock.length });
+  outs(thrown) {
+    return new Outs(this.position.kept(thrown), this.stock, this.rules.trips);
   }
 
   areFew(count) {
-    return 4 * count <= this.stock.length;
+    return 4 * count <= this.unseen;
+  }
+
+  /** The throw that leaves the highest score; between equals, the lowest card. */
+  greediest(throws) {
+    const lowestFirst = [...throws].sort((first, second) => first - second);
+    return lowestFirst.reduce((best, card) => (this.after(card) > this.after(best) ? card : best));
+  }
+
+  /** Who would pay for a 31. */
+  prize() {
+    const { thirty_one: payer, knock_penalty: penalty } = this.rules;
+    if (payer === "lowest") return { prize: "lowest" };
+    if (payer === "knocker_pays" && this.position.knocker !== null && penalty > 1) {
+      return { prize: "knocker_pays", penalty };
+    }
+    return { prize: "others" };
+  }
+
+  chanceOf31(outs) {
+    return { outs_31: outs.reaching(31), unseen: this.unseen, ...this.prize() };
   }
 
   /** The highest card that the next player took and still holds, of those that go with this one. */
   wantedFor(card) {
-    const twins = ofRank(this.nextHolds, card);
-    const matches = this.tripsCount && twins.length === 2 ? twins : inSuit(this.nextHolds, suitOf(card));
-    return matches.length ? Math.max(...matches) : null;
+    const held = this.nextMoves ? this.position.known[this.next] : [];
+    const sameRank = ofRank(held, card);
+    if (this.rules.trips !== "none" && sameRank.length === 2) return highest(sameRank);
+    return highest(inSuit(held, suitOf(card)));
   }
 
-  /** The score that this throw's hand reaches more often than the other's, weighed by the points it would gain. */
-  prospect(thrown, other) {
-    const [ours, theirs, least] = [this.position.kept(thrown), this.position.kept(other), this.after(other)];
-    let [lead, goal, outs] = [0, 0, 0];
-    for (const target of TARGETS) {
-      const points = target === 31 ? JUST_UNDER_31 : target - 1;
-      if (points < least) continue;
-      const count = this.countOver(ours, points);
-      const weight = (count - this.countOver(theirs, points)) * (target - least);
-      if (weight > lead) [lead, goal, outs] = [weight, target, count];
+  /** The highest card of a suit that the next player threw or left on the pile, since last taking one of it. */
+  refusedIn(suit) {
+    let refused = [];
+    for (const { seat, action, top, thrown } of this.position.turns) {
+      if (seat !== this.next || thrown === null) continue;
+      if (action === "stock") refused.push(top);
+      else if (suitOf(top) === suit) refused = [];
+      refused.push(thrown);
     }
-    if (!outs) return null;
-    const twins = this.stock.filter((card) => ofRank(ours, card).length > 1).length;
-    const phrase = goal === 31 ? "nearer_31" : this.tripsCount && outs === twins ? "nearer_trips" : "nearer";
-    return say(phrase, { outs: this.outs(outs), target: goal });
+    return highest(inSuit(refused, suit));
   }
 
-  /** What speaks for a throw, against another that leaves as high a score. */
-  edge(thrown, other) {
-    const [taken, higher, card] = [this.wantedFor(other), valueOf(other) > valueOf(thrown), symbol(other)];
-    if (taken !== null && (this.wantedFor(thrown) === null || higher)) {
-      return say("starves", { card, taken: symbol(taken) });
+  // What speaks for a throw, against another that leaves at least as high a score.
+
+  starves(thrown, other) {
+    const taken = this.wantedFor(other);
+    if (taken === null || (this.wantedFor(thrown) !== null && valueOf(other) <= valueOf(thrown))) return false;
+    return this.say("starves", { other: cardName(other), taken: cardName(taken) });
+  }
+
+  /** Names 31 if this hand reaches it more often. Otherwise names the score at which its lead is worth most. */
+  drawsBetter(thrown, other) {
+    if (!this.movesAgain) return false;
+    const ours = this.outs(thrown);
+    const theirs = this.outs(other);
+    const least = Math.floor(this.after(other));
+    if (ours.reaching(31) > theirs.reaching(31) && least < 31) return this.say("for_31", this.chanceOf31(ours));
+    let target = 0;
+    let bestLead = 0;
+    for (let each = 30; each > least; each--) {
+      const lead = (ours.reaching(each) - theirs.reaching(each)) * (each - least);
+      if (lead > bestLead) {
+        target = each;
+        bestLead = lead;
+      }
     }
-    if (this.lastTurn) return higher && this.nextMoves ? say("holds_back", { card }) : null;
-    return this.prospect(thrown, other) ?? (higher ? say("higher_cards", { card }) : null);
+    if (!target) return false;
+    const counts = { target_outs: ours.reaching(target), unseen: this.unseen };
+    if (counts.target_outs === ours.toTrips) return this.say("for_trips", counts);
+    return this.say("for_target", { ...counts, target, other_outs: theirs.reaching(target) });
   }
 
-  but(thrown, other) {
-    return say("but", { edge: this.edge(thrown, other) ?? say("rated") });
+  keepsHigher(thrown, other) {
+    const facts = { other: cardName(other) };
+    if (this.movesAgain && valueOf(other) > valueOf(thrown)) return this.say("builds", facts);
+    if (this.nextMoves && valueOf(other) > valueOf(thrown)) return this.say("holds_back", facts);
+    const winsTies = rankOf(other) > rankOf(thrown) && this.after(thrown) === this.after(other);
+    return this.rules.tie_break === "high_card" && winsTies && this.say("wins_ties", facts);
   }
 
-  tripsNote(thrown) {
-    return this.tripsCount && new Set(this.position.kept(thrown).map(rankOf)).size === 1 ? say("trips") : "";
+  isUnwanted(thrown, other) {
+    if (!this.nextMoves || this.wantedFor(thrown) !== null) return false;
+    const refused = this.refusedIn(suitOf(thrown));
+    const refusedOther = this.refusedIn(suitOf(other));
+    if (refused === null || valueOf(refused) < Math.min(valueOf(thrown), GOOD_CARD)) return false;
+    if (refusedOther !== null && valueOf(refusedOther) >= valueOf(refused)) return false;
+    return this.say("unwanted", { refused: cardName(refused) });
+  }
+
+  leavesContestedSuit(thrown, other) {
+    const suit = mainSuit(this.position.kept(other));
+    if (!this.movesAgain || suitOf(thrown) !== suit || mainSuit(this.position.kept(thrown)) === suit) return false;
+    const rivals = this.position.known.filter((_, seat) => seat !== this.position.seat);
+    const taken = highest(inSuit(rivals.flat(), suit));
+    return taken !== null && this.say("contested", { taken: cardName(taken) });
+  }
+
+  /** What the throw tells the others. That matters only while they may still choose when to knock. */
+  misleads(thrown) {
+    if (!this.movesAgain) return false;
+    const { known, seat, drawn } = this.position;
+    if (known[seat].includes(thrown)) return this.say("hides_card");
+    const shown = drawn?.action === "stock" ? known[seat] : [...known[seat], this.fourth];
+    const sameSuit = inSuit(this.position.kept(thrown), suitOf(thrown));
+    if (sameSuit.some((card) => shown.includes(card))) return this.say("looks_strong");
+    return sameSuit.length > 0 && this.say("hides_suit");
+  }
+
+  /** For two throws that leave the same score. The simplest fact comes first. */
+  breaksTie(thrown, other) {
+    return (
+      this.starves(thrown, other) ||
+      this.keepsHigher(thrown, other) ||
+      this.drawsBetter(thrown, other) ||
+      this.isUnwanted(thrown, other)
+    );
+  }
+
+  /** For a throw that leaves less than the other. The weightiest fact comes first. */
+  isWorthPoints(thrown, other) {
+    return (
+      this.starves(thrown, other) ||
+      this.drawsBetter(thrown, other) ||
+      this.keepsHigher(thrown, other) ||
+      this.isUnwanted(thrown, other) ||
+      this.leavesContestedSuit(thrown, other) ||
+      this.misleads(thrown)
+    );
+  }
+
+  /** For a take that gains no points, against the hand as it is. */
+  isWorthTaking(thrown) {
+    return (
+      this.drawsBetter(thrown, this.fourth) ||
+      this.keepsHigher(thrown, this.fourth) ||
+      this.leavesContestedSuit(thrown, this.fourth) ||
+      this.feints(thrown) ||
+      (this.after(thrown) < this.score && this.misleads(thrown))
+    );
+  }
+
+  feints(thrown) {
+    const isStray = suitOf(this.fourth) !== mainSuit(this.position.kept(thrown)) && this.after(thrown) < 30;
+    return this.movesAgain && isStray && this.say("feints");
+  }
+
+  // What speaks against a take that gains points, or against a draw.
+
+  takeFeeds(thrown) {
+    const taken = this.wantedFor(thrown);
+    return taken !== null && this.say("take_feeds", { other: cardName(thrown), taken: cardName(taken) });
+  }
+
+  takeGivesAway(thrown) {
+    if (this.movesAgain) return this.say("take_shows");
+    return this.nextMoves && this.say("take_hands_on", { other: cardName(thrown) });
+  }
+
+  hardToImprove() {
+    const count = this.outs(this.fourth).over(this.score);
+    if (!count) return this.say("no_outs");
+    return this.areFew(count) && this.say("few_outs", { outs: count, unseen: this.unseen });
+  }
+
+  againstDrawing() {
+    if (this.rules.throw_back === "none") this.say("draw_breaks");
+    else if (!this.hardToImprove() && this.nextMoves) this.say("no_new_card");
+  }
+
+  // The moves.
+
+  gainSentence(action, thrown) {
+    const isTrips = this.rules.trips !== "none" && new Set(this.position.kept(thrown).map(rankOf)).size === 1;
+    return isTrips ? `${action}_trips` : `${action}_gain`;
   }
 
   throwing(thrown) {
+    const after = this.after(thrown);
     const other = this.greediest(this.options.slice(1).map((option) => option.thrown));
-    const [card, score, after, most] = [symbol(thrown), this.score, this.after(thrown), this.after(other)];
-    if (after < most) return say("throw_less", { card, after, most, why: this.but(thrown, other) });
-    let edge = after === most ? this.edge(thrown, other) : null;
-    if (!edge && after === most && after === score && thrown !== this.fourth) {
-      edge = say("rated_over", { card: symbol(other) });
+    Object.assign(this.facts, { throw: cardName(thrown), after });
+    if (after < this.after(other)) {
+      this.say("throw_less", { other: cardName(other), other_score: this.after(other) });
+      this.isWorthPoints(thrown, other);
+      return;
     }
-    const why = edge ? say("and", { edge }) : "";
-    if (after > score) return say("throw_gain", { card, score, after, why: this.tripsNote(thrown) + why });
-    const phrase = after < score ? "throw_forced" : thrown === this.fourth ? "throw_back" : "throw_level";
-    return say(phrase, { card, score, after, why });
+    if (after > this.score) this.say(this.gainSentence("throw", thrown));
+    else if (after < this.score) this.say("throw_forced");
+    else this.say(thrown === this.fourth ? "throw_back" : "throw_level");
+    if (after === this.after(other)) this.breaksTie(thrown, other);
   }
 
   taking(thrown) {
-    const [score, after] = [this.score, this.after(thrown)];
-    const phrase = after > score ? "take_gain" : after === score ? "take_level" : "take_loss";
-    const why = after > score ? this.tripsNote(thrown) : this.but(thrown, this.fourth);
-    return say(phrase, { card: symbol(this.fourth), throw: symbol(thrown), score, after, why });
-  }
-
-  /** The highest score that the top discard gives, and the lowest throw that gives it. */
-  bestTake() {
-    const thrown = this.greediest([...this.hand].sort((first, second) => first - second));
-    return [this.after(thrown), thrown];
+    const after = this.after(thrown);
+    Object.assign(this.facts, { throw: cardName(thrown), after });
+    if (thrown === this.fourth) this.say("take_back");
+    else if (after > this.score) this.say(this.gainSentence("take", thrown));
+    else this.say(after === this.score ? "take_level" : "take_loss");
+    const other = this.greediest(this.position.hand);
+    if (this.after(other) > Math.max(after, this.score)) {
+      this.say("passes_throw", { other: cardName(other), other_score: this.after(other) });
+      this.isWorthPoints(thrown, other);
+    } else if (thrown === this.fourth || (after <= this.score && !this.isWorthTaking(thrown))) {
+      this.againstDrawing();
+    }
   }
 
   drawing() {
-    const [card, score, [after, thrown]] = [symbol(this.fourth), this.score, this.bestTake()];
-    const count = this.countOver(this.hand, Math.max(after, score));
-    const [outs, taken] = [this.outs(count), this.wantedFor(thrown)];
-    if (after <= score) return say(count ? "stock" : "stock_stuck", { card, score, outs });
-    let why = say(this.lastTurn ? "rated_draw" : "take_shows");
-    if (count) why = say(this.areFew(count) && !this.lastTurn ? "beats_open_take" : "beats_take", { outs });
-    else if (taken !== null) why = say("take_feeds", { card: symbol(thrown), taken: symbol(taken) });
-    return say("stock_over_take", { card, score, after, why });
+    const thrown = this.greediest(this.position.hand);
+    const byTake = this.after(thrown);
+    const outs = this.outs(this.fourth);
+    if (byTake <= this.score) {
+      const count = outs.over(this.score);
+      this.say(count ? "stock" : "stock_stuck", { outs: count, unseen: this.unseen });
+      return;
+    }
+    this.say("stock_over_take", { other_score: byTake });
+    const better = outs.over(byTake);
+    if (outs.reaching(31) && byTake < 31 && this.areFew(better)) this.say("for_31", this.chanceOf31(outs));
+    else if (better) this.say("for_more", { better_outs: better, unseen: this.unseen });
+    if (this.takeFeeds(thrown)) return;
+    if (!better || (this.movesAgain && this.areFew(better))) this.takeGivesAway(thrown);
   }
 
   knocking() {
-    const [score, [after], count] = [this.score, this.bestTake(), this.countOver(this.hand, this.score)];
-    let why = "";
-    if (after > score) why = say("over_take", { card: symbol(this.fourth), after });
-    else if (this.safety < SAFE && this.areFew(count)) {
-      why = say("hard_to_improve", { outs: (count ? "only " : "") + this.outs(count) });
+    const isEarly = this.position.round < 2 && this.score < 27;
+    this.say(isEarly ? "knock_early" : "knock", oddsOf(this.safety));
+    const byTake = this.after(this.greediest(this.position.hand));
+    if (byTake > this.score) {
+      this.say(this.movesAgain && byTake < 31 ? "no_time" : "passes_take", { other_score: byTake });
+    } else if (this.safety < SAFE) {
+      this.hardToImprove();
     }
-    const phrase = this.position.round < 2 && score < 27 ? "knock_early" : "knock";
-    return say(phrase, { score, odds: inWords(this.safety), why });
+    if (this.rules.first_knock === "shows" && !this.position.turns.length) this.say("shows_at_once");
   }
 
   standing() {
-    const why = this.position.rules.throw_back === "none" ? say("draw_breaks") : "";
-    return say("pat", { score: this.score, outs: this.outs(this.countOver(this.hand, this.score)), why });
+    this.say("pat");
+    const thrown = this.greediest(this.position.hand);
+    if (this.after(thrown) <= this.score) {
+      this.againstDrawing();
+      return;
+    }
+    this.say("passes_take", { other_score: this.after(thrown) });
+    if (!this.takeFeeds(thrown)) this.takeGivesAway(thrown);
   }
 
-  /** Empty if nobody would wonder. */
+  /** Says nothing if nobody would wonder. */
   notKnocking() {
-    if (this.lastTurn) return say("last_turn");
-    const [score, [best, runnerUp], { lives, seat, rules }] = [this.score, this.options, this.position];
-    const gains = best.thrown !== null && this.after(best.thrown) > score;
-    if (gains || (score < GOOD_SCORE && runnerUp.action !== "knock")) return "";
-    if (!this.position.may("knock")) return say("no_knock_yet");
-    const odds = inWords(this.safety);
-    if (this.safety < SAFE) {
-      const fatal = lives[seat] <= rules.knock_penalty ? say("out_if_lowest") : "";
-      return say("wait_risky", { score, odds, why: lives[seat] === 1 ? say("last_life") : fatal });
-    }
-    const count = this.countOver(this.hand, JUST_UNDER_31);
-    const penalty = rules.knock_penalty;
-    const traps = score >= GOOD_SCORE && penalty > 1 && lives.some((left, other) => other !== seat && left >= penalty);
-    const phrase = count ? "wait_for_31" : traps ? "wait_to_trap" : "wait";
-    return say(phrase, { score, odds, outs: this.outs(count), lives: penalty });
+    const [best, runnerUp] = this.options;
+    const thrown = best.thrown ?? this.fourth;
+    if (this.position.knocker !== null) this.say("last_turn");
+    else if (this.after(thrown) > this.score || (this.score < GOOD_SCORE && runnerUp.action !== "knock")) return;
+    else if (!this.position.may("knock")) this.say("no_knock_yet");
+    else if (this.safety < SAFE) this.tooRisky();
+    else if (!this.facts.sentences.includes("for_31")) this.worthWaiting(thrown, best.action === "stock");
+  }
+
+  tooRisky() {
+    const lives = this.position.lives[this.position.seat];
+    if (lives === 1) this.say("wait_last_life", oddsOf(this.safety));
+    else if (lives <= this.rules.knock_penalty) this.say("wait_or_out", oddsOf(this.safety));
+    else this.say("wait_risky", oddsOf(this.safety));
+  }
+
+  worthWaiting(thrown, draws) {
+    const outs = this.outs(thrown);
+    const penalty = this.rules.knock_penalty;
+    const rivalsLives = this.position.lives.filter((_, seat) => seat !== this.position.seat);
+    const canTrap = this.movesAgain && penalty > 1 && Math.max(...rivalsLives) >= penalty;
+    const odds = oddsOf(this.safety);
+    if (outs.reaching(31) && (draws || this.movesAgain)) this.say("wait_for_31", { ...this.chanceOf31(outs), ...odds });
+    else if (canTrap && this.score >= GOOD_SCORE) this.say("wait_to_trap", { penalty, ...odds });
+    else if (draws && outs.over(this.score)) this.say("wait_for_more", odds);
   }
 
   closeCall() {
     const [best, runnerUp] = this.options;
-    if (best.value - runnerUp.value > CLOSE * best.value) return "";
-    return say("close", { move: moveInWords(this.position, runnerUp) });
+    if (best.value - runnerUp.value <= CLOSE * best.value) this.say("close_call", { runner_up: moveName(runnerUp) });
   }
 
-  sentences() {
+  explain() {
     const { action, thrown } = this.options[0];
     if (thrown !== null && this.after(thrown) === 31) {
-      return [say(`${action}_31`, { card: symbol(action === "throw" ? thrown : this.fourth) })];
+      this.say(`${action}_31`, { throw: cardName(thrown), after: 31, ...this.prize() });
+      return this.facts;
     }
-    if (action === "throw") return [this.throwing(thrown), this.closeCall()];
-    if (action === "knock") return [this.knocking(), this.closeCall()];
-    if (action === "pat") return [this.standing(), this.closeCall()];
-    return [action === "stock" ? this.drawing() : this.taking(thrown), this.notKnocking(), this.closeCall()];
+    if (action === "knock") {
+      this.knocking();
+    } else if (action === "pat") {
+      this.standing();
+    } else if (action === "stock") {
+      this.drawing();
+      this.notKnocking();
+    } else if (action === "take") {
+      this.taking(thrown);
+      this.notKnocking();
+    } else {
+      this.throwing(thrown);
+    }
+    this.closeCall();
+    return this.facts;
   }
 }
 
-/** The reason for the first of `options`, which are every legal move, best first. */
-export function explain(position, options, knockSafety) {
-  return new Explainer(position, options, knockSafety).sentences().filter(Boolean).join(" ");
+/** The facts behind the first of `options`, which are every legal move, best first. */
+export function findFacts(position, options, knockSafety) {
+  return new Explainer(position, options, knockSafety).explain();
 }
 
-export function explainNearMiss(position, played, level) {
-  return say("near_miss", { level, move: moveInWords(position, played) });
+/** The facts of a move that a level played in place of the best. */
+export function nearMissFacts(position, played, level) {
+  return { ...basicFacts(position, played), sentences: ["near_miss"], level };
 }
