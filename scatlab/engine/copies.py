@@ -12,7 +12,7 @@ from scatlab.engine.dealing import draw
 from scatlab.engine.intrinsics import copy_64, stack_record, u64
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.lanes import Lanes, Policy
-from scatlab.engine.layout import LANES, NO_ACTION, STATE, VACANT, VIEW, WATCH_HISTORY, Array, Record
+from scatlab.engine.layout import LANES, NO_ACTION, SEATS, STATE, VACANT, VIEW, WATCH_HISTORY, Array, Record
 from scatlab.game.rules import Rules
 
 # Play does not depend on these fields, so they are not copied.
@@ -20,17 +20,23 @@ _BOOKKEEPING = ("counts", "dealt", "lost", "lives_before", "place")
 _new_order = stack_record(np.dtype([("places", "u1", (64,))]))
 
 
-def _byte_rows() -> Array:
-    """The offset in STATE of each array of bytes over lanes that play depends on."""
-    rows: list[int] = []
+def _byte_rows() -> tuple[Array, Array]:
+    """The offset in STATE of each array of bytes over lanes that play depends on, and how many a table needs.
+
+    The rows of later seats come last, so a table of n seats needs only the first `needed[n]` rows.
+    """
+    rows = []
     for dtype, base in ((STATE, 0), (VIEW, dict(STATE.fields or {})["seen"][1])):
         for name, (field, offset, *_) in (dtype.fields or {}).items():
-            if field.shape[-1:] == (LANES,) and field.base.itemsize == 1 and name not in _BOOKKEEPING:
-                rows += range(base + offset, base + offset + field.itemsize, LANES)
-    return np.array(rows, "u8")
+            if field.shape[-1:] != (LANES,) or field.base.itemsize != 1 or name in _BOOKKEEPING:
+                continue
+            bytes_a_seat = field.itemsize // SEATS if field.shape[0] == SEATS else field.itemsize
+            rows += [(start // bytes_a_seat, base + offset + start) for start in range(0, field.itemsize, LANES)]
+    seats, offsets = np.array(sorted(rows), "u8").T
+    return offsets.copy(), seats.searchsorted(np.arange(SEATS + 1))
 
 
-_BYTE_ROWS = _byte_rows()
+_BYTE_ROWS, _ROWS_NEEDED = _byte_rows()
 
 
 class Copies(Lanes):
@@ -93,7 +99,7 @@ def add_copy(source_states: Array, lane: int, copy_states: Array, key: int, skip
     copies.running += 1
     source_bytes = source_states.view(np.uint8)
     copy_bytes = copy_states.view(np.uint8)
-    for row in _BYTE_ROWS:
+    for row in _BYTE_ROWS[: _ROWS_NEEDED[source.seen.seats]]:
         copy_bytes[row + copy] = source_bytes[row + u64(lane)]
     copies.seen.turn[copy] = source.seen.turn[lane]
     copies.seen.noise[copy] = source.seen.noise[lane]

@@ -30,6 +30,7 @@ SLIP = 0.01  # for reading a seat that made a move that its policy never makes
 _TRIAL_DEALS = 16
 _BLIND_TRIES = 200  # hands are drawn blind as long as one try in this many has no clash
 _MOST_TRIES = 100_000  # for one deal
+_POOL = 256  # a single deal is picked by weight from this many, where deals have weights
 
 
 @inline
@@ -38,16 +39,12 @@ def _uniform(key: int, counter: int) -> float:
 
 
 @inline
-def _draw_blind(sums: Array, start: int, end: int, roll: float) -> int:
-    """An entry by its weight. `sums` are the running sums of the weights."""
-    low = start
-    high = end - 1
-    while low < high:
-        middle = (low + high) >> 1
-        is_past = sums[middle] > roll
-        high = middle if is_past else high
-        low = low if is_past else middle + 1
-    return low
+def _draw_blind(sums: Array, guides: Array, start: int, end: int, roll: float) -> int:
+    """An entry by its weight. `sums` are the running sums of the weights, and `guides` say where to start looking."""
+    index = start + int(guides[start + int(roll * (end - start))])
+    while index < end - 1 and sums[index] <= roll:
+        index += 1
+    return index
 
 
 @inline
@@ -68,14 +65,13 @@ def _draw_free(bits: Array, weights: Array, start: int, end: int, used: int, rol
 
 
 @entry
-def _deal(
-    bits: Array, weights: Array, sums: Array, starts: Array, blind: int, key: int, tries: int, chosen: Array, out: Array
-) -> int:
+def _deal(ranges: tuple[Array, ...], starts: Array, blind: int, key: int, tries: int, chosen: Array, out: Array) -> int:
     """Fills rows of `chosen` with an entry of each range, and `out` with their weights. Returns how many it filled.
 
     Range number r is `starts[r]` to `starts[r + 1]`. The first `blind` ranges are drawn from blind, and the try is
     thrown away at a clash. Each later one gives a hand that fits, and the deal's weight makes up for that favour.
     """
+    bits, weights, sums, guides = ranges
     filled = 0
     for attempt in range(tries):
         used = 0
@@ -83,7 +79,7 @@ def _deal(
         for number in range(len(starts) - 1):
             roll = _uniform(key, attempt * SEATS + number)
             if number < blind:
-                index = _draw_blind(sums, starts[number], starts[number + 1], roll)
+                index = _draw_blind(sums, guides, starts[number], starts[number + 1], roll)
                 share = 0.0 if bits[index] & used else 1.0
             else:
                 index, share = _draw_free(bits, weights, starts[number], starts[number + 1], used, roll)
@@ -113,13 +109,18 @@ class _Dealer:
             seat: ranges[seat].entries for seat in sorted(ranges, key=lambda seat: len(ranges[seat].entries))
         }
         parts = self._entries.values()
-        self._bits = np.concatenate([HAND_BITS.take(entries["hand"]) for entries in parts])
-        self._weights = np.concatenate([entries["weight"] for entries in parts])
-        self._sums = np.concatenate([entries["weight"].cumsum() for entries in parts])
+        sums = [entries["weight"].cumsum() for entries in parts]
+        self._ranges = (
+            np.concatenate([HAND_BITS.take(entries["hand"]) for entries in parts]),
+            np.concatenate([entries["weight"] for entries in parts]),
+            np.concatenate(sums),
+            np.concatenate([part.searchsorted(np.arange(len(part)) / len(part)) for part in sums]),
+        )
         self._starts = np.cumsum([0, *map(len, parts)])
         self._blind = len(parts)
         while len(self._draw(self._blind, _TRIAL_DEALS, _TRIAL_DEALS * _BLIND_TRIES, random)[1]) < _TRIAL_DEALS:
             self._blind -= 1
+        self.is_blind = self._blind == len(parts)
         self.works = len(self._draw(len(parts), _TRIAL_DEALS, _MOST_TRIES, random)[1]) == _TRIAL_DEALS
 
     def _draw(self, seats: int, count: int, tries: int, random: np.random.Generator) -> tuple[Array, Array]:
@@ -127,7 +128,7 @@ class _Dealer:
         weights = np.empty(count)
         key = _new_keys(random, 1)[0]
         starts = self._starts[: seats + 1]
-        filled = _deal(self._bits, self._weights, self._sums, starts, self._blind, key, tries, chosen, weights)
+        filled = _deal(self._ranges, starts, self._blind, key, tries, chosen, weights)
         return chosen[:filled], weights[:filled]
 
     def deal(self, count: int, random: np.random.Generator) -> Array:
@@ -171,6 +172,23 @@ class HiddenHands:
     def deal(self, count: int, random: np.random.Generator) -> Array:
         """An array of DEAL."""
         return self._dealer.deal(count, random)
+
+    def whole_hand(self, own: Range, random: np.random.Generator) -> Hand:
+        """The position with every card filled in, as the referee holds it. `own` is from `own_range`."""
+        position = self.position
+        deals = self.deal(1 if self._dealer.is_blind else _POOL, random)
+        deal = deals[random.choice(len(deals), p=deals["weight"] / deals["weight"].sum())]
+        stories = {seat: found.story(deal["entries"][seat]) for seat, found in self.ranges.items()}
+        stories[position.seat] = own.story(own.entries["weight"].argmax())
+        dealt = [stories[seat][0] if lives else None for seat, lives in enumerate(position.lives)]
+        draws = {seat: iter(drawn) for seat, (_, drawn) in stories.items()}
+        hand = Hand(position.rules, position.lives, position.dealer, dealt, position.upcard)
+        for turn in position.turns:
+            hand.play(turn._replace(card=next(draws[turn.seat])))
+        hand.hands[position.seat] = list(position.hand)  # in the order given
+        if position.drawn:
+            hand.act(*position.drawn)
+        return hand
 
     def _read(self, seat: int, reading: Reading, least_slip: float) -> Range:
         position = self.position

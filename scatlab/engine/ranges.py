@@ -71,7 +71,7 @@ class Range(NamedTuple):
         return np.bincount(self.entries["hand"], self.entries["weight"], len(HANDS))
 
     def story(self, entry: int) -> tuple[list[Card], list[Card]]:
-        """One way to have come by an entry: the cards dealt, and for each turn the card drawn or else the top discard."""
+        """One way to come by an entry: the cards dealt, and for each turn the card drawn or else the top discard."""
         drawn = []
         for entries in self.stages[:0:-1]:
             drawn.append(DECK[entries["cards"][entry, DRAWN]])
@@ -125,15 +125,17 @@ class _Reader:
 
     def deal(self, hindsight: _Hindsight) -> Array:
         hands = np.flatnonzero(HAND_BITS & hindsight.not_held == 0)
+        kept, weights = self._thin(_promise(HAND_BITS[hands], hindsight))
+        hands = hands[kept]
         memories = np.array(list(self._reading.first_memory))
-        chances = np.array(list(self._reading.first_memory.values()))
-        kept, factors = self._thin(np.outer(chances, _promise(HAND_BITS[hands], hindsight)).ravel())
+        by_memory = np.outer(list(self._reading.first_memory.values()), weights)
+        kept, factors = self._thin((by_memory * _promise(HAND_BITS[hands], hindsight)).ravel())
         memory_places, hand_places = np.divmod(kept, len(hands))
         entries = np.zeros(len(kept), ENTRY)
         entries["hand"] = hands[hand_places]
         entries["cards"][:, :DRAWN] = self._shuffled(HANDS.take(entries["hand"], axis=0))
         entries["memory"] = memories[memory_places]
-        entries["weight"] = chances[memory_places] * factors
+        entries["weight"] = by_memory.take(kept) * factors
         return entries
 
     def follow(self, before: Array, turn: Turn, stock: int, hindsight: _Hindsight) -> Array:
@@ -188,9 +190,9 @@ class _Reader:
             kept = np.flatnonzero(priority)
             return kept, np.ones(len(kept))
         chances = np.minimum(priority * (most / priority.sum()), 1.0)
-        # Systematic sampling: a place is kept when the running sum of the chances passes a whole number.
-        passed = (chances.cumsum() + self._random.random()).astype("i4")
-        kept = np.flatnonzero(np.diff(passed, prepend=np.int32(0)))
+        # Systematic sampling: marks one apart fall on the running sum of the chances, and each keeps its place.
+        sums = chances.cumsum()
+        kept = sums.searchsorted(np.arange(self._random.random(), sums[-1]), side="right")
         return kept, 1 / chances[kept]
 
     def _merged(self, entries: Array) -> Array:

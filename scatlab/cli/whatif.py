@@ -1,0 +1,131 @@
+"""`scatlab whatif`: every move of a position, played out."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scatlab import values
+from scatlab.cli.options import json_option, model_option, print_json, rule_option, situation_options, tell
+from scatlab.cli.progress import progress_bar
+from scatlab.errors import ScatlabError, at
+from scatlab.files import replacing, source_name
+from scatlab.folders import check_new_file
+from scatlab.game.cards import parse_card, parse_cards, symbols
+
+if TYPE_CHECKING:
+    from scatlab.studies.whatif_result import WhatIf
+
+_LIKELY_CARDS = 3
+_PICTURE_KINDS = ("png", "svg", "pdf")
+
+
+def _move_rows(result: "WhatIf") -> list[list[str]]:
+    rows = []
+    for option in result.options.to_dict("records"):
+        margin = max(option["high"] - option["value"], option["value"] - option["low"])
+        gap = f"{100 * option['gap']:.1f} ± {100 * (option['gap_high'] - option['gap']):.1f}" if rows else ""
+        wins = f"{option['value']:.1%} ± {100 * margin:.1f}"
+        rows.append([result.in_words(option["move"]), wins, gap, f"{option['loses_life']:.1%}"])
+    return rows
+
+
+def _seat_rows(result: "WhatIf") -> list[list[str]]:
+    cards = result.cards
+    rows = []
+    for seat in result.seats.to_dict("records"):
+        likeliest = cards[cards["seat"] == seat["seat"]].nlargest(_LIKELY_CARDS, "chance")
+        chances = zip(likeliest["card"], likeliest["chance"], strict=True)
+        held = ", ".join(f"{parse_card(card).symbol} {chance:.0%}" for card, chance in chances)
+        rows.append(
+            [f"{seat['seat']} ({seat['agent']})", f"{seat['mean_score']:.1f}", f"{seat['below_you']:.0%}", held]
+        )
+    return rows
+
+
+def _print_result(result: "WhatIf") -> None:
+    from scatlab.cli.showing import print_table
+
+    position = result.position
+    drawn = f" and drew {parse_card(position['drawn']['card']).symbol}" if "drawn" in position else ""
+    print_table(
+        f"You hold {symbols(parse_cards(position['hand']))}{drawn}",
+        ["Move", "Wins the game", "Points below the best", "Loses a life"],
+        _move_rows(result),
+    )
+    print_table(
+        "What the others hold now",
+        ["Seat", "Mean score", f"Below your {result.own_score:g}", "Likeliest cards"],
+        _seat_rows(result),
+        text_last=True,
+    )
+    played_on = f", and {result.games:,} games from the lives that they left" if result.games else ""
+    click.echo(f"\n{result.rollouts:,} rollouts of each move{played_on}; seed {result.seed}. Each ± is a 95% interval.")
+    if result.assumed:
+        click.echo(f"Assumed: {'; '.join(result.assumed)}.")
+
+
+@click.command("whatif")
+@click.argument("hand", nargs=-1)
+@situation_options
+@click.option("--position", metavar="FILE", help="A whole position as JSON, in place of HAND; - is standard input.")
+@click.option(
+    "--field",
+    metavar="AGENT",
+    multiple=True,
+    help="Plays the other seats. Repeat it to give each its own agent, going left.  [default: hint]",
+)
+@click.option("--me", metavar="AGENT", default="hint", help="Plays your later moves.  [default: hint]")
+@click.option("--rollouts", metavar="N", help="How often to play out each move.  [default: about a second's worth]")
+@click.option("--seed", metavar="S", help="Fixes the result.  [default: a new one]")
+@click.option("--threads", metavar="N", help="Changes the speed, never the result.  [default: all cores]")
+@click.option("--plot", metavar="FILE", help="Also draw the result, in a .png, .svg or .pdf file.")
+@click.option("--overwrite", is_flag=True, help="Replace the plot's file if it exists.")
+@rule_option
+@model_option
+@json_option
+def command(
+    hand: tuple[str, ...],
+    position: str | None,
+    field: tuple[str, ...],
+    knocked: bool,
+    knocker: str | None,
+    plot: str | None,
+    overwrite: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Play out every move of a position, and read the other hands.
+
+    The hidden cards are dealt as they would really lie, given that the field made the moves so far. Every move is
+    played out on the same deals.
+
+    \b
+    Examples:
+      scatlab whatif "AS KS 4H" --top 9S
+      scatlab whatif "9D 8D 7D" --top 2C --players 2 --field threshold:knock=25
+      scatlab whatif --position position.json --field my_bot.py:bot --plot whatif.png
+    """
+    if bool(hand) == (position is not None):
+        raise ScatlabError('give either your cards, like: scatlab whatif "AS KS 4H" --top 9S, or else --position FILE')
+    if plot:
+        picture = check_new_file(plot, overwrite)
+        kind = values.choice(picture.suffix.lstrip("."), "ending of the plot's file", _PICTURE_KINDS)
+    from scatlab.studies.seats import as_position, position_in_file
+    from scatlab.studies.whatif import whatif
+
+    asked: Any = " ".join(hand)
+    if position is not None:
+        written = position_in_file(position)
+        with at(source_name(position)):
+            asked = as_position(written, options["rules"])
+    with progress_bar("Playing out", "deals") as progress:
+        knock = knocked if knocker is None else knocker
+        result = whatif(asked, field=field or "hint", knocked=knock, progress=progress, **options)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        _print_result(result)
+    if plot:
+        with replacing(picture) as temporary:
+            result.plot().savefig(temporary, format=kind, dpi=130)
+        tell(f"Wrote {picture}.")
