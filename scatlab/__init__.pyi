@@ -6,6 +6,8 @@ from .calibration.assess.assessment import Assessment as Assessment
 from .calibration.assess.assessment import assess as assess
 from .calibration.calibrate import Calibration as Calibration
 from .calibration.calibrate import calibrate as calibrate
+from .calibration.profile.profiling import Profile as Profile
+from .calibration.profile.profiling import profile as profile
 from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules

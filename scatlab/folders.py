@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -88,3 +88,15 @@ def discard_if_unused(folder: Path) -> None:
     (folder / LOCK).unlink(missing_ok=True)
     folder.rmdir()
     RUNS.rmdir()
+
+
+@contextmanager
+def fresh_folder(kind: str) -> Iterator[Path]:
+    """A `new_folder` that is taken back if the block fails before it has stored anything."""
+    folder = new_folder(kind)
+    try:
+        yield folder
+    except BaseException:
+        with suppress(OSError):
+            discard_if_unused(folder)
+        raise

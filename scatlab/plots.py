@@ -1,7 +1,8 @@
 """Every plot of the reports. Each takes `Results` and an optional matplotlib Axes, and returns the Axes.
 
 Without an Axes it opens a new pyplot figure. `where` narrows the cells: a cell's number, or swept values such as
-`{"players": 4}`. The plots of a calibration take an `Assessment` in place of `Results`.
+`{"players": 4}`. The plots of a calibration take an `Assessment` in place of `Results`, and those of players’
+habits take a `Profile`.
 """
 
 from scatlab.calibration.assess.plots import (
@@ -14,6 +15,7 @@ from scatlab.calibration.assess.plots import (
     move_costs,
     reliability,
 )
+from scatlab.calibration.profile.plots import knock_habit, mistake_costs, take_habit
 from scatlab.report.league_plots import head_to_head, population, ratings
 from scatlab.report.play_plots import endings, knock_safety, lives_lost, places
 from scatlab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
@@ -26,10 +28,12 @@ __all__ = [
     "heat_map",
     "input_worths",
     "knock_chart",
+    "knock_habit",
     "knock_reliability",
     "knock_safety",
     "learning_curve",
     "lives_lost",
+    "mistake_costs",
     "move_costs",
     "places",
     "population",
@@ -37,5 +41,6 @@ __all__ = [
     "reliability",
     "seat_effect",
     "sweep_curves",
+    "take_habit",
     "win_rates",
 ]

@@ -11,6 +11,7 @@ from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.game.settings import Setting
 from scatlab.hint.net.card_agent import CardKind
 from scatlab.hint.net.hint_agent import HintKind
+from scatlab.players.agent import PlayerKind
 
 # What the API takes as an agent: `NAME[:key=value,…]`, `file.py:Name[:key=value,…]`, or a function, class or object.
 AgentLike = str | Agent | Callable[..., Any] | object
@@ -28,7 +29,9 @@ class Kind(Protocol):
     def build(self, label: str, given: Mapping[str, Any]) -> Agent: ...
 
 
+# The agents that can play with no parameters, and then every agent that has a name.
 BUILT_IN: dict[str, Kind] = {**PRESETS, "card": CardKind(), "hint": HintKind()}
+NAMED: dict[str, Kind] = {**BUILT_IN, "player": PlayerKind()}
 
 
 def _parameters(text: str | None) -> dict[str, object]:
@@ -44,13 +47,13 @@ def _split(spec: str) -> tuple[str, dict[str, object], re.Match[str] | None]:
     """The spec without its parameters, the parameters, and the match if it names a file."""
     name, _, parameters = spec.partition(":")
     name = agent_name(name)
-    if name in BUILT_IN:
+    if name in NAMED:
         return name, _parameters(parameters), None
     if file := _FILE.fullmatch(spec):
         if not file["name"]:
             raise ScatlabError(f"name the agent in the file, as in {file['path']}:MyAgent")
         return f"{file['path']}:{file['name']}", _parameters(file["parameters"]), file
-    raise unknown("agent", spec.partition(":")[0], BUILT_IN)
+    raise unknown("agent", spec.partition(":")[0], NAMED)
 
 
 def make_agent(agent: AgentLike) -> Agent:
@@ -67,7 +70,7 @@ def make_agent(agent: AgentLike) -> Agent:
             from scatlab.agents.user.adapters import FileAgent
 
             return FileAgent(spec, file["path"], file["name"].strip(), given)
-        return BUILT_IN[name].build(spec, given)
+        return NAMED[name].build(spec, given)
 
 
 def with_parameters(spec: str, changes: Mapping[str, object]) -> str:

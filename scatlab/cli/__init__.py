@@ -23,6 +23,7 @@ COMMANDS = (
     "report",
     "hint",
     "review",
+    "profile",
     "calibrate",
     "assess",
     "play",

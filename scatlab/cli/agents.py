@@ -31,12 +31,12 @@ class _Entry(NamedTuple):
 def command(name: str | None, as_json: bool) -> None:
     """List the agents and their parameters, or only the agent NAME."""
     from scatlab.agents.builtin.parts import CHOICES
-    from scatlab.registry import BUILT_IN, agent_name
+    from scatlab.registry import NAMED, agent_name
 
-    if name is not None and agent_name(name) not in BUILT_IN:
-        raise unknown("agent", name, BUILT_IN)
-    names = list(BUILT_IN) if name is None else [agent_name(name)]
-    agents = [_Entry(each, BUILT_IN[each].meaning, BUILT_IN[each].parameters({})) for each in names]
+    if name is not None and agent_name(name) not in NAMED:
+        raise unknown("agent", name, NAMED)
+    names = list(NAMED) if name is None else [agent_name(name)]
+    agents = [_Entry(each, NAMED[each].meaning, NAMED[each].parameters({})) for each in names]
     parts = {}
     for choice, options in CHOICES.items():
         parts[choice] = [_Entry(key, part.meaning, part.parameters) for key, part in options.items()]

@@ -12,7 +12,7 @@ from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.swept import Value, text_of
 from scatlab.lab.spec.value_lists import listed
-from scatlab.registry import BUILT_IN, AgentLike, agent_name, make_agent, with_parameters
+from scatlab.registry import NAMED, AgentLike, agent_name, make_agent, with_parameters
 
 
 class AgentSpec:
@@ -48,7 +48,7 @@ class AgentSpec:
         label = spec if parameters else given.strip()
         if self._home is None:
             return make_agent(label)
-        if agent_name(spec.partition(":")[0]) in BUILT_IN:
+        if agent_name(spec.partition(":")[0]) in NAMED:
             with chdir(self._home):  # for the path of a model
                 return make_agent(label)
         agent = make_agent(label if label.startswith("~") or Path(label).is_absolute() else f"{self._home}/{label}")

@@ -1,0 +1,1 @@
+"""Describes the people in a log, and fits the agent `player` to them."""

@@ -1,0 +1,1 @@
+"""The agent `player`, which imitates a person whose hands were logged."""
