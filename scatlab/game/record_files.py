@@ -1,11 +1,12 @@
 """Logs of hands: a file of records, or records given from Python. Each hand is refereed as it is read."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from scatlab.errors import ScatlabError, note, shown
-from scatlab.files import PathLike, read_lines, source_name
+from scatlab.files import STDIN, PathLike, expanded, read_lines, source_name
 from scatlab.game.json_values import json_values
 from scatlab.game.records import record_fields, referee_record
 from scatlab.game.referee import Hand
@@ -31,6 +32,12 @@ def _numbered(log: Log) -> Iterable[tuple[int, object]]:
     if not isinstance(log, Iterable):
         raise ScatlabError(f"give a file, a record or a list of records, not {shown(log)}")
     return enumerate([log] if isinstance(log, Mapping) else log, 1)
+
+
+def count_records(log: Log, most: int) -> int | None:
+    """Counts up to `most` records without refereeing them. Gives None for a log that can be read only once."""
+    readable_twice = expanded(log).is_file() if isinstance(log, str | os.PathLike) else isinstance(log, Collection)
+    return sum(1 for _ in islice(_numbered(log), most)) if readable_twice and log != STDIN else None
 
 
 def _note_ignored(keys: set[str], log: Log) -> None:

@@ -46,7 +46,7 @@ class PlayerAgent(Agent):
     def policy(self) -> "Policy":
         from scatlab.players.kernel import player_policy
 
-        return player_policy(self.label, self._person.weights, self._hint.policy() if self._hint else None)
+        return player_policy(self.label, self._person.weights, self._hint.network if self._hint else None)
 
 
 class PlayerKind:

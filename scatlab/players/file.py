@@ -27,7 +27,7 @@ class Person(NamedTuple):
 
     @property
     def needs_hint(self) -> bool:
-        """Whether the Hint's move is one of the things that this person is fitted by."""
+        """Whether the Hint's opinion is one of the things that this person is fitted by."""
         return bool(self.weights[HINTED].any())
 
 

@@ -1,22 +1,25 @@
 """Plays a person's weights in the engine."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from scatlab.engine import layout as engine
 from scatlab.engine.dealing import mix
-from scatlab.engine.intrinsics import call, record_at, stack_record, u64
+from scatlab.engine.intrinsics import record_at, stack_record, u64
 from scatlab.engine.jit import address_of, kernel
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import KNOCK, LANES, STOCK, VIEW, WATCH_PICKUPS, Array, Record, new_record
+from scatlab.engine.layout import KNOCK, LANES, VIEW, WATCH_HISTORY, WATCH_PICKUPS, Array, Record, new_record
+from scatlab.hint.net.layout import NETWORK
 from scatlab.players.layout import ANSWERS, DRAWING, KNOCKING, QUESTION_BOUNDS, THROWING, TRAITS, WEIGHT_COUNT
+from scatlab.players.pricing import price_moves
 from scatlab.players.traits import describe
 
-# `hint` is the address of the Hint's compiled code, or 0 for a player who is fitted without it.
-_SETTINGS = np.dtype([("hint", "u8"), ("hint_settings", "u8"), ("weights", "f4", (WEIGHT_COUNT,))])
+_WEIGHTS = ("weights", "f4", (WEIGHT_COUNT,))
+_SETTINGS = np.dtype([_WEIGHTS])
+_HINTED_SETTINGS = np.dtype([("network", NETWORK), _WEIGHTS])
+_as_hinted_settings = record_at(_HINTED_SETTINGS)
 _as_view = record_at(VIEW)
 _as_settings = record_at(_SETTINGS)
 _new_traits = stack_record(TRAITS)
@@ -24,10 +27,9 @@ _new_answers = stack_record(np.dtype([("worth", "f8", (ANSWERS,)), ("odds", "f8"
 
 
 @kernel
-def _answer(view: Record, lane: int, question: int, hinted: int, weights: Array) -> int:
-    traits = _new_traits()
+def _answer(view: Record, lane: int, question: int, weights: Array, traits: Record) -> int:
     answers = _new_answers()
-    describe(view, lane, question, hinted, traits)
+    describe(view, lane, question, traits)
     best = -math.inf
     for answer in range(ANSWERS):
         worth = -math.inf
@@ -48,34 +50,40 @@ def _answer(view: Record, lane: int, question: int, hinted: int, weights: Array)
     return 0  # always legal
 
 
+@kernel
+def _move(view: Record, lane: int, weights: Array, traits: Record) -> int:
+    if view.phase != engine.DRAWING:
+        return _answer(view, lane, THROWING, weights, traits)
+    if view.may_knock[lane] and _answer(view, lane, KNOCKING, weights, traits) == KNOCK:
+        return KNOCK
+    return _answer(view, lane, DRAWING, weights, traits)
+
+
 def _play(view_pointer: Any, settings_pointer: Any) -> None:
     view = _as_view(view_pointer)
     settings = _as_settings(settings_pointer)
-    if settings.hint:
-        call(settings.hint, view, settings.hint_settings)
+    traits = _new_traits()
+    for answer in range(ANSWERS):
+        traits.costs[answer] = 0
     for lane in range(LANES):
-        if not view.acting[lane]:
-            continue
-        hinted = view.move[lane] if settings.hint else STOCK
-        view.memory[lane] = 0  # the Hint must not recall a throw for a card that was not taken
-        if view.phase != engine.DRAWING:
-            view.move[lane] = _answer(view, lane, THROWING, hinted, settings.weights)
-        elif view.may_knock[lane] and _answer(view, lane, KNOCKING, hinted, settings.weights) == KNOCK:
-            view.move[lane] = KNOCK
-        else:
-            view.move[lane] = _answer(view, lane, DRAWING, hinted, settings.weights)
+        if view.acting[lane]:
+            view.move[lane] = _move(view, lane, settings.weights, traits)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _HintedPolicy(Policy):
-    hint: Policy  # kept alive here, as the settings hold only its address
+def _play_with_hint(view_pointer: Any, settings_pointer: Any) -> None:
+    view = _as_view(view_pointer)
+    settings = _as_hinted_settings(settings_pointer)
+    traits = _new_traits()
+    for lane in range(LANES):
+        if view.acting[lane]:
+            price_moves(view, lane, settings.network, traits.costs)
+            view.move[lane] = _move(view, lane, settings.weights, traits)
 
 
-def player_policy(name: str, weights: Array, hint: Policy | None) -> Policy:
-    settings = new_record(_SETTINGS)
+def player_policy(name: str, weights: Array, network: Array | None) -> Policy:
+    settings = new_record(_SETTINGS if network is None else _HINTED_SETTINGS)
     settings["weights"] = weights
-    if hint is None:
-        return Policy(name, address_of(_play), settings, watch=WATCH_PICKUPS)
-    settings["hint"] = hint.address
-    settings["hint_settings"] = hint.settings.ctypes.data
-    return _HintedPolicy(name, address_of(_play), settings, watch=hint.watch, sweeps=hint.sweeps, hint=hint)
+    if network is None:
+        return Policy(name, address_of(_play), settings, watch=WATCH_PICKUPS, sweeps=256)
+    settings["network"] = network
+    return Policy(name, address_of(_play_with_hint), settings, watch=WATCH_HISTORY, sweeps=16)

@@ -23,6 +23,7 @@ KNOCK_TURNS = tuple(range(2, 9))
 KNOCK_PLAYERS = tuple(range(3, 8))
 TAKE_GAINS = tuple(range(1, 11))
 TAKE_SCORES = tuple(range(16, 32, 2))
+HINT_TRAITS = 4  # whether the Hint prefers the answer, and three measures of what it thinks that the answer costs
 
 # By question, each trait with its number of weights.
 TRAIT_SIZES = (
@@ -39,7 +40,7 @@ TRAIT_SIZES = (
         "knock_leaving_wanted_card": 1,
         "knock_with_ace_and_ten": 1,
         "knock_with_ace_and_ten_in_a_crowd": 1,
-        "knock_as_hinted": 1,
+        "knock_hint": HINT_TRAITS,
     },
     {
         "takes": 1,
@@ -54,21 +55,23 @@ TRAIT_SIZES = (
         "take_gain_on_last_turn": 1,
         "stands_pat": 1,
         "pat_score": 1,
-        "draw_as_hinted": 1,
+        "draw_hint": HINT_TRAITS,
     },
     {
         "throw_score": 1,
         "throw_for_best_score": 1,
         "throw_for_best_score_on_last_turn": 1,
+        "throw_far_below_best": 1,
         "throw_for_31": 1,
         "throw_prospects": 1,
         "throw_for_best_suit": 1,
         "throw_for_a_pair": 1,
         "throw_value": 1,
+        "throw_ace": 1,
         "throw_card_drawn": 1,
         "throw_wanted_value": 1,
         "throw_wanted_high_card": 1,
-        "throw_as_hinted": 1,
+        "throw_hint": HINT_TRAITS,
     },
 )
 
@@ -80,17 +83,24 @@ TRAIT_PLACES = {
     name: slice(start, stop) for name, start, stop in zip(_NAMED.names or (), [0, *_STOPS], _STOPS, strict=False)
 }
 QUESTION_BOUNDS = tuple(np.cumsum([0, *(sum(sizes.values()) for sizes in TRAIT_SIZES)]).tolist())
-HINTED = [place.start for name, place in TRAIT_PLACES.items() if name.endswith("_as_hinted")]
+HINTED = np.r_[tuple(TRAIT_PLACES[f"{question}_hint"] for question in QUESTIONS)]
 
 # The traits by name, and the same numbers again as `table`. `legal` is by question and answer.
+# `costs` are what the Hint thinks that each move costs, as a share of what a life is worth.
 TRAITS = np.dtype(
     {
-        "names": [*TRAIT_PLACES, "table", "legal"],
+        "names": [*TRAIT_PLACES, "table", "costs", "legal"],
         "formats": [
             *(_NAMED[name] for name in TRAIT_PLACES),
             np.dtype(("f4", (WEIGHT_COUNT, ANSWERS))),
+            np.dtype(("f4", (ANSWERS,))),
             np.dtype(("u1", (len(QUESTIONS), ANSWERS))),
         ],
-        "offsets": [*(place.start * ANSWERS * 4 for place in TRAIT_PLACES.values()), 0, _NAMED.itemsize],
+        "offsets": [
+            *(place.start * ANSWERS * 4 for place in TRAIT_PLACES.values()),
+            0,
+            _NAMED.itemsize,
+            _NAMED.itemsize + ANSWERS * 4,
+        ],
     }
 )

@@ -1,6 +1,6 @@
 """The traits of each answer in one lane of a view. Fitting and playing share this code."""
 
-from scatlab.engine.jit import entry, inline, kernel
+from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import DRAWN, KNOCK, NOBODY, PAT, STOCK, TAKE, Array, Record
 from scatlab.engine.scoring import score
 from scatlab.players.layout import (
@@ -20,6 +20,8 @@ from scatlab.players.layout import (
 
 _TEN = 10
 _ACE = 11
+_FAR = 3  # points
+_TYPICAL_COST = 0.1
 
 
 @inline
@@ -103,8 +105,23 @@ def _is_ace_and_ten(first: int, second: int) -> bool:
     return _suit(first) == _suit(second) and _value(first) + _value(second) == _ACE + _TEN
 
 
+@inline
+def _cost_of_playing_on(traits: Record) -> float:
+    return float(min(traits.costs[STOCK], traits.costs[TAKE], traits.costs[PAT]))
+
+
 @kernel
-def _describe_knock(view: Record, lane: int, hinted: int, traits: Record) -> None:
+def _describe_cost(rows: Array, answer: int, cost: float) -> None:
+    """Three powers of the cost let the fit find how quickly a person's slips grow rare as they grow dear."""
+    size = min(cost, 1.0) / _TYPICAL_COST
+    rows[0, answer] = cost == 0
+    rows[1, answer] = size**0.5
+    rows[2, answer] = size
+    rows[3, answer] = size**2 / SCALE
+
+
+@kernel
+def _describe_knock(view: Record, lane: int, traits: Record) -> None:
     first, second, third = _kept(view, lane, DRAWN)
     points = view.points[lane] / 2
     swap = _best_swap(view, lane)
@@ -123,11 +140,13 @@ def _describe_knock(view: Record, lane: int, hinted: int, traits: Record) -> Non
     traits.knock_leaving_wanted_card[0, KNOCK] = _is_wanted(view, lane, view.cards[DRAWN, lane])
     traits.knock_with_ace_and_ten[0, KNOCK] = near_31
     traits.knock_with_ace_and_ten_in_a_crowd[0, KNOCK] = near_31 and view.players[lane] > 2
-    traits.knock_as_hinted[0, KNOCK if hinted == KNOCK else STOCK] = 1
+    playing_on = _cost_of_playing_on(traits)
+    _describe_cost(traits.knock_hint, STOCK, playing_on)
+    _describe_cost(traits.knock_hint, KNOCK, traits.costs[KNOCK])
 
 
 @kernel
-def _describe_draw(view: Record, lane: int, hinted: int, traits: Record) -> None:
+def _describe_draw(view: Record, lane: int, traits: Record) -> None:
     held = _kept(view, lane, DRAWN)
     points = view.points[lane] / 2
     swap = _best_swap(view, lane)
@@ -155,11 +174,12 @@ def _describe_draw(view: Record, lane: int, hinted: int, traits: Record) -> None
     traits.take_gain_on_last_turn[0, TAKE] = last_turn and gain > 0
     traits.stands_pat[0, PAT] = 1
     traits.pat_score[0, PAT] = (points - USUAL_KNOCK) / SCALE
-    traits.draw_as_hinted[0, hinted] = 1
+    for answer in (STOCK, TAKE, PAT):
+        _describe_cost(traits.draw_hint, answer, traits.costs[answer] - _cost_of_playing_on(traits))
 
 
 @kernel
-def _describe_throw(view: Record, lane: int, hinted: int, traits: Record) -> None:
+def _describe_throw(view: Record, lane: int, traits: Record) -> None:
     suit = _best_suit(_kept(view, lane, DRAWN))
     best = _best_swap(view, lane)
     if view.may_throw_drawn[lane]:
@@ -173,33 +193,30 @@ def _describe_throw(view: Record, lane: int, hinted: int, traits: Record) -> Non
         traits.throw_score[0, throw] = (points - best) / SCALE
         traits.throw_for_best_score[0, throw] = points == best
         traits.throw_for_best_score_on_last_turn[0, throw] = points == best and view.knocker[lane] != NOBODY
+        traits.throw_far_below_best[0, throw] = points < best - _FAR
         traits.throw_for_31[0, throw] = points == 31
         traits.throw_prospects[0, throw] = (_prospects(view, lane, kept) - best) / SCALE
         traits.throw_for_best_suit[0, throw] = _suit_total(kept, suit) / SCALE
         traits.throw_for_a_pair[0, throw] = _has_pair(kept)
         traits.throw_value[0, throw] = _value(card) / SCALE
+        traits.throw_ace[0, throw] = _value(card) == _ACE
         traits.throw_card_drawn[0, throw] = throw == DRAWN
         traits.throw_wanted_value[0, throw] = wanted * _value(card) / SCALE
         traits.throw_wanted_high_card[0, throw] = wanted and _value(card) >= _TEN
-        traits.throw_as_hinted[0, throw] = throw == hinted
+        _describe_cost(traits.throw_hint, throw, traits.costs[throw])
 
 
 @kernel
-def describe(view: Record, lane: int, question: int, hinted: int, traits: Record) -> None:
-    """Fills in the traits and legal answers of one question. `hinted` is the Hint's move."""
+def describe(view: Record, lane: int, question: int, traits: Record) -> None:
+    """Fills in the traits and legal answers of one question. `traits.costs` must be set."""
     for answer in range(ANSWERS):
         traits.legal[question, answer] = False
     for trait in range(QUESTION_BOUNDS[question], QUESTION_BOUNDS[question + 1]):
         for answer in range(ANSWERS):
             traits.table[trait, answer] = 0
     if question == KNOCKING:
-        _describe_knock(view, lane, hinted, traits)
+        _describe_knock(view, lane, traits)
     elif question == DRAWING:
-        _describe_draw(view, lane, hinted, traits)
+        _describe_draw(view, lane, traits)
     else:
-        _describe_throw(view, lane, hinted, traits)
-
-
-@entry
-def describe_first_lane(views: Array, question: int, hinted: int, traits: Array) -> None:
-    describe(views[0], 0, question, hinted, traits[0])
+        _describe_throw(view, lane, traits)

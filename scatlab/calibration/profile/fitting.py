@@ -1,7 +1,7 @@
 """Fits a weight for each trait, to the crowd and then to each person.
 
 A person's weights have a normal prior around the crowd's, so a few hands move them little. How wide that prior is, and
-whether the Hint's move is a trait, are chosen by the evidence: the likelihood of the choices, averaged over the prior.
+whether the Hint's opinion is a trait, are chosen by the evidence: the choices' likelihood, averaged over the prior.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ _SPREADS = (0.1, 0.3, 1.0, 3.0, 10.0)  # the prior's standard deviations
 _MOST_CHOICES = 60_000  # more would only slow the fit
 _MOST_STEPS = 50
 # Asking the Hint makes a player ten times slower, so it must explain this share of what the other traits leave.
-_HINT_MUST_EXPLAIN = 0.05
-_HINT_LEAST_EVIDENCE = 3.0
+_HINT_MUST_EXPLAIN = 0.015
+_HINT_LEAST_EVIDENCE = 5.0
 # The crowd's own prior is an ordinary player, for situations that the log never shows.
 _ORDINARY = {"knocks": -1, "knock_score": 3, "takes": -2, "take_gain": 4, "stands_pat": -6, "throw_score": 4}
 
@@ -28,7 +28,7 @@ class Fit(NamedTuple):
 
 
 class Crowd(NamedTuple):
-    """The crowd's weights, fitted without the Hint's move as a trait and with it."""
+    """The crowd's weights, fitted without the Hint's opinion and with it."""
 
     plain: Array
     hinted: Array

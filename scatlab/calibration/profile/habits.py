@@ -23,14 +23,17 @@ HABITS = {
     "Keeps the best score": (THROWING, "throw_for_best_score"),
     "Throws a high card that the next player wants": (THROWING, "throw_wanted_high_card"),
 }
+_ABOUT_PAT = "Misjudged standing pat"
 # Each kind of mistake, with the change that would mend it.
 CHANGES = {
     "Knocked too soon": "Knock less readily",
     "Missed a knock": "Knock sooner",
     "Took a poor discard": "Take fewer discards",
     "Passed a good discard": "Take more discards",
-    "Threw the wrong card": "Choose throws with more care",
-    "Misjudged standing pat": "Rethink when to stand pat",
+    "Fed the next player": "Hold back what the next player collects",
+    "Threw points away": "Keep the higher score",
+    "Kept the wrong spare card": "Keep spare cards that may score later",
+    _ABOUT_PAT: "Rethink when to stand pat",
 }
 MOST_GAIN = 8  # larger gains are counted with this one
 
@@ -86,30 +89,41 @@ def takes(choices: Sequence[Array]) -> Iterator[Row]:
         yield {"gain": int(gain), **_beside_hint(asked[gains == gain], DRAWING, "takes")}
 
 
+def _over_the_hint(throws: Array, trait: str) -> Array:
+    """How much more of a trait each throw had than the Hint's throw."""
+    own = _trait(throws, THROWING, trait, throws["chosen"])
+    return np.asarray(own - _trait(throws, THROWING, trait, throws["hinted"]))
+
+
 def _by_mistake(choices: Sequence[Array]) -> dict[str, Array]:
     knocking, drawing, throwing = choices
     chosen = drawing["chosen"]
     hinted = drawing["hinted"]
     about_pat = (hinted != KNOCK) & ((chosen == PAT) != (hinted == PAT))
+    wrong_throws = throwing[throwing["chosen"] != throwing["hinted"]]
+    feeds = _over_the_hint(wrong_throws, "throw_wanted_value") > 0
+    scores_less = _over_the_hint(wrong_throws, "throw_score") < 0
     found = (
         knocking[(knocking["chosen"] == KNOCK) & (knocking["hinted"] != KNOCK)],
         drawing[hinted == KNOCK],
         drawing[(chosen == TAKE) & (hinted == STOCK)],
         drawing[(chosen == STOCK) & (hinted == TAKE)],
-        throwing[throwing["chosen"] != throwing["hinted"]],
+        wrong_throws[feeds],
+        wrong_throws[~feeds & scores_less],
+        wrong_throws[~feeds & ~scores_less],
         drawing[about_pat],
     )
     return dict(zip(CHANGES, found, strict=True))
 
 
-def _turns_at_table(choices: Sequence[Array]) -> Array:
+def _hands_and_people(choices: Sequence[Array]) -> Array:
     """A number for each choice that is the same for one person's choices in one hand."""
     return np.concatenate([asked["hand"].astype("i8") << 32 | asked["person"].astype("u4") for asked in choices])
 
 
 def cost(mistaken: Sequence[Array], choices: Sequence[Array]) -> Row:
     """What some of a player's `choices` cost in a hand, in points of the chance of winning the game."""
-    hands, seats = np.unique(np.unique(_turns_at_table(choices)) >> 32, return_counts=True)
+    hands, seats = np.unique(np.unique(_hands_and_people(choices)) >> 32, return_counts=True)
     costs = np.zeros(len(hands))
     for asked in mistaken:
         np.add.at(costs, np.searchsorted(hands, asked["hand"]), asked["cost"])
@@ -124,6 +138,7 @@ def cost(mistaken: Sequence[Array], choices: Sequence[Array]) -> Row:
 
 
 def mistakes(choices: Sequence[Array]) -> Iterator[Row]:
+    may_stand_pat = choices[DRAWING]["legal"][:, PAT].any()
     for mistake, mistaken in _by_mistake(choices).items():
-        if len(mistaken) or choices[DRAWING]["legal"][:, PAT].any() or "pat" not in mistake:
+        if mistake != _ABOUT_PAT or may_stand_pat:
             yield {"mistake": mistake, "moves": len(mistaken), **cost([mistaken], choices)}

@@ -12,12 +12,12 @@ from scatlab.engine.positions import SingleView
 from scatlab.errors import ScatlabError, note, unknown
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
-from scatlab.game.record_files import Log, log_name, player_names, read_records
+from scatlab.game.record_files import Log, count_records, log_name, player_names, read_records
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.advice.reviews import GradedMove, review_hand
 from scatlab.players.file import typed_name
 from scatlab.players.layout import ANSWERS, DRAWING, KNOCKING, QUESTION_BOUNDS, QUESTIONS, THROWING, TRAITS
-from scatlab.players.traits import describe_first_lane
+from scatlab.players.pricing import describe_first_lane
 
 MAX_HANDS = 100_000
 MAX_PEOPLE = 2_000
@@ -54,7 +54,8 @@ def _move_number(move: str, position: Position) -> int:
 
 
 class _Observer:
-    def __init__(self) -> None:
+    def __init__(self, network: Array) -> None:
+        self._network = network
         self._view = SingleView()
         self._traits = new_record(TRAITS)
         self._rows = [np.zeros(1, _choice_type(question)) for question in range(len(QUESTIONS))]
@@ -66,16 +67,16 @@ class _Observer:
         hinted = _move_number(move.better, position)
         self._view.show(position)
         if position.drawn:
-            self._add(THROWING, (person, hand, chosen, hinted, move.cost), hinted)
+            self._add(THROWING, (person, hand, chosen, hinted, move.cost))
         elif chosen == KNOCK:
-            self._add(KNOCKING, (person, hand, KNOCK, hinted, move.cost), hinted)
+            self._add(KNOCKING, (person, hand, KNOCK, hinted, move.cost))
         else:
             if "knock" in position.actions():
-                self._add(KNOCKING, (person, hand, STOCK, hinted, 0), hinted)
-            self._add(DRAWING, (person, hand, chosen, hinted, move.cost), hinted)
+                self._add(KNOCKING, (person, hand, STOCK, hinted, 0))
+            self._add(DRAWING, (person, hand, chosen, hinted, move.cost))
 
-    def _add(self, question: int, facts: tuple[int, int, int, int, float], hinted: int) -> None:
-        describe_first_lane(self._view.views, question, hinted, self._traits)
+    def _add(self, question: int, facts: tuple[int, int, int, int, float]) -> None:
+        describe_first_lane(self._view.views, self._network, question, self._traits)
         traits = self._traits["table"][0, QUESTION_BOUNDS[question] : QUESTION_BOUNDS[question + 1]]
         row = self._rows[question]
         row[0] = (*facts, self._traits["legal"][0, question], traits)
@@ -85,11 +86,18 @@ class _Observer:
         return [np.frombuffer(stored, row.dtype) for stored, row in zip(self._stored, self._rows, strict=True)]
 
 
+def _check_size(hands: int, log: Log) -> None:
+    if hands > MAX_HANDS:
+        raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_HANDS:,} hands. Use a part of it.")
+
+
 def observe(
-    log: Log, advisor: Advisor, *, without: Collection[str], skip_bad: bool, progress: Callable[[int], None]
+    log: Log, advisor: Advisor, *, without: Collection[str], skip_bad: bool, progress: Callable[[float, str], None]
 ) -> Observed:
-    """`without` are the names to leave out. `progress` is called with the hands read."""
-    observer = _Observer()
+    """`without` are the names to leave out. `progress` is called as in `profile`."""
+    total = count_records(log, MAX_HANDS + 1)
+    _check_size(total or 0, log)
+    observer = _Observer(advisor.model.network)
     people: dict[str, int] = {}
     names: list[str] = []
     hands: Counter[int] = Counter()
@@ -97,8 +105,7 @@ def observe(
     caveats: dict[str | None, None] = {}
     number = 0
     for number, (_, record, hand) in enumerate(read_records(log, skip_bad=skip_bad), 1):
-        if number > MAX_HANDS:
-            raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_HANDS:,} hands. Use a part of it.")
+        _check_size(number, log)
         seated = [(name or "").strip() for name in player_names(record, hand)]
         seen.update(seated)
         movers = set()
@@ -114,7 +121,7 @@ def observe(
         hands.update(movers)
         if len(names) > MAX_PEOPLE:
             raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_PEOPLE:,} names. Use a part of it.")
-        progress(number)
+        progress(0.5 * number / (total or MAX_HANDS), f"Judged {number:,} hands")
     for name in sorted(set(without) - seen):
         raise unknown("player", name, sorted(seen - {""}))
     if not hands:

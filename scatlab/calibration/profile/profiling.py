@@ -167,14 +167,7 @@ def profile(
     left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
     hint_model = load_model(model)
     tell = progress or (lambda share, doing: None)
-    observed = observe(
-        log,
-        Advisor(hint_model),
-        without=left_out,
-        skip_bad=skip_bad,
-        # The length of the log is not known until its end.
-        progress=lambda hands: tell(0.5 * hands / (hands + 3000), f"Judged {hands:,} hands"),
-    )
+    observed = observe(log, Advisor(hint_model), without=left_out, skip_bad=skip_bad, progress=tell)
     if EVERYONE in observed.names:
         raise ScatlabError(f"a player is called {EVERYONE}, which is the name of the crowd's rows. Rename the player.")
     if not observed.names:
