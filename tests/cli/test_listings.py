@@ -1,7 +1,7 @@
 import json
 
 from scatlab.game.rules import Rules
-from scatlab.registry import BUILT_IN
+from scatlab.registry import NAMED
 
 
 def test_rules_lists_every_house_rule_with_their_defaults(cli):
@@ -13,7 +13,7 @@ def test_rules_lists_every_house_rule_with_their_defaults(cli):
 def test_agents_lists_every_agent_part_and_parameter(cli):
     listed = json.loads(cli("agents", "--json").stdout)
     text = cli("agents").stdout
-    assert [agent["name"] for agent in listed["agents"]] == list(BUILT_IN)
+    assert [agent["name"] for agent in listed["agents"]] == list(NAMED)
     assert list(listed["parts"]) == ["knocking", "collecting", "discarding"]
     for agent in listed["agents"] + listed["parts"]["discarding"]:
         assert f"{agent['name']}: " in text

@@ -6,10 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from scatlab import ScatlabError, plots
-from scatlab.calibration.assess import plots as calibration_plots
 from scatlab.report import style
 
-OF_RESULTS = [name for name in plots.__all__ if not hasattr(calibration_plots, name)]
+OF_RESULTS = [name for name in plots.__all__ if getattr(plots, name).__module__.startswith("scatlab.report.")]
 KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid"}
 KINDS |= dict.fromkeys(("ratings", "head_to_head", "population"), "round robin")
 
