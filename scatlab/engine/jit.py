@@ -39,17 +39,18 @@ def entry(function: Function) -> Function:
 
 
 @cache
-def _callback(function: Callable[[Any, Any], None], variant: str) -> Any:
-    signature = ((types.voidptr, types.voidptr), types.void)
-    callback = CFunc(function, signature, locals={}, options=dict(_OPTIONS))
+def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...]) -> Any:
+    arguments = tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
+    callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS))
     callback._cache = DiskCache(function, variant)
     callback.compile()
     return callback
 
 
-def address_of(function: Callable[[Any, Any], None], variant: str = "") -> int:
-    """Compiles `function(view_pointer, settings_pointer)`. A closure needs a `variant` that describes its contents.
+def address_of(function: Callable[..., None], variant: str = "", records: tuple[Any, ...] = ()) -> int:
+    """Compiles `function(view_pointer, settings_pointer)`, or else a function of `records` with these dtypes.
 
     The loop calls agents by address, so it stays cached, and only the agents at the table are compiled.
+    A closure needs a `variant` that describes its contents.
     """
-    return int(_callback(function, variant).address)
+    return int(_callback(function, variant, records).address)

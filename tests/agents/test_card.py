@@ -112,10 +112,9 @@ def test_its_parts_combine_with_the_others():
 
 
 def test_a_parameter_overrides_the_card():
+    changed = load_model().card | {"caution": 0, "first_turn": [25, 24]}
     careless = make_agent("card:caution=0,first_turn=25/24")
-    assert careless.settings["caution"] == 0
-    assert [row[0] for row in careless.settings["knock_at"][2:5]] == [25, 24, 24]
-    assert careless.settings["loose"] == make_agent("card").settings["loose"]
+    assert careless.identity == card_agent(changed).identity != make_agent("card").identity
 
 
 def test_it_plays_the_card_of_the_model_named_and_says_when_the_rules_differ(tmp_path):

@@ -18,6 +18,11 @@ CARD_PRESET = Preset(
 )
 CARD_PARAMETERS = [parameter for parameter in CARD_PRESET.parameters({}) if parameter.key not in CHOICES]
 
+# Every stored card has these. One that lacks a later parameter gets its default, and so plays as it always did.
+_FIRST_RELEASE = (
+    "first_turn later_turns last_life mixed_suits good_top wanted_top chase_from loose pair min_gain reach caution"
+)
+
 
 def checked_card(card: object) -> dict[str, Any]:
     """The card with every value checked, as JSON holds it."""
@@ -25,9 +30,10 @@ def checked_card(card: object) -> dict[str, Any]:
         if not isinstance(card, Mapping):
             raise ScatlabError(f"it must map parameters to values, not {shown(card)}")
         checked = resolve(CARD_PARAMETERS, card)
-        if missing := [name for name in checked if name not in card]:
+        missing = [key for key in _FIRST_RELEASE.split() if key not in card]
+        if missing:
             raise ScatlabError(f"it lacks {', '.join(missing)}")
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in checked.items()}
+    return {parameter.key: parameter.write(checked[parameter.key]) for parameter in CARD_PARAMETERS}
 
 
 STARTING_CARD = checked_card({parameter.key: parameter.default for parameter in CARD_PARAMETERS})

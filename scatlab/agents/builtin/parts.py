@@ -1,185 +1,56 @@
-"""The rule-based agents. Each is three separate choices (knocking, collecting, discarding) that can be swapped.
+"""The rule-based agents. Each makes three separate choices, by a strategy part for each that can be swapped."""
 
-A part turns its parameters into fields of the settings that `rule_kernel` plays by.
-"""
-
-import json
-from collections.abc import Callable, Mapping
+import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from importlib import import_module
+from typing import NamedTuple
 
-from scatlab.agents.base import Agent, fingerprint
-from scatlab.game.rules import MAX_SEATS, MIN_SEATS
+from scatlab.agents.base import Agent
+from scatlab.agents.builtin.identity import identity
+from scatlab.agents.builtin.runner import rule_policy
+from scatlab.agents.builtin.strategy import Part, Values
+from scatlab.engine.lanes import Policy
 from scatlab.game.settings import Setting, resolve
 
-if TYPE_CHECKING:
-    from scatlab.engine.lanes import Policy
-
-KNOCK_TURNS = 32  # later turns knock like this one
-Values = Mapping[str, Any]
+_QUESTIONS = {"knocking": "When it knocks", "collecting": "Which cards it keeps", "discarding": "Which card it throws"}
 
 
-def whole(key: str, default: int, low: int, high: int, meaning: str) -> Setting:
-    return Setting(key, "whole", default, low=low, high=high, label=key, meaning=meaning)
+def _parts_in(choice: str) -> dict[str, Part]:
+    """The part in each module of the folder that is named after the choice."""
+    package = import_module(f"scatlab.agents.builtin.{choice}")
+    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    return {name: import_module(f"{package.__name__}.{name}").PART for name in names}
 
 
-def number(key: str, default: float, low: float, high: float, meaning: str) -> Setting:
-    return Setting(key, "real", default, low=low, high=high, label=key, meaning=meaning)
+CHOICES = {choice: _parts_in(choice) for choice in _QUESTIONS}
 
 
-def scores(key: str, most: int, meaning: str) -> Setting:
-    return Setting(key, "list", None, high=31, longest=most, example="21/23/25", label=key, meaning=meaning)
+class Chosen(NamedTuple):
+    """A part by its name, and the settings that its steps read."""
+
+    name: str
+    settings: Values
 
 
-@dataclass(frozen=True)
-class Part:
-    meaning: str
-    parameters: tuple[Setting, ...]
-    settings: Callable[[Values], dict[str, Any]]
+class RuleAgent(Agent):
+    def __init__(self, label: str, settings: Mapping[str, Chosen]) -> None:
+        """`settings` are by choice."""
+        self.label = label
+        self.settings = settings
 
+    @cached_property
+    def identity(self) -> str:
+        parts = {}
+        for choice, (name, settings) in self.settings.items():
+            parts[f"{choice}={name}"] = (CHOICES[choice][name], settings)
+        return identity(parts)
 
-def knock_table(threshold: Callable[[int, int], float]) -> list[list[int]]:
-    """The least score to knock with, by players still in and own turn (from 1), from `threshold(players, turn)`."""
-    return [
-        [min(31, max(0, round(threshold(max(players, MIN_SEATS), turn)))) for turn in range(1, KNOCK_TURNS + 1)]
-        for players in range(MAX_SEATS + 1)
-    ]
-
-
-def _threshold_knocks(given: Values) -> dict[str, Any]:
-    knock = given["knock"]
-
-    def shift(listed: tuple[int, ...] | None, place: int) -> float:
-        return listed[min(place, len(listed) - 1)] - knock if listed else 0
-
-    def threshold(players: int, turn: int) -> float:
-        drift = int(given["per_turn"] * (turn - 1))
-        return float(knock + shift(given["by_turn"], turn - 1) + shift(given["by_players"], players - 2) + drift)
-
-    return {"knock_at": knock_table(threshold)}
-
-
-def _tips_knocks(given: Values) -> dict[str, Any]:
-    def threshold(players: int, turn: int) -> float:
-        late = given["turn_drop"] * max(0, turn - given["early_turns"])
-        crowded = given["crowd_drop"] * (players >= given["crowd"])
-        return float(max(given["knock"] - late - crowded, min(given["floor"], given["knock"])))
-
-    return {"knock_at": knock_table(threshold)}
-
-
-def table_score(card: Values, players: int, turn: int) -> int:
-    """The entry in a strategy card's knock table, before any shift. Turn 1 is first."""
-    first = card["first_turn"]
-    rises = [0, *card["later_turns"]]
-    return int(min(30, first[min(players - MIN_SEATS, len(first) - 1)] + rises[min(turn, len(rises)) - 1]))
-
-
-def _card_knocks(given: Values) -> dict[str, Any]:
-    shifts = {shift.key: given[shift.key] for shift in _SHIFTS}
-    return {"knock_at": knock_table(partial(table_score, given)), "shifts": True, **shifts}
-
-
-_SHIFTS = (
-    whole("last_life", 4, 0, 15, "Points lower on the last life, when losing two costs no more than losing one"),
-    whole("mixed_suits", 8, 0, 15, "Points higher while the hand is not all of one suit"),
-    whole("good_top", 5, 0, 15, "Points higher if the top discard would raise the score"),
-    whole("wanted_top", 5, 0, 15, "Points higher if the next player is known to hold the top discard's suit"),
-    whole("chase_from", 3, 2, 10, "With this many players or more, an ace and ten-card of a suit play on for 31"),
-)
-KNOCKING = {
-    "threshold": Part(
-        "Knock as soon as the score reaches a threshold",
-        (
-            whole("knock", 27, 0, 31, "The least score to knock with"),
-            scores("by_turn", KNOCK_TURNS, "Thresholds for own turns 1, 2, …; the last goes on"),
-            scores("by_players", 8, "Thresholds for 2, 3, … players left; with by_turn, both shifts from knock add up"),
-            number("per_turn", 0, -5, 5, "Added for each own turn after the first, counting whole points"),
-        ),
-        _threshold_knocks,
-    ),
-    "tips": Part(
-        "Knock high early, and lower as turns pass or the table is crowded",
-        (
-            whole("knock", 27, 0, 31, "The least score to knock with in the early turns"),
-            whole("early_turns", 3, 0, KNOCK_TURNS, "How many own turns are early"),
-            whole("turn_drop", 1, 0, 10, "Points lower for each later turn"),
-            whole("crowd", 5, MIN_SEATS, MAX_SEATS, "How many players still in make a crowd"),
-            whole("crowd_drop", 1, 0, 10, "Points lower in a crowd"),
-            whole("floor", 23, 0, 31, "The drops stop at this score"),
-        ),
-        _tips_knocks,
-    ),
-    "card": Part(
-        "Knock by a table of players and turn, shifted for the situation, unless playing for 31",
-        (
-            replace(
-                scores("first_turn", 8, "First-turn thresholds for 2, 3, … players left; the last goes on"),
-                default=(20, 18, 17),
-            ),
-            replace(
-                scores("later_turns", KNOCK_TURNS - 1, "Added to those on own turns 2, 3, …; the last goes on"),
-                default=(2, 4, 6),
-                example="2/4/6",
-            ),
-            *_SHIFTS,
-        ),
-        _card_knocks,
-    ),
-    "random": Part(
-        "Knock by chance, whatever the score",
-        (number("knock_chance", 1 / 3, 0, 1, "The chance of knocking on a turn where that is legal"),),
-        lambda given: {"knock_by_chance": True, "knock_chance": round(given["knock_chance"] * 2**16)},
-    ),
-}
-
-_TAKING = (
-    whole("min_gain", 1, 1, 31, "Take the top discard if it gains this many points"),
-    whole("reach", 31, 0, 31, "Take it for any gain that reaches this score"),
-)
-COLLECTING = {
-    "greedy": Part("Keep the highest score, in any suit", _TAKING, dict),
-    "suit": Part(
-        "Play greedily until committed to a suit, and then count only that suit",
-        (
-            whole("commit_cards", 2, 1, 3, "Commit to the best suit once it has this many cards"),
-            whole("commit_value", 10, 2, 11, "… of which one is worth at least this"),
-            whole("commit_turn", 0, 0, 99, "Commit on this own turn at the latest; 0 for no deadline"),
-            whole("switch", 31, 1, 31, "Leave the suit for a score that is this much higher; 31 for never"),
-            *_TAKING,
-        ),
-        lambda given: {**given, "commits": True},
-    ),
-    "count": Part(
-        "Keep the highest count: the score plus, until someone knocks, something for off-suit cards and a pair",
-        (
-            number("loose", 0.33, 0, 1, "The share of their value that off-suit cards count for"),
-            whole("pair", 2, 0, 10, "Points for two cards of one rank, where three of a kind scores"),
-            whole("min_gain", 4, 1, 31, "Take the top discard if it adds this much to the count"),
-            whole("reach", 22, 0, 31, "Take it for any gain in the count if it can make this score"),
-        ),
-        # Rounded to 24ths first, so that 0.33 is a third.
-        lambda given: {**given, "counts": True, "loose": round(256 * round(24 * given["loose"]) / 24)},
-    ),
-    "random": Part("Draw from either pile by chance", (), lambda given: {"draw_by_chance": True}),
-}
-
-DISCARDING = {
-    "best": Part("Throw the card that leaves most; between equals, the lowest", (), dict),
-    "guard": Part(
-        "Hold back aces and ten-cards of a suit that the next player has picked up",
-        (whole("guard_cost", 2, 0, 31, "The most points to give up for that"),),
-        lambda given: {"guard_penalty": 2 * given["guard_cost"] + 1},
-    ),
-    "weigh": Part(
-        "Weigh own points against what a throw adds to the cards that the next player is known to hold",
-        (number("caution", 0.5, 0, 1, "Own points given up to deny the next player one point"),),
-        lambda given: {"caution": round(16 * given["caution"])},
-    ),
-    "random": Part("Throw any legal card", (), lambda given: {"throw_by_chance": True}),
-}
-CHOICES = {"knocking": KNOCKING, "collecting": COLLECTING, "discarding": DISCARDING}
+    def policy(self) -> Policy:
+        parts = {choice: CHOICES[choice][chosen.name] for choice, chosen in self.settings.items()}
+        settings = {choice: chosen.settings for choice, chosen in self.settings.items()}
+        return rule_policy(self.label, parts, settings)
 
 
 @dataclass(frozen=True)
@@ -187,51 +58,35 @@ class Preset:
     """A named agent: a part for each choice, and any defaults of its own."""
 
     meaning: str
-    parts: tuple[str, str, str]
+    parts: tuple[str, str, str]  # knocking, collecting and discarding
     defaults: Values
 
-    def _switches(self) -> list[Setting]:
-        return [
-            Setting(
-                name,
-                "choice",
-                part,
-                choices={key: key for key in CHOICES[name]},
-                label=name,
-                meaning=f"The {name} rule",
-            )
-            for name, part in zip(CHOICES, self.parts, strict=True)
-        ]
+    def _part_parameters(self) -> list[Setting]:
+        parameters = []
+        for choice, name in zip(CHOICES, self.parts, strict=True):
+            labels = {key: part.label for key, part in CHOICES[choice].items()}
+            label = choice.capitalize()
+            parameters.append(Setting(choice, "choice", name, choices=labels, label=label, meaning=_QUESTIONS[choice]))
+        return parameters
 
     def parameters(self, given: Values) -> list[Setting]:
-        """Which parameters there are depends on the parts chosen."""
-        switches = self._switches()
-        chosen = resolve(switches, {name: value for name, value in given.items() if name in CHOICES})
-        own = [parameter for name, part in chosen.items() for parameter in CHOICES[name][part].parameters]
-        return [replace(found, default=self.defaults.get(found.key, found.default)) for found in own] + switches
+        """Which parameters there are depends on the parts that are given."""
+        part_parameters = self._part_parameters()
+        names = resolve(part_parameters, {key: value for key, value in given.items() if key in CHOICES})
+        parameters = []
+        for choice, name in names.items():
+            for parameter in CHOICES[choice][name].parameters:
+                parameters.append(replace(parameter, default=self.defaults.get(parameter.key, parameter.default)))
+        return parameters + part_parameters
 
-    def build(self, label: str, given: Values) -> "RuleAgent":
-        chosen = resolve(self.parameters(given), given)
-        settings: dict[str, Any] = {}
-        for name, parts in CHOICES.items():
-            part = parts[chosen[name]]
-            settings |= part.settings({parameter.key: chosen[parameter.key] for parameter in part.parameters})
+    def build(self, label: str, given: Values) -> RuleAgent:
+        values = resolve(self.parameters(given), given)
+        settings = {}
+        for choice, parts in CHOICES.items():
+            part = parts[values[choice]]
+            own = {parameter.key: values[parameter.key] for parameter in part.parameters}
+            settings[choice] = Chosen(values[choice], part.settings(own))
         return RuleAgent(label, settings)
-
-
-class RuleAgent(Agent):
-    def __init__(self, label: str, settings: Values) -> None:
-        self.label = label
-        self.settings = settings
-
-    @property
-    def identity(self) -> str:
-        return fingerprint("rules", json.dumps(self.settings, sort_keys=True).encode())
-
-    def policy(self) -> "Policy":
-        from scatlab.agents.builtin.rule_kernel import rule_policy
-
-        return rule_policy(self.label, self.settings)
 
 
 PRESETS = {
@@ -247,5 +102,9 @@ PRESETS = {
         ("threshold", "greedy", "weigh"),
         {"knock": 25},
     ),
-    "tips": Preset("Follows the three Tips of the game's rules page.", ("tips", "suit", "guard"), {}),
+    "tips": Preset(
+        "Follows the usual advice: collect one suit, knock at 27 and lower later on, and do not feed the next player.",
+        ("tips", "suit", "guard"),
+        {},
+    ),
 }

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from scatlab.agents.builtin.card import checked_card
-from scatlab.agents.builtin.parts import KNOCK_TURNS, table_score
+from scatlab.agents.builtin.knock_table import KNOCK_TURNS
+from scatlab.agents.builtin.knocking.card import table_score
 from scatlab.files import write_file
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.hint.advice.card_tips import chasing, corrected_tips, count_extras, knock_shifts, share_in_words

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from scatlab.agents.builtin.card import checked_card
-from scatlab.agents.builtin.parts import KNOCK_TURNS, table_score
+from scatlab.agents.builtin.knock_table import KNOCK_TURNS
+from scatlab.agents.builtin.knocking.card import table_score
 from scatlab.game.rules import DEFAULT_RULES, MAX_SEATS, MIN_SEATS, Rules
 
 Card = Mapping[str, Any]

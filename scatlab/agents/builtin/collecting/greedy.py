@@ -1,0 +1,54 @@
+from scatlab.agents.builtin.strategy import BASE, Part, step
+from scatlab.engine.intrinsics import pick, u8
+from scatlab.engine.jit import inline
+from scatlab.engine.layout import BACK_NONE, DRAWN, LANES, PAT, STOCK, TAKE, Record
+from scatlab.game.settings import Setting
+
+
+@inline
+def best_worth_with_top(work: Record, lane: int) -> int:
+    return max(u8(work.worth[0, lane]), max(u8(work.worth[1, lane]), u8(work.worth[2, lane])))
+
+
+@inline
+def instead_of_taking(view: Record, lane: int, must_keep: bool) -> int:
+    """It draws from the stock, but stands pat if it may and the rules would make it keep that card."""
+    return pick(must_keep & (view.may_pat[lane] != 0), PAT, STOCK)
+
+
+@step(min_gain="u1", reach="u1")
+def take_for_a_gain(view: Record, settings: Record, work: Record) -> None:
+    min_gain = u8(2 * settings.min_gain - 1)  # the half point from 30 to 30.5 counts as a whole one
+    reach = u8(2 * settings.reach + BASE)
+    must_keep = view.rules.throw_back == BACK_NONE
+    for lane in range(LANES):
+        best = best_worth_with_top(work, lane)
+        now = work.worth[DRAWN, lane]
+        takes = (best > now) & ((u8(best - now) >= min_gain) | (best >= reach))
+        view.move[lane] = pick(takes, TAKE, instead_of_taking(view, lane, must_keep))
+
+
+PART = Part(
+    label="The highest score",
+    meaning="Keep the highest score, in any suit",
+    parameters=(
+        Setting(
+            "min_gain",
+            "whole",
+            1,
+            low=1,
+            high=31,
+            label="Least gain to take",
+            meaning="It takes the top discard if that gains at least this many points",
+        ),
+        Setting(
+            "reach",
+            "whole",
+            31,
+            high=31,
+            label="Score worth reaching",
+            meaning="It takes the top discard for a smaller gain too, if that brings it to this score",
+        ),
+    ),
+    choose=(take_for_a_gain,),
+)
