@@ -11,8 +11,7 @@ TABLES = {2: "two players", 4: "four players"}
 def section(runner: StudyRunner) -> str:
     results = runner.play("round-robin", frame="ratings")
     ratings = results.ratings()
-    # `player` imitates the people in a log, so it has no strength of its own to rank.
-    runner.expect("every built-in agent plays", set(ratings["agent"]) == set(BUILT_IN) - {"player"})
+    runner.expect("every built-in agent plays", set(ratings["agent"]) == set(BUILT_IN))
 
     order = ratings.query("players == 4")["agent"].tolist()
     rows = []
