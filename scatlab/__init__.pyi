@@ -1,7 +1,8 @@
 from . import plots as plots
-from .agents.user.adapters import batch_agent as batch_agent
-from .agents.user.views import Batch as Batch
-from .agents.user.views import View as View
+from .agents.user.batch import Batch as Batch
+from .agents.user.forms import batch_agent as batch_agent
+from .agents.user.forms import compiled_agent as compiled_agent
+from .agents.user.plain import View as View
 from .calibration.assess.assessment import Assessment as Assessment
 from .calibration.assess.assessment import assess as assess
 from .calibration.calibrate import Calibration as Calibration

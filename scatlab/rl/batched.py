@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Sequence
-from itertools import count
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scatlab import values
-from scatlab.agents.user.views import Batch
+from scatlab.agents.base import Agent
+from scatlab.agents.user.batch import Batch
 from scatlab.engine import loop
 from scatlab.engine.lanes import Lanes, Policy
 from scatlab.engine.layout import LANES, NOBODY, STOCK, WATCH_HISTORY, Array
@@ -33,46 +34,82 @@ class Step(NamedTuple):
     done: Array  # whether the game of this table's last decision has now ended
 
 
-class _Lanes:
+@dataclass
+class _Setup:
+    """What all the lanes of an environment share."""
+
+    agents: Sequence[Agent | None]
+    rules: Rules
+    seed: int
+    batches: int = 0  # of games, handed out so far
+
+    def policies(self) -> list[Policy]:
+        return [_LEARNER if agent is None else agent.policy() for agent in self.agents]
+
+
+class _LearnersLanes:
     """One set of the engine's lanes, always stopped at a learner's decision."""
 
-    def __init__(self, policies: Sequence[Policy], rules: Rules, seed: int, batches: "count[int]") -> None:
-        self._tables = Lanes(rules, seed)
-        self._policies = policies
-        self._batches = batches
+    def __init__(self, setup: _Setup) -> None:
+        self._setup = setup
+        self._lanes = Lanes(setup.rules, setup.seed)
         self._jobs = np.full(LANES, -1)  # the game of each lane's last decision, until its end has been reported
         self._seat_next_batch()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The engine's lanes hold views of one array and addresses in this process, so they are made again."""
+        lanes = self._lanes
+        return {**vars(self), "_lanes": (lanes.states.tobytes(), lanes.winners, lanes.past)}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        state, winners, past = saved["_lanes"]
+        lanes = Lanes(self._setup.rules, self._setup.seed)
+        self._lanes = lanes
+        self._seat_batch()
+        addresses = {name: lanes.state[name].copy() for name in ("agent", "settings")}
+        lanes.states.view("u1")[:] = np.frombuffer(state, "u1")
+        for name, own in addresses.items():
+            lanes.state[name] = own
+        lanes.winners[:] = winners
+        lanes.past = past
+
     def _seat_next_batch(self) -> None:
-        seats = range(len(self._policies))
-        games = next(self._batches) * _GAMES_A_BATCH + np.arange(_GAMES_A_BATCH)
-        self._tables.seat(self._policies, games, np.array([[*seats, dealer] for dealer in seats]))
-        self._tables.winners[:] = NOBODY
+        self._batch_number = self._setup.batches
+        self._setup.batches += 1
+        self._seat_batch()
+
+    def _seat_batch(self) -> None:
+        seats = range(len(self._setup.agents))
+        games = self._batch_number * _GAMES_A_BATCH + np.arange(_GAMES_A_BATCH)
+        self._lanes.seat(self._setup.policies(), games, np.array([[*seats, dealer] for dealer in seats]))
+        self._lanes.winners[:] = NOBODY
 
     def _report_ends(self, step: Step) -> None:
-        winners = self._tables.winners[self._jobs]
+        winners = self._lanes.winners[self._jobs]
         ended = np.flatnonzero((self._jobs >= 0) & (winners != NOBODY))
         step.done[ended] = True
-        step.reward[ended] = encoding.loser_reward(len(self._policies))
+        step.reward[ended] = encoding.loser_reward(len(self._setup.agents))
         step.reward[ended, winners[ended]] = 1
         self._jobs[ended] = -1
 
     def advance(self, step: Step) -> None:
         """Plays on to the next decision of a learner, and fills in these lanes' rows."""
-        tables = self._tables
+        lanes = self._lanes
         while True:
-            status = tables.advance()
+            status = lanes.advance()
             if status == loop.DONE:
                 self._report_ends(step)
                 self._seat_next_batch()
             elif status == loop.NEEDS_MOVES:
-                decide = self._policies[tables.view["seat"]].decide
-                if decide is None:
+                if self._setup.agents[lanes.view["seat"]] is None:
                     break
-                decide(tables.views)
+                lanes.ask()
         self._report_ends(step)
-        self._batch, self._acting = batch, acting = Batch(tables.views), tables.view["acting"] != 0
-        self._jobs[acting] = tables.state["job"][acting]
+        batch = Batch(lanes.views)
+        acting = lanes.view["acting"] != 0
+        self._batch = batch
+        self._jobs[acting] = lanes.state["job"][acting]
         step.observation[acting] = encoding.observations(batch)
         step.action_mask[acting] = encoding.action_masks(batch)
         step.acting[:] = acting
@@ -80,11 +117,16 @@ class _Lanes:
         step.action_mask[~acting, STOCK] = True
 
     def play(self, actions: Array) -> None:
-        self._tables.view["move"][self._acting] = encoding.engine_moves(self._batch, actions[self._acting])
+        view = self._lanes.view
+        acting = view["acting"] != 0
+        view["move"][acting] = encoding.engine_moves(self._batch, actions[acting])
 
 
 class BatchEnv:
-    """`seats` has an agent for each seat, or None for a seat that `step` moves. The first dealer rotates."""
+    """`seats` has an agent for each seat, or None for a seat that `step` moves. The first dealer rotates.
+
+    A deep copy or a pickle of the environment goes on from the same point, on its own.
+    """
 
     action_count = encoding.ACTION_COUNT
 
@@ -97,14 +139,14 @@ class BatchEnv:
             raise ScatlabError(f"tables must be a multiple of {LANES}, not {self.tables}")
         self.rules = parse_rules(rules)
         self.observation_size = encoding.observation_size(len(seats))
-        self._policies = [_LEARNER if agent is None else make_agent(agent).policy() for agent in seats]
-        self._lanes: list[_Lanes] = []
+        self._agents = [None if agent is None else make_agent(agent) for agent in seats]
+        self._lanes: list[_LearnersLanes] = []
 
     def reset(self, *, seed: int | None = None) -> Step:
         """Starts new games at every table. The seed and the actions fix all that follows."""
         seed = secrets.randbits(63) if seed is None else values.whole(seed, "seed", 0, values.MAX_SEED)
-        batches = count()
-        self._lanes = [_Lanes(self._policies, self.rules, seed, batches) for _ in range(self.tables // LANES)]
+        setup = _Setup(self._agents, self.rules, seed)
+        self._lanes = [_LearnersLanes(setup) for _ in range(self.tables // LANES)]
         return self._advance()
 
     def step(self, actions: object) -> Step:
@@ -122,7 +164,7 @@ class BatchEnv:
             action_mask=np.zeros((self.tables, self.action_count), bool),
             acting=np.zeros(self.tables, bool),
             seat=np.zeros(self.tables, int),
-            reward=np.zeros((self.tables, len(self._policies)), "f4"),
+            reward=np.zeros((self.tables, len(self._agents)), "f4"),
             done=np.zeros(self.tables, bool),
         )
         for index, lanes in enumerate(self._lanes):

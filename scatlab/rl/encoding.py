@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scatlab.agents.user.adapters import batch_agent
-from scatlab.agents.user.views import Batch
+from scatlab.agents.user.batch import Batch
+from scatlab.agents.user.forms import batch_agent
 from scatlab.engine.layout import DRAWN, THROWN, WHO, Array
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK
@@ -48,22 +48,23 @@ def observations(seen: Seen | Batch) -> Array:
     count, seats = seen.lives.shape
     rows = np.arange(count)[:, None]
     around = (seen.seat + np.arange(seats)) % seats
-    # -1, for no card, lands in a spare last column.
+    # A plane has a flag for each card: the hand, the card drawn, the top discard, each seat's known cards, and each
+    # seat's throws. -1, for no card, lands in a spare last column.
     planes = np.zeros((count, 3 + 2 * seats, CARDS + 1), bool)
     planes[rows, 0, seen.cards[:, :DRAWN]] = True
     if not seen.drawing:
         planes[rows, 1, seen.cards[:, DRAWN:]] = True
     planes[rows, 2, seen.top[:, None]] = True
     planes[rows[:, None], 3 + np.arange(seats)[:, None], seen.known[:, around]] = True
-    planes[rows, 3 + seats + (seen.history[..., WHO] - seen.seat) % seats, seen.history[..., THROWN]] = True
+    throwers = (seen.history[..., WHO] - seen.seat) % seats
+    planes[rows, 3 + seats + throwers, seen.history[..., THROWN]] = True
+    turn = np.minimum(seen.turn / _TURNS_TOLD_APART, 1)
     parts = (
         planes[..., :CARDS].reshape(count, -1),
         seen.lives[:, around] / (MAX_LIVES + 1),
         seen.knocker[:, None] == around,
         seen.dealer[:, None] == around,
-        np.column_stack(
-            [seen.score / 31, seen.took, np.minimum(seen.turn / _TURNS_TOLD_APART, 1), seen.stock_size / CARDS]
-        ),
+        np.column_stack([seen.score / 31, seen.took, turn, seen.stock_size / CARDS]),
     )
     return np.concatenate(parts, axis=1, dtype="f4")
 
@@ -107,9 +108,9 @@ def as_agent(policy: Callable[[Array, Array], Any], *, name: str = "policy") -> 
 
     @batch_agent
     def agent(batch: Batch) -> Array:
-        return engine_moves(
-            batch, checked_actions(policy(observations(batch), action_masks(batch)), action_masks(batch))
-        )
+        masks = action_masks(batch)
+        actions = policy(observations(batch), masks.copy())
+        return engine_moves(batch, checked_actions(actions, masks))
 
     agent.__name__ = name
     return agent

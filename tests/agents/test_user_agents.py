@@ -78,7 +78,7 @@ def test_a_file_that_does_not_load(file, source, message):
         (lambda view: "fold", "illegal move: it gave 'fold'"),
         (lambda view: "stock", "it gave 'stock', not a card to throw"),
         (lambda view: view.top if view.drawn else "stock", "not a card to throw from"),
-        (lambda view: view.drawn or "take", r"game \d+, hand 0, turn \d+: .* threw back"),
+        (lambda view: view.drawn or "take", r"threw back .*\n.* game \d+, hand 1, turn \d+"),
         (lambda view: "knock", "chose to knock, which the rules do not allow"),
         (lambda view: "pat", "chose to pat"),
         (scatlab.batch_agent(lambda batch: 0), "one whole number for each of the"),

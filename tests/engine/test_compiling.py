@@ -35,7 +35,7 @@ def test_kernels_stay_in_bounds_and_compile_with_no_writable_cache(tmp_path):
 
 def test_warming_up_leaves_nothing_to_compile_or_load():
     done = python("""
-from scatlab.agents.user import views
+from scatlab.agents.user import batch
 from scatlab.engine import loop
 from scatlab.lab.play.chunks import play_chunk
 from scatlab.lab.play.threads import warm_up
@@ -44,8 +44,8 @@ from tests.support.playing import chunk_of
 
 chunk = chunk_of([own_agents.plain, "tips"], 4, keep=loop.KEEP_TURNS)
 warm_up(chunk.table)
-print(len(views._gather.signatures), len(loop.advance.signatures))
+print(len(batch._gather.signatures), len(loop.advance.signatures))
 play_chunk(chunk)
-print(len(views._gather.signatures), len(loop.advance.signatures))
+print(len(batch._gather.signatures), len(loop.advance.signatures))
 """)
     assert done.stdout.split() == ["1"] * 4, done.stderr

@@ -25,6 +25,19 @@ class Batched:
         return np.where(batch.legal[:, batch.KNOCK] & (batch.score >= self.knock), batch.KNOCK, draws)
 
 
+@scatlab.compiled_agent
+def compiled(row, knock=27):
+    if row.drawing:
+        if row.legal[row.KNOCK] and row.score >= knock:
+            return row.KNOCK
+        return row.TAKE if max(row.kept[0], row.kept[1], row.kept[2]) > row.score else row.STOCK
+    best = 0
+    for place in range(1, 4):
+        if row.legal[place] and row.kept[place] * 128 - row.cards[place] > row.kept[best] * 128 - row.cards[best]:
+            best = place
+    return best
+
+
 def restless(view):
     """Moves by a checksum of all that it is shown, so that any difference in the view changes its play."""
     seats = len(view.lives)

@@ -1,0 +1,57 @@
+"""Reads moves as plain agents and other programs give them: "knock", a card, or "throw 3D"."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+import numpy as np
+
+from scatlab.agents.user.batch import Batch, acting_lanes
+from scatlab.engine.faults import AgentFault
+from scatlab.engine.layout import Array
+from scatlab.errors import shown
+from scatlab.game.cards import DECK, Card, parse_card, symbols
+from scatlab.game.public import ACTIONS
+
+_ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
+_THROWS = {f"throw {card}": card for card in DECK}
+
+
+def _unwrapped(answer: object) -> object:
+    """What a member of an enum stands for, the value in a NumPy scalar, or the move in the Hint's answer."""
+    if isinstance(answer, Enum):
+        return answer.value if isinstance(answer.value, str | Card) else answer.name
+    if isinstance(answer, np.generic | np.ndarray) and answer.size == 1:
+        return answer.item()
+    if isinstance(answer, dict) and "move" in answer:
+        return answer["move"]
+    return answer
+
+
+def _action(answer: object) -> int:
+    if type(answer) is str and answer in _ACTION_NUMBERS:
+        return _ACTION_NUMBERS[answer]
+    return ACTIONS.index(str(_unwrapped(answer)).strip().lower())
+
+
+def _card(answer: object) -> int:
+    if type(answer) is Card:
+        return answer
+    answer = _unwrapped(answer)
+    if isinstance(answer, str):
+        return _THROWS.get(answer) or parse_card(answer.strip().lower().removeprefix("throw"))
+    return answer if type(answer) is int else parse_card(answer)
+
+
+def write_answers(label: str, views: Array, batch: Batch, answers: Sequence[object]) -> None:
+    """Gives the engine the move of each row. Whether the rules allow it is for the engine to say."""
+    lanes = acting_lanes(views)
+    moves = []
+    for answer, cards in zip(answers, batch.cards.tolist(), strict=True):
+        try:
+            moves.append(_action(answer) if batch.drawing else cards.index(_card(answer)))
+        except ValueError:
+            held = symbols(DECK[card] for card in cards)
+            wanted = "'stock', 'take', 'knock' or 'pat'" if batch.drawing else f"a card to throw from {held}"
+            problem = f"agent {label} made an illegal move: it gave {shown(answer)}, not {wanted}"
+            raise AgentFault(problem, int(lanes[len(moves)])) from None
+    views[0]["move"][lanes] = moves
