@@ -12,7 +12,6 @@ from .calibration.profile.profiling import profile as profile
 from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules
-from .hint.advice.reviews import review as review
 from .hint.public import Hint as Hint
 from .lab.frames.replays import load_records as load_records
 from .lab.frames.replays import replay as replay
@@ -22,6 +21,7 @@ from .studies.comparison import Comparison as Comparison
 from .studies.comparison import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.experiments import sweep as sweep
+from .studies.review import review as review
 from .studies.runner import Stopped as Stopped
 from .studies.tournament import run as run
 from .web.playing import play as play

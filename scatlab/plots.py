@@ -3,6 +3,7 @@
 Without an Axes it opens a new pyplot figure. `where` narrows the cells: a cell's number, or swept values such as
 `{"players": 4}`. The plots of a calibration take an `Assessment` in place of `Results`, and those of players’
 habits take a `Profile`.
+`win_chances` takes the rows of a review.
 """
 
 from scatlab.calibration.assess.plots import (
@@ -19,6 +20,7 @@ from scatlab.calibration.profile.plots import knock_habit, mistake_costs, take_h
 from scatlab.report.league_plots import head_to_head, population, ratings
 from scatlab.report.play_plots import endings, knock_safety, lives_lost, places
 from scatlab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
+from scatlab.studies.review_chart import win_chances
 
 __all__ = [
     "departures",
@@ -42,5 +44,6 @@ __all__ = [
     "seat_effect",
     "sweep_curves",
     "take_habit",
+    "win_chances",
     "win_rates",
 ]

@@ -3,13 +3,18 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, model_option, print_json, rule_option, tell
-from scatlab.cli.situation import situation_options
+from scatlab.cli.options import Command, json_option, model_option, print_json, rule_option, situation_options, tell
 from scatlab.cli.start_up import collecting_seldom
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card
 from scatlab.game.rules import Rules
 from scatlab.hint.advice.phrases import move_in_words
+
+
+def level_option(command: Command) -> Command:
+    """Passes `level: str`."""
+    help_text = "The expert also reads the other hands and plays close moves out, so it is slower.  [default: best]"
+    return click.option("--level", default="best", metavar="best|expert", help=help_text)(command)
 
 
 @click.command("export")
@@ -60,9 +65,11 @@ def _print_answer(answer: dict[str, Any], top: str | None) -> None:
 
 
 @click.command("hint", cls=_WithExport)
+@click.argument("hand", nargs=-1)
 @situation_options
 @click.option("--stream", is_flag=True, help="Answer a JSON position on each line of standard input.")
 @click.option("--phrases", metavar="FILE", help="Word the reasons with your translation of phrases.en.json.")
+@level_option
 @rule_option
 @model_option
 @json_option
@@ -73,6 +80,7 @@ def command(
     knocker: str | None,
     stream: bool,
     phrases: str | None,
+    level: str,
     rules: Rules,
     model: str | None,
     as_json: bool,
@@ -88,15 +96,13 @@ def command(
     """
     has_details = any(value is not None for value in (knocker, *said.values()))
     if stream and (hand or knocked or has_details):
-        raise ScatlabError(
-            "--stream reads whole positions from standard input, so it takes only --rule, --model, --level and --phrases"
-        )
+        raise ScatlabError("--stream reads whole positions, so it takes only --rule, --model, --level and --phrases")
     if not stream and not hand:
         raise ScatlabError('give your three cards and the top discard, like: scatlab hint "AS KS 4H" --top 9S')
     from scatlab.hint.advice.advisor import Advisor
     from scatlab.hint.advice.stream import answer_stream
 
-    hint = Advisor(model, phrases=phrases)
+    hint = Advisor(model, level=level, phrases=phrases)
     if stream:
         answer_stream(sys.stdin.buffer, sys.stdout.buffer, hint, rules.changes())
         return

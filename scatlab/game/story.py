@@ -9,7 +9,7 @@ from scatlab.game.referee import Hand, Result
 from scatlab.game.rules import BUS, Rules, write_lives
 
 
-def _plain(text: object) -> str:
+def one_line(text: object) -> str:
     """A file's own text on one line, with nothing in it that a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in str(text))
 
@@ -82,11 +82,11 @@ def place_in_file(line: int, game: object, number: object) -> str:
     """A record's `number` counts hands from 0. People are shown it from 1, as at the table in the browser."""
     hand = number + 1 if isinstance(number, int) else number
     numbers = (("Line", line), ("game", game), ("hand", hand))
-    return ", ".join(f"{word} {_plain(value)}" for word, value in numbers if value is not None)
+    return ", ".join(f"{word} {one_line(value)}" for word, value in numbers if value is not None)
 
 
 def seat_name(seat: int, agent: object) -> str:
-    return f"Seat {seat}" if agent is None else f"Seat {seat} ({_plain(agent)})"
+    return f"Seat {seat}" if agent is None else f"Seat {seat} ({one_line(agent)})"
 
 
 def _title(line: int, record: Mapping[str, Any], rules: Rules) -> str:
@@ -103,7 +103,7 @@ def story(line: int, record: Mapping[str, Any], hand: Hand) -> Iterator[str]:
     seats = [seat for seat, lives in enumerate(hand.lives) if lives]
     yield _title(line, record, rules)
     if record.get("note"):
-        yield f"Note: {_plain(record['note'])}"
+        yield f"Note: {one_line(record['note'])}"
     yield f"{names[hand.dealer]} deals and turns up {hand.upcard.symbol}."
     yield from _columns([_dealt_row(hand, seat, names[seat]) for seat in seats])
     yield from _turns(hand, names)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from scatlab.errors import ScatlabError
 from scatlab.files import PathLike
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.export.module import export_module
@@ -10,9 +11,12 @@ from scatlab.hint.export.module import export_module
 class Hint(Advisor):
     """The Hint's advice. `model` is a file from `scatlab calibrate`; without one, the shipped model gives it.
 
-    One Hint can serve several threads.
+    At the `level` "expert" it also reads the other hands and plays close moves out, which takes longer. `phrases` is
+    a translation of the reasons, or its JSON file. One Hint can serve several threads.
     """
 
     def export(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Writes this Hint as JavaScript in `folder`, and returns the path of its `hint.mjs`."""
+        if self.level != "best":
+            raise ScatlabError("the expert cannot be exported, as it needs scatlab’s engine. Export Hint() instead")
         return export_module(self.model, folder, overwrite=overwrite)

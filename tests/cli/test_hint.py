@@ -29,6 +29,13 @@ def test_json_is_what_python_gives(cli):
     assert json.loads(cli("hint", "AS KS 4H", *options.split()).stdout) == Hint().ask("AS KS 4H", **said)
 
 
+def test_the_expert_can_be_asked(cli):
+    expert = Hint(level="expert")
+    assert streamed(cli, LINE, "--level", "expert") == [expert.advise(EXAMPLE)] != streamed(cli, LINE)
+    answer = json.loads(cli("hint", "KS 9S 4S", "--top", "2D", "--level", "Expert", "--json").stdout)
+    assert answer == expert.ask("KS 9S 4S", top="2D")
+
+
 def test_a_model_can_be_given(cli, tmp_path):
     confused_model().save(tmp_path / "own.json")
     assert streamed(cli, LINE, "--model", "own.json") == [Hint(confused_model()).advise(EXAMPLE)] != streamed(cli, LINE)

@@ -73,3 +73,44 @@ def test_bad_input_prints_no_half_of_a_review(cli, saved):
     result = cli("review", saved(MISSED_31, MISSED_31 | {"upcard": "AS"}), "--json")
     assert (result.exit_code, result.stdout) == (2, "") and "line 2: A♠ (AS) is dealt twice" in result.stderr
     assert "seat 5 plays in no hand" in cli("review", saved(MISSED_31), "--seat", 5).stderr
+
+
+def test_summaries_go_by_name_wherever_a_player_sits(cli, saved):
+    path = saved(MISSED_31 | {"agents": ["Ann", "Bo"]}, MISSED_31 | {"agents": ["Bo", "Ann"]})
+    lines = [line.split() for line in cli("review", path).stdout.splitlines() if line.startswith(("Ann", "Bo"))]
+    assert [line[0] for line in lines] == ["Ann", "Bo", "Ann", "Bo"]
+    assert sum(map(int, lines[0][1:6])) == 5 and lines[2][1] == "2"
+
+
+def test_bad_hands_can_be_skipped(cli, saved):
+    path = saved(MISSED_31 | {"turns": []}, MISSED_31)
+    result = cli("review", path, "--skip-bad", "--json")
+    assert [move["line"] for move in json.loads(result.stdout)] == [2] * 5
+    assert "line 1: the hand is unfinished" in result.stderr
+    with pytest.warns(match="Skipped 1 of the 2 hands"):
+        assert len(scatlab.review(path, skip_bad=True, by="game")) == 2
+
+
+def test_the_expert_can_grade(cli, saved):
+    path = saved(MISSED_31)
+    moves = json.loads(cli("review", path, "--level", "expert", "--json").stdout)
+    by_expert = review_hand(referee_record(MISSED_31), Hint(level="expert"))
+    assert sorted(move["cost"] for move in moves) == sorted(move.cost for move in by_expert)
+    assert [move["cost"] for move in moves] == scatlab.review(path, level="expert").cost.tolist()
+    assert [move["cost"] for move in moves] != scatlab.review(path).cost.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--by hand", "unknown kind of row 'hand'"),
+        ("--by game --worst 3", "does not go with a review by game"),
+        ("--worst 0", "worst must be a whole number"),
+        ("--game 7", "there is no game '7'"),
+        ("--level easy", "unknown level 'easy'"),
+        ("--chart hands.jsonl", "must end in .png"),
+    ],
+)
+def test_bad_options(cli, saved, options, message):
+    result = cli("review", saved(MISSED_31), *options.split())
+    assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr

@@ -109,7 +109,9 @@ def observe(
         seated = [(name or "").strip() for name in player_names(record, hand)]
         seen.update(seated)
         movers = set()
-        for move in review_hand(hand, advisor, [seat for seat, name in enumerate(seated) if name not in without]):
+        for move in review_hand(
+            hand, advisor, [seat for seat, name in enumerate(seated) if name not in without], reasons=False
+        ):
             name = seated[move.seat]
             if name and typed_name(name) not in people:
                 people[typed_name(name)] = len(names)

@@ -1,11 +1,12 @@
 """Advice: every legal move of a position with its chance of winning the game, and the reason for the best."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
+from scatlab import values
 from scatlab.files import PathLike
 from scatlab.game.cards import Card
 from scatlab.game.position import Position
@@ -18,7 +19,14 @@ from scatlab.hint.advice.wording import word_note, word_reason
 from scatlab.hint.net.judge import Judge, Judgement
 from scatlab.hint.net.model import Model, ModelLike, load_model
 
+LEVELS = ("best", "expert")
 _by_value = attrgetter("value")
+
+
+def _expert(model: Model) -> Callable[[Position], Judgement]:
+    from scatlab.hint.net.expert import Expert  # late, as it is slow to import
+
+    return Expert(model)
 
 
 def _options(position: Position, judgement: Judgement) -> list[Option]:
@@ -29,12 +37,12 @@ def _options(position: Position, judgement: Judgement) -> list[Option]:
     throws = [Option(value, action, card) for value, card in valued if value is not None]
     if position.drawn:
         return sorted(throws, key=_by_value, reverse=True)
-    values = {"stock": judgement.stock, "knock": judgement.knock}
+    starts = {"stock": judgement.stock, "knock": judgement.knock}
     if not position.why_not_action("pat", position.score):
-        values["pat"] = judgement.throws[-1]
+        starts["pat"] = judgement.throws[-1]
         if position.why_not_throw_back("take"):
             throws.pop()
-    options = [Option(value, action) for action, value in values.items() if value is not None]
+    options = [Option(value, action) for action, value in starts.items() if value is not None]
     # The take goes last, so that standing pat comes before a take that is only thrown back.
     options.append(max(throws, key=_by_value))
     return sorted(options, key=_by_value, reverse=True)
@@ -49,10 +57,13 @@ def written_chance(value: float) -> float:
 class Advisor:
     """`scatlab.Hint` without its `export`. One advisor can serve several threads."""
 
-    def __init__(self, model: ModelLike | Model = None, *, phrases: Phrases | PathLike | None = None) -> None:
+    def __init__(
+        self, model: ModelLike | Model = None, *, level: str = "best", phrases: Phrases | PathLike | None = None
+    ) -> None:
+        self.level = values.choice(level, "level", LEVELS)
         self.model = model if isinstance(model, Model) else load_model(model)
         self._phrases = load_phrases(phrases)
-        self._judge = Judge(self.model)
+        self._judge = _expert(self.model) if self.level == "expert" else Judge(self.model)
         self._lock = threading.Lock()
         self.note = lru_cache(64)(self._note)
 
@@ -75,7 +86,10 @@ class Advisor:
         """
         if not isinstance(position, Position):
             position = read_position(position)
-        options, knock_safety = self.rank(position)
+        return self.answer(position, *self.rank(position))
+
+    def answer(self, position: Position, options: Sequence[Option], knock_safety: float) -> dict[str, Any]:
+        """What `advise` gives, from what `rank` found."""
         facts = find_facts(position, options, knock_safety)
         answer = {
             "move": facts["move"],

@@ -1,0 +1,154 @@
+"""What `scatlab review` prints for people."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from statistics import fmean, stdev
+
+from scatlab.game.cards import parse_card, parse_cards, symbols
+from scatlab.game.story import one_line, place_in_file, seat_name
+from scatlab.hint.advice.luck import CARDS, CAUSES, OTHER_MOVES, OWN_MOVES
+from scatlab.hint.advice.phrases import move_in_words
+from scatlab.hint.advice.review_rows import GameRow, LoggedHand, MoveRow, SplitGame, StepRow, move_rows, split_games
+from scatlab.hint.advice.reviews import BEST, GRADES
+from scatlab.studies.review import Review, costliest_first
+
+SHOWN = 10
+MOST_HANDS_SPLIT_UNASKED = 50  # a few seconds of rollouts
+_CAUSE_NAMES = {CARDS: "the cards", OWN_MOVES: "own moves", OTHER_MOVES: "others’ moves"}
+
+
+def _player(row: MoveRow | GameRow) -> str:
+    """People change seats between games, so only a player with no name goes by the seat."""
+    return f"Seat {row.seat}" if row.agent is None else one_line(row.agent)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The first column is aligned left, and the others right."""
+    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]).rstrip()
+
+
+def _mistake(row: MoveRow) -> str:
+    top = parse_card(row.top) if row.top else None
+    seen = f"top discard {top.symbol}" if top else f"drew {parse_card(row.drawn).symbol}"
+    return (
+        f"{row.grade.capitalize()}, {row.cost:.2f} points. {place_in_file(row.line, row.game, row.number)}, "
+        f"turn {row.turn}, {seat_name(row.seat, row.agent)}\n"
+        f"  Held {symbols(parse_cards(row.hand))}, {seen}. Played: {move_in_words(row.move, top)}.\n"
+        f"  Better: {row.reason}\n"
+    )
+
+
+def _mean_change(rows: Sequence[GameRow], cause: str) -> str:
+    """With its 95% interval. Seats of one game that share a name are not independent, so the game is the sample."""
+    games = [fmean(getattr(row, cause) for row in game) for _, game in groupby(rows, key=lambda row: row.line)]
+    if len(games) == 1:
+        return f"{games[0]:+z.1f}"
+    from scipy.special import stdtrit
+
+    margin = stdtrit(len(games) - 1, 0.975) * stdev(games) / len(games) ** 0.5
+    return f"{fmean(games):+z.1f} ± {margin:.1f}"
+
+
+def _mean_chance(rows: Sequence[GameRow], moment: str) -> str:
+    games = [fmean(getattr(row, moment) for row in game) for _, game in groupby(rows, key=lambda row: row.line)]
+    return f"{fmean(games):.1f}%"
+
+
+def _step_in_words(row: StepRow, names: Sequence[str | None]) -> str:
+    hand = f"Hand {row.number + 1}"
+    if row.mover is None:
+        return f"{hand}, the {row.event}"
+    action, _, card = row.event.partition(" ")
+    deeds = {"stock": "goes to the stock", "take": "takes the discard", "knock": "knocks", "pat": "stands pat"}
+    deed = f"{action}s {parse_card(card).symbol}" if card else deeds[action]
+    return f"{hand}, turn {row.turn}: {seat_name(row.mover, names[row.mover])} {deed}"
+
+
+class ReviewText:
+    """Counts as the rows go by, so that a long log need not be held. `notes` is whole once the lines have been read."""
+
+    def __init__(self, review: Review) -> None:
+        self.notes: dict[str | None, None] = {}
+        self._review = review
+        self._grades: dict[str, Counter[str]] = defaultdict(Counter)
+        self._costs: dict[str, float] = defaultdict(float)
+        self._first_hands: list[LoggedHand] = []
+
+    def lines(self) -> Iterator[str]:
+        if self._review.by == "move":
+            return self._moves()
+        games = split_games(self._review.hands, self._review.hint)
+        return self._games(games) if self._review.by == "game" else self._steps(games)
+
+    def _keeping_first(self, hands: Iterable[LoggedHand]) -> Iterator[LoggedHand]:
+        for logged in hands:
+            if len(self._first_hands) <= MOST_HANDS_SPLIT_UNASKED:
+                self._first_hands.append(logged)
+            yield logged
+
+    def _counting_mistakes(self, rows: Iterable[MoveRow]) -> Iterator[MoveRow]:
+        for row in rows:
+            self._grades[_player(row)][row.grade] += 1
+            self._costs[_player(row)] += row.cost
+            self.notes[row.note] = None
+            if row.grade != BEST:
+                yield row
+
+    def _moves(self) -> Iterator[str]:
+        rows = move_rows(self._keeping_first(self._review.hands), self._review.hint)
+        mistakes = costliest_first(self._counting_mistakes(rows), self._review.worst or SHOWN)
+        if not self._grades:
+            yield "There is no move to grade."
+            return
+        yield from map(_mistake, mistakes)
+        if not mistakes:
+            yield "Every move was the Hint’s own.\n"
+        yield from self._grade_table()
+        yield ""
+        if len(self._first_hands) > MOST_HANDS_SPLIT_UNASKED:
+            yield "To split these games into luck and skill, add --by game, or pick one with --game N."
+        else:
+            yield from self._games(split_games(self._first_hands, self._review.hint))
+
+    def _grade_table(self) -> Iterator[str]:
+        words = [BEST, *reversed(GRADES)]
+        rows = [["", *words, "cost a move"]]
+        for name, grades in sorted(self._grades.items()):
+            counts = [f"{grades[word]:,}" for word in words]
+            rows.append([name, *counts, f"{self._costs[name] / grades.total():.2f}"])
+        return _table(rows)
+
+    def _games(self, games: Iterable[SplitGame]) -> Iterator[str]:
+        by_player: dict[str, list[GameRow]] = defaultdict(list)
+        count = 0
+        for game in games:
+            count += 1
+            self.notes[game.note] = None
+            for row in game.game_rows():
+                by_player[_player(row)].append(row)
+        table = [["", "games", "at the start", *_CAUSE_NAMES.values(), "at the end"]]
+        for name, rows in sorted(by_player.items()):
+            played = f"{len({row.line for row in rows}):,}"
+            changes = [_mean_change(rows, cause) for cause in CAUSES]
+            table.append([name, played, _mean_chance(rows, "start"), *changes, _mean_chance(rows, "end")])
+        averaged = " in the average game, with 95% intervals" if count > 1 else ""
+        yield f"The chance of winning, and the points that it gained or lost{averaged}:"
+        yield from _table(table)
+        yield "Here all the cards are face up, so a move that was graded a mistake can turn out to have helped."
+
+    def _steps(self, games: Iterable[SplitGame]) -> Iterator[str]:
+        for game in games:
+            self.notes[game.note] = None
+            for _, grouped in groupby(game.step_rows(), key=lambda row: row.seat):
+                first, *later = grouped
+                table = [["", "cause", "points", "chance"], ["At the start", "", "", f"{first.chance:.1f}%"]]
+                for row in later:
+                    if row.change:
+                        event = _step_in_words(row, game.first.names)
+                        table.append([event, _CAUSE_NAMES[row.cause], f"{row.change:+z.1f}", f"{row.chance:.1f}%"])
+                yield f"{place_in_file(first.line, first.game, None)}: {seat_name(first.seat, first.agent)}"
+                yield from _table(table)
+                yield ""
