@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from scatlab.agents.base import Agent, fingerprint
 from scatlab.errors import ScatlabError
+from scatlab.files import expanded
 from scatlab.game.settings import Setting, resolve
 from scatlab.hint.net.hint_agent import HintAgent
 
@@ -61,4 +62,6 @@ class PlayerKind:
         chosen = resolve(_PARAMETERS, given)
         if not chosen["file"]:
             raise ScatlabError("name the file that `scatlab profile LOG --out FILE` wrote, as in player:file=FILE")
-        return PlayerAgent(label, load_players(chosen["file"]), chosen["name"])
+        agent = PlayerAgent(label, load_players(chosen["file"]), chosen["name"])
+        agent.files = (expanded(chosen["file"]).absolute(),)
+        return agent
