@@ -15,7 +15,8 @@ from scatlab.lab.play import seating
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.intervals import Z95, wilson
-from scatlab.studies.comparison import Pairs, play_pairs
+from scatlab.lab.stats.pairs import Pairs
+from scatlab.studies.comparison import play_pairs
 from scatlab.threads import thread_count
 
 MARGIN = 0.005
@@ -57,10 +58,9 @@ class Outcomes(NamedTuple):
 
 
 def _outcomes(ahead: np.ndarray, behind: np.ndarray, games: np.ndarray, difference: float, margin: float) -> Outcomes:
-    missed = sequential.exceeds(difference, ahead, behind, games) | sequential.exceeds(
-        -difference, behind, ahead, games
-    )
-    return Outcomes(sequential.verdict(ahead, behind, games, margin), games, missed)
+    too_high = sequential.exceeds(difference, ahead, behind, games)
+    too_low = sequential.exceeds(-difference, behind, ahead, games)
+    return Outcomes(sequential.verdict(ahead, behind, games, margin), games, too_high | too_low)
 
 
 def simulate(difference: float, split: float, margin: float, runs: int, most: int) -> tuple[Outcomes, np.ndarray]:
@@ -70,7 +70,9 @@ def simulate(difference: float, split: float, margin: float, runs: int, most: in
     """
     random = np.random.default_rng(1)
     size = seating.block_size(PLAYERS)
-    ahead, behind, games = np.zeros((3, runs), int)
+    ahead = np.zeros(runs, int)
+    behind = np.zeros(runs, int)
+    games = np.zeros(runs, int)
     going = np.arange(runs)
     fooled = np.zeros(runs, bool)
     for step in sequential.steps(seating.blocks_for(most, PLAYERS), size):
@@ -79,7 +81,8 @@ def simulate(difference: float, split: float, margin: float, runs: int, most: in
             drawn = random.multinomial(len(step) * size // 2, chances, len(going))
             ahead[going] += drawn[:, 0]
             behind[going] += drawn[:, 1]
-        games[going] = played = step.stop * size
+        played = step.stop * size
+        games[going] = played
         mean = (ahead[going] - behind[going]) / played
         error = np.sqrt(((ahead[going] + behind[going]) / played - mean**2) / played)
         fooled[going] |= abs(mean - difference) > Z95 * error
@@ -94,7 +97,7 @@ def play(a: str, b: str, difference: float, *, paired: bool, runs: int, margin: 
     for seed in range(1, runs + 1):
         seeds = seed, seed if paired else seed + runs
         *_, last = play_pairs((first, second), seeds, margin=margin, games=MOST_GAMES, threads=thread_count())
-        ends.append(last)
+        ends.append(last.pairs)
     games, ahead, behind, _ = np.array(ends).T
     return _outcomes(ahead, behind, games, difference, margin)
 
@@ -108,18 +111,18 @@ def _row(*cells: object) -> str:
 
 
 def _simulated() -> Iterator[str]:
-    yield f"## Simulated pairs\n\n{SIMULATED_RUNS:,} comparisons a row, of up to {MOST_GAMES:,} games each. The last"
-    yield "column is how often an ordinary 95% interval, watched at the same looks, left out the truth at least once.\n"
-    names = (
-        "True difference",
-        "Pairs that differ",
-        "Margin",
-        "Mean games",
-        "False winner",
-        "Interval missed",
-        "Ordinary",
+    yield (
+        f"## Simulated games\n\nEach row is {SIMULATED_RUNS:,} comparisons of imagined agents whose true difference "
+        f"is known, with up to {MOST_GAMES:,} games each. Differences and margins are shares of the games.\n\n"
+        "- **Pairs that differ** is the share of deals that only one of the two agents wins.\n"
+        "- **False winner** is how often the verdict named an agent that is not the stronger.\n"
+        "- **Interval missed** is how often the final interval left out the true difference. It should be under 5%.\n"
+        "- **Ordinary interval missed** is how often an ordinary 95% interval, checked as often, left it out at least "
+        "once.\n"
     )
-    yield from (_row(*names), _row(*["---:"] * len(names)))
+    settings = ("True difference", "Pairs that differ", "Margin")
+    yield _row(*settings, "Mean games", "False winner", "Interval missed", "Ordinary interval missed")
+    yield _row(*["---:"] * 7)
     for difference, split, margin in SCENARIOS:
         found, fooled = simulate(difference, split, margin, SIMULATED_RUNS, MOST_GAMES)
         errors = map(_share, (found.false_winners(difference), found.missed, fooled))
@@ -127,18 +130,22 @@ def _simulated() -> Iterator[str]:
 
 
 def _played() -> Iterator[str]:
-    yield f"\n## Played games\n\n{PLAYED_RUNS} comparisons a row each way, against {PLAYERS - 1} × `{FIELD}`. The"
-    yield f"true difference is taken from {REFERENCE_GAMES:,} pairs on seed 0. Errors are those of the paired runs.\n"
-    names = "A", "B", "Difference", "False winner", "Interval missed", "Mean games, paired", "Unpaired", "Ratio"
-    yield from (_row(*names), _row("---", "---", *["---:"] * (len(names) - 2)))
+    yield (
+        f"\n## Played games\n\nEach row is {PLAYED_RUNS} real comparisons against {PLAYERS - 1} × `{FIELD}` on shared "
+        f"deals, and {PLAYED_RUNS} more in which A and B get separate deals. The true difference is measured with "
+        f"{REFERENCE_GAMES:,} games each on seed 0. The errors are those of the comparisons on shared deals.\n"
+    )
+    errors = ("False winner", "Interval missed")
+    yield _row("A", "B", "True difference", *errors, "Mean games, shared deals", "Separate deals", "Ratio")
+    yield _row("---", "---", *["---:"] * 6)
     for a, b in MATCHES:
         design = {"agents": [a, b], "field": FIELD, "players": PLAYERS}
         truth = scatlab.experiment(design, games=REFERENCE_GAMES, seed=0).difference(0, 1)
-        paired, unpaired = (play(a, b, truth.difference, paired=way, runs=PLAYED_RUNS) for way in (True, False))
+        paired = play(a, b, truth.difference, paired=True, runs=PLAYED_RUNS)
+        unpaired = play(a, b, truth.difference, paired=False, runs=PLAYED_RUNS)
         ratio = unpaired.games.mean() / paired.games.mean()
-        spread = np.exp(
-            Z95 * np.sqrt(sum(each.games.var() / each.games.mean() ** 2 for each in (paired, unpaired)) / PLAYED_RUNS)
-        )
+        relative_variance = sum(each.games.var() / each.games.mean() ** 2 for each in (paired, unpaired))
+        spread = np.exp(Z95 * np.sqrt(relative_variance / PLAYED_RUNS))
         yield _row(
             f"`{a}`",
             f"`{b}`",
@@ -152,7 +159,7 @@ def _played() -> Iterator[str]:
 
 
 def main() -> None:
-    heading = "# How often `scatlab compare` errs, and what pairing saves\n"
+    heading = "# How often `scatlab compare` errs, and what shared deals save\n"
     origin = "Made by `python experiments/stopping.py`. Brackets hold 95% intervals.\n"
     path = Path(__file__).parents[1] / "results" / "stopping.md"
     path.parent.mkdir(exist_ok=True)

@@ -21,6 +21,7 @@ from .studies.comparison import Comparison as Comparison
 from .studies.comparison import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.experiments import sweep as sweep
+from .studies.reruns import rerun as rerun
 from .studies.review import review as review
 from .studies.runner import Stopped as Stopped
 from .studies.tournament import run as run

@@ -28,18 +28,25 @@ def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
     return pd.DataFrame(list(rows))
 
 
+def notebook_html(heading: str, frame: "DataFrame") -> str:
+    table = frame.to_html(index=False, max_rows=60, float_format="{:.2%}".format)
+    # The classes keep MathJax away from dollar signs in names.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(heading)}</p>{table}</div>'
+
+
 class Results(RawResults):
-    """What `run`, `experiment`, `sweep` and `load` return.
+    """What `run`, `experiment`, `sweep`, `rerun` and `load` return.
 
     The kinds: a `table` is one cell. A `round robin` has a cell for each pair (or larger set) of agents, and for
     each swept value, if rules or players are swept. A `gauntlet` has a cell for each subject against the same field,
-    with the one dimension `subject`. A `sweep` has a cell for each combination of its dimensions.
+    with the one dimension `subject`. A `sweep` has a cell for each combination of its dimensions. A `comparison`,
+    which `compare` stores, has a cell for A and one for B.
 
     Most frames start with the *cell columns*: `cell` (its number), one column for each of `dimensions`, and `players`
     (the size of the table). Frames about agents go on with the *agent columns*: `position` (from 0, in the order
     given; seats change from game to game), `agent` (its label) and `role`. The role is `subject` (position 0) or
     `field` in a gauntlet or sweep, and otherwise `player`. `low` and `high` bound a 95% interval, and `par` is
-    1 / players. A cell with no games yet has NaN for its rates.
+    1 / players. A cell with no games yet has NaN for its rates, and a count that older stored games lack is NaN too.
     """
 
     @classmethod
@@ -125,9 +132,18 @@ class Results(RawResults):
         return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
 
     def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Difference:
-        """The first agent's win rate in one cell less that in another, with a 95% interval that is paired by deal.
+        """The first agent's win rate in one cell minus that in another, with a 95% interval that is paired by deal.
         Name a cell by its number or by swept values, such as `{"knock": 25}`."""
-        return differences.paired(self._played(first).counts, self._played(second).counts)
+        one = self._played(first)
+        other = self._played(second)
+        if self.stopping is None or one is other:
+            return differences.paired(one.counts, other.counts)
+        # A comparison stopped when it liked what it saw, so only its own interval is valid.
+        pairs = self.stopping.pairs
+        low, high = pairs.interval
+        if one is self.cells[0]:
+            return Difference(pairs.difference, low, high)
+        return Difference(-pairs.difference, -high, -low)
 
     def _played(self, wanted: int | Mapping[str, Value]) -> Cell:
         if isinstance(wanted, Mapping):
@@ -183,7 +199,7 @@ class Results(RawResults):
 
     @property
     def heading(self) -> str:
-        cells = f"{len(self.cells):,} cells, " * (len(self.cells) > 1)
+        cells = f"{len(self.cells):,} cells, " if len(self.cells) > 1 else ""
         state = "" if self.complete else ", unfinished"
         return f"{self.name}: {cells}{self.games_played:,} games, {self.hands_played:,} hands, seed {self.seed}{state}"
 
@@ -196,9 +212,7 @@ class Results(RawResults):
         return f"{self.heading}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
 
     def _repr_html_(self) -> str:
-        table = self._brief().to_html(index=False, max_rows=60, float_format="{:.2%}".format)
-        # The classes keep MathJax away from dollar signs in names.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.heading)}</p>{table}</div>'
+        return notebook_html(self.heading, self._brief())
 
 
 def load(folder: PathLike) -> Results:

@@ -21,6 +21,7 @@ COMMANDS = (
     "sweep",
     "compare",
     "report",
+    "rerun",
     "hint",
     "review",
     "profile",

@@ -1,62 +1,70 @@
 """`scatlab compare`: which of two agents is stronger."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from scatlab.cli.options import json_option, print_json, rule_option, tell
+from scatlab.cli.outcomes import STOPPED_STATUS, no_report_option, overwrite_option, seed_option, threads_option
 from scatlab.cli.progress import progress_bar
-
-if TYPE_CHECKING:
-    from scatlab.studies.comparison import Comparison
-
-
-def _details(result: "Comparison") -> list[str]:
-    lines = [
-        f"A wins {result.win_rate_a:.2%} and B {result.win_rate_b:.2%} against {result.players - 1} × {result.field}; "
-        f"par is {1 / result.players:.2%}.",
-        f"{result.games:,} games each on the same deals, seed {result.seed}, {result.rules}.",
-    ]
-    if result.pairing_gain and result.pairing_gain >= 1.05:
-        lines.append(f"Unpaired deals would need about {result.pairing_gain:,.1f} times as many.")
-    if result.verdict == "undecided" and not result.interrupted:
-        lines.append("For a verdict, raise --games or --margin.")
-    return lines
+from scatlab.files import expanded
 
 
 @click.command("compare")
 @click.argument("a")
 @click.argument("b")
-@click.option("--field", metavar="AGENT", help="The agent in every other seat.  [default: threshold:knock=25]")
-@click.option("--players", metavar="N", help="The size of the table, 2 to 9.  [default: 4]")
-@click.option("--margin", metavar="SHARE", help="Win rates this close count as equal.  [default: 0.005]")
-@click.option("--games", metavar="N", help="Give up after this many games each.  [default: 10,000,000]")
-@click.option("--seed", metavar="S", help="Fixes the result.  [default: a new one]")
-@click.option("--threads", metavar="N", help="Changes the speed, never the result.  [default: all cores]")
+@click.option(
+    "--field",
+    multiple=True,
+    metavar="AGENT",
+    help="The opponents. Repeat it for a mixed field.  [default: threshold:knock=25]",
+)
+@click.option("--players", metavar="N", help="Seats at the table.  [default: 4, or one for each of a mixed field]")
+@click.option(
+    "--margin",
+    metavar="SHARE",
+    help="Win rates this close count as equal. Write half a percentage point as 0.5% or 0.005.  [default: 0.5%]",
+)
+@click.option("--games", metavar="N", help="Give up after this many games for each agent.  [default: 10,000,000]")
 @rule_option
+@seed_option
+@threads_option
+@click.option("--out", metavar="DIR", help="Store the games and a report in this folder.  [default: store nothing]")
+@overwrite_option
+@no_report_option
 @json_option
-def command(a: str, b: str, as_json: bool, **options: Any) -> None:
+def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bool, **options: Any) -> None:
     """Find out which of two agents is stronger.
 
-    A and B each play the same deals from the same seat against the same field, and play stops as soon as the answer
+    A and B each play the same deals, from the same seat, against the same opponents. Play stops as soon as the answer
     is known. The verdict is A, B, equal (within the margin) or undecided. Ctrl-C shows what is known so far.
 
     \b
     Example:
       scatlab compare threshold:knock=25 threshold:knock=27 --field tips --players 4
     """
+    from scatlab.cli.showing import show_comparison
+    from scatlab.lab.storage.contents import REPORT
+    from scatlab.results import load
     from scatlab.studies.comparison import compare
 
+    given = {name: value for name, value in {**options, "field": field or None}.items() if value is not None}
     with progress_bar("Comparing (at most)") as progress:
-        result = compare(
-            a, b, progress=progress, **{name: value for name, value in options.items() if value is not None}
-        )
+        result = compare(a, b, progress=progress, **given)
     for caveat in result.caveats:
-        tell(caveat)
+        tell(f"Note: {caveat}")
+    paths: dict[str, str | None] = {}
+    if "out" in given:
+        folder = expanded(given["out"])
+        paths = {"out": str(folder), "report": None if no_report else str(folder / REPORT)}
+        if not no_report:
+            load(folder).report(folder / REPORT)
     if as_json:
-        print_json(result.as_dict())
+        print_json(result.as_dict() | paths)
     else:
-        click.echo("\n".join([result.finding(), *_details(result)]))
+        show_comparison(result)
+        if paths:
+            tell(f"\nResults: {paths['out']}" if no_report else f"\nReport: {paths['report']}")
     if result.interrupted:
         tell("Stopped early. The interval is valid for the games that finished.")
-        raise SystemExit(130)
+        raise SystemExit(STOPPED_STATUS)

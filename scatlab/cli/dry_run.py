@@ -1,15 +1,14 @@
 """What `--dry-run` prints."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from scatlab.cli.options import print_json, tell
-from scatlab.cli.showing import print_table
+from scatlab.cli.showing import counted, print_table
 from scatlab.lab.spec.swept import describe
-from scatlab.studies.dry_run import estimate
+from scatlab.studies.dry_run import Estimate, estimate
 from scatlab.studies.plans import Plan
 
 
@@ -20,47 +19,52 @@ def _duration(seconds: float) -> str:
     return f"about {seconds:.0f} seconds" if seconds >= 2 else "a second or two"
 
 
+def _as_json(estimate: Estimate) -> dict[str, Any]:
+    results = estimate.results
+    cells = [
+        {
+            "swept": cell.swept,
+            "agents": cell.labels,
+            "rules": cell.rules.changes(),
+            "games": cell.rounded(results.games),
+            "games_stored": cell.counts.games,
+        }
+        for cell in results.cells
+    ]
+    return {
+        "name": results.name,
+        "kind": results.kind,
+        "cells": cells,
+        "games_to_play": estimate.games,
+        "estimated_seconds": estimate.seconds,
+    }
+
+
+def _show(estimate: Estimate) -> None:
+    results = estimate.results
+    rows = [
+        [
+            describe(cell.swept) or str(number),
+            f"{cell.rounded(results.games):,}",
+            f"{cell.counts.games:,}",
+            counted(cell.labels, " v "),
+        ]
+        for number, cell in enumerate(results.cells)
+    ]
+    size = "1 cell" if len(rows) == 1 else f"{len(rows):,} cells"
+    title = f"{results.name}: a {results.kind} of {size}"
+    print_table(title, ["Cell", "Games", "Already stored", "Agents"], rows, text_last=True)
+    click.echo(
+        f"\nEstimated time: {_duration(estimate.seconds)} for {estimate.games:,} games, "
+        f"on {estimate.cores} of this machine's cores."
+    )
+
+
 def show_dry_run(plan: Plan, options: Mapping[str, Any], as_json: bool) -> None:
     for caveat in plan.results.caveats:
         tell(f"Note: {caveat}")
-    results, games, seconds, cores = estimate(plan, options["threads"], options["overwrite"])
+    found = estimate(plan, options["threads"], options["overwrite"])
     if as_json:
-        cells = [
-            {
-                "swept": cell.swept,
-                "agents": cell.labels,
-                "rules": cell.rules.changes(),
-                "games": cell.rounded(results.games),
-                "games_stored": cell.counts.games,
-            }
-            for cell in results.cells
-        ]
-        print_json(
-            {
-                "name": results.name,
-                "kind": results.kind,
-                "cells": cells,
-                "games_to_play": games,
-                "estimated_seconds": seconds,
-            }
-        )
-        return
-    print_table(
-        f"{results.name}: a {results.kind} of {len(results.cells):,} cell{'s' * (len(results.cells) > 1)}",
-        ["Cell", "Games", "Stored", "Agents"],
-        (
-            [
-                describe(cell.swept) or str(number),
-                f"{cell.rounded(results.games):,}",
-                f"{cell.counts.games:,}",
-                _seated(cell.labels),
-            ]
-            for number, cell in enumerate(results.cells)
-        ),
-        text_last=True,
-    )
-    click.echo(f"\nEstimated time: {_duration(seconds)} for {games:,} games, on {cores} of this machine's cores.")
-
-
-def _seated(labels: Sequence[str]) -> str:
-    return " v ".join(label if count == 1 else f"{count} × {label}" for label, count in Counter(labels).items())
+        print_json(_as_json(found))
+    else:
+        _show(found)

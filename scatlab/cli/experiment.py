@@ -14,8 +14,8 @@ from scatlab.cli.outcomes import experiment_options, play_and_show
 def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
     """Play the experiment in a TOML file.
 
-    It is one table, a round robin, a gauntlet or a sweep. Running it again with the same --out plays only what is
-    missing, and raising --games adds to what is there.
+    An experiment plays many tables, called cells, on the same deals. If you run it again with the same --out, only
+    the missing games are played. So you can finish a stopped experiment, raise --games, or add values and agents.
     """
     from scatlab.cli.dry_run import show_dry_run
     from scatlab.cli.showing import experiment_json

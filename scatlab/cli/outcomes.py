@@ -1,8 +1,7 @@
-"""What `run`, `experiment` and `sweep` share: their options, and seeing the games through to a report."""
+"""What the commands that play games share: their options, and seeing the games through to a report."""
 
-import warnings
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +15,21 @@ if TYPE_CHECKING:
 
 STOPPED_STATUS = 130  # as shells report Ctrl-C
 
+seed_option = click.option(
+    "--seed", metavar="S", help="The same seed gives the same results.  [default: a new one, which is shown]"
+)
+threads_option = click.option(
+    "--threads", metavar="N", help="How many threads play. It changes only the speed.  [default: all cores]"
+)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace earlier results, once the new ones exist.")
+no_report_option = click.option("--no-report", is_flag=True, help="Write no HTML report.")
+scheduler_option = click.option(
+    "--scheduler", "client", metavar="ADDRESS", help="Play on the Dask cluster at this address, and not on threads."
+)
+out_option = click.option("--out", metavar="DIR", help="The folder for the results.  [default: a new one under ./runs]")
 
-def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+
+def _with_options(command: Command, options: Sequence[Callable[[Any], Any]]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -25,36 +37,42 @@ def _with_options(command: Command, options: Sequence[Callable[[Command], Comman
 
 def playing_options(command: Command) -> Command:
     """Passes `seed`, `threads`, `out`, `overwrite`, `no_report` and `as_json`."""
-    options = [
-        click.option("--seed", metavar="S", help="Fixes every result. Without it, a fresh seed is used and shown."),
-        click.option("--threads", metavar="N", help="Threads to play on; they change no result.  [default: all cores]"),
-        click.option("--out", metavar="DIR", help="The folder for the results.  [default: a new one under ./runs]"),
-        click.option("--overwrite", is_flag=True, help="Replace earlier results."),
-        click.option("--no-report", is_flag=True, help="Write no HTML report."),
-    ]
-    return _with_options(json_option(command), options)
+    options = [seed_option, threads_option, out_option, overwrite_option, no_report_option, json_option]
+    return _with_options(command, options)
 
 
 def experiment_options(command: Command) -> Command:
     """Passes `games`, `client` and `dry_run`, and the `playing_options`."""
     options = [
-        click.option("--games", metavar="N", help="Games in each cell.  [default: a file's own, or 100,000]"),
-        click.option("--scheduler", "client", metavar="ADDRESS", help="Play on this Dask cluster, not on threads."),
-        click.option("--dry-run", is_flag=True, help="Show the cells and the estimated time, and store nothing."),
+        click.option("--games", metavar="N", help="The games to play in each cell.  [default: the file's, or 100,000]"),
+        scheduler_option,
+        click.option("--dry-run", is_flag=True, help="Only list the cells and estimate the time. Nothing is stored."),
     ]
     return _with_options(playing_options(command), options)
 
 
-def _play(play: Callable[..., "Results"], folder: Path) -> "Results":
-    from scatlab.studies.runner import CaveatWarning, Stopped
+@contextmanager
+def results_folder(kind: str, out: str | None) -> Iterator[Path]:
+    """The folder that --out names, or a new one, which is taken back if a failure leaves it empty."""
+    from scatlab.folders import discard_if_unused, new_folder, read_folder
 
-    with warnings.catch_warnings(), progress_bar("Playing") as progress:
-        warnings.simplefilter("always", CaveatWarning)
-        warnings.showwarning = lambda message, *_, **__: tell(f"Note: {message}")
-        try:
-            return play(out=folder, progress=progress)
-        except Stopped as stopped:
-            return stopped.results
+    folder = read_folder(out) or new_folder(kind)
+    try:
+        yield folder
+    except BaseException:
+        if out is None:
+            with suppress(OSError):
+                discard_if_unused(folder)
+        raise
+
+
+def _stopped_advice(kind: str, results: "Results") -> str:
+    if not results.games_played:
+        return "Stopped before any game had finished."
+    advice = f"Stopped early. For a report on the games that finished: scatlab report {results.folder}"
+    if kind != "run":
+        advice += f"\nTo play the rest, give the same command with --out {results.folder} and without --overwrite."
+    return advice
 
 
 def play_and_show(
@@ -65,20 +83,17 @@ def play_and_show(
     out: str | None,
     no_report: bool,
     as_json: bool,
-) -> None:
+) -> "Results":
     """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
     from scatlab.cli.showing import show
-    from scatlab.folders import discard_if_unused, new_folder, read_folder
-    from scatlab.lab.storage.store import REPORT
+    from scatlab.lab.storage.contents import REPORT
+    from scatlab.studies.runner import Stopped
 
-    folder = read_folder(out) or new_folder(kind)
-    try:
-        results = _play(play, folder)
-    except BaseException:
-        if out is None:
-            with suppress(OSError):
-                discard_if_unused(folder)
-        raise
+    with results_folder(kind, out) as folder, progress_bar("Playing") as progress:
+        try:
+            results = play(out=folder, progress=progress)
+        except Stopped as stopped:
+            results = stopped.results
     report = None if no_report or not results.complete else folder / REPORT
     try:
         if not as_json:
@@ -92,6 +107,6 @@ def play_and_show(
     elif results.complete:
         tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
     if not results.complete:
-        resuming = "" if kind == "run" else f"\nTo play the rest, give the same command with --out {folder}"
-        tell(f"\nStopped early. For a report on the games that finished: scatlab report {folder}{resuming}")
+        tell(f"\n{_stopped_advice(kind, results)}")
         raise SystemExit(STOPPED_STATUS)
+    return results

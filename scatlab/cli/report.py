@@ -3,7 +3,6 @@
 import click
 
 from scatlab.cli.options import json_option, print_json, tell
-from scatlab.errors import ScatlabError
 from scatlab.files import expanded
 
 
@@ -15,16 +14,20 @@ from scatlab.files import expanded
 @click.option("--no-report", is_flag=True, help="Write no HTML report.")
 @json_option
 def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_report: bool, as_json: bool) -> None:
-    """Show stored results and rebuild their report, without playing."""
+    """Show stored results and rebuild their report.
+
+    DIR is the folder of a run, an experiment, a sweep or a comparison. Nothing is played, and no agent's code is run.
+    """
     from scatlab.cli.showing import experiment_json, show
-    from scatlab.folders import make_folder
-    from scatlab.lab.storage.store import REPORT
+    from scatlab.folders import check_replaceable, make_folder
+    from scatlab.lab.storage.contents import REPORT
     from scatlab.results import load
 
     results = load(folder)
-    page = None if no_report else expanded(folder) / REPORT if out is None else expanded(out)
-    if page and out is not None and page.exists() and not overwrite:
-        raise ScatlabError(f"{page} already exists. Choose another file, or ask to overwrite it (--overwrite).")
+    page = None
+    if not no_report:
+        page = expanded(folder) / REPORT if out is None else expanded(out)
+        check_replaceable(page, overwrite or out is None)
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
     if page:
         make_folder(page.parent)
@@ -34,6 +37,8 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
         print_json({**experiment_json(results), "complete": results.complete, **paths})
         return
     show(results)
+    for warning in results.edge_warnings():
+        tell(f"Note: {warning}")
     if files:
         tell(f"\nCSV files: {csv}")
     if page:

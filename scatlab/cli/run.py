@@ -12,9 +12,9 @@ from scatlab.cli.start_up import collecting_seldom
 
 @click.command()
 @click.argument("agents", nargs=-1, metavar="[AGENT]...")
-@click.option("--games", metavar="N", help="Whole games, rounded up to balance the seats.  [default: 240,000]")
+@click.option("--games", metavar="N", help="Games to play, rounded up to balance the seats.  [default: 240,000]")
 @rule_option
-@click.option("--record", metavar="FILE", help="Write every hand to this file, as a line of JSON.")
+@click.option("--record", metavar="FILE", help="Write every hand to this file, one line of JSON each.")
 @playing_options
 @collecting_seldom()
 def command(
@@ -22,8 +22,12 @@ def command(
 ) -> None:
     """Play a tournament at one table.
 
-    Each AGENT takes a seat; with none, four built-in agents play. An agent is NAME[:key=value,...], such as
-    threshold:knock=25, or FILE.py:Name. `scatlab agents` lists them.
+    Each AGENT takes a seat. If you name none, four built-in agents play. An agent is a name from `scatlab agents`,
+    with any parameters after a colon, or one of your own, such as bot.py:play.
+
+    \b
+    Example:
+      scatlab run tips threshold:knock=25 random --games 1e6
     """
     from scatlab.cli.showing import run_json
     from scatlab.studies.tournament import DEFAULT_GAMES, run

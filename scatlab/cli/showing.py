@@ -1,6 +1,7 @@
 """Results on a terminal and as JSON. It reads `frames` directly, since importing pandas would slow a small run."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -14,6 +15,7 @@ from scatlab.lab.frames.rows import Row
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import leagues
 from scatlab.results import Results
+from scatlab.studies.comparison import Comparison
 
 _MOST_ROWS = 200
 _STANDINGS = {"best": "best", "tied": "cannot be told from the best", "worse": ""}
@@ -26,17 +28,23 @@ def _plain(text: str) -> str:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_last: bool = False) -> None:
-    """Columns are set right, but for the first and a last one of text. Long names are never cut or wrapped."""
+    """Columns align right, except the first and, with `text_last`, the last. Names are never cut."""
     rows = iter(rows)
     lines = [[_plain(text) for text in row] for row in (header, *islice(rows, _MOST_ROWS))]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    if text_last:
+        widths[-1] = 0
     click.secho(f"\n{_plain(title)}", bold=True)
-    widths[-1] *= not text_last
     for number, (first, *others) in enumerate(lines):
         line = "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
         click.secho(line.rstrip(), dim=number == 0)
     if next(rows, None):
         click.echo(f"These are the first {_MOST_ROWS} rows; --json gives all.")
+
+
+def counted(labels: Sequence[str], separator: str) -> str:
+    """Such as `tips v 3 × random`."""
+    return separator.join(label if count == 1 else f"{count} × {label}" for label, count in Counter(labels).items())
 
 
 def _percent(share: float, digits: int = 1) -> str:
@@ -62,7 +70,7 @@ def _show_table(results: Results) -> None:
         return [_percent(count / row["knocks"]) if row["knocks"] else "-" for count in counts]
 
     print_table(
-        f"Win rates (par {_percent(rows[0]['par'])})",
+        f"Win rates (equal players would each win {_percent(rows[0]['par'])})",
         ["Agent", "Win rate", "95% interval"],
         ([row["agent"], *_rate(row)] for row in rows),
     )
@@ -72,13 +80,13 @@ def _show_table(results: Results) -> None:
         ([row["agent"], *(_percent(count / games) for count in places[row["position"]])] for row in rows),
     )
     print_table(
-        "Lives lost a game, by cause",
-        ["Agent", "Lowest", "Own knock", "To a 31", "No knock"],
+        "Lives lost per game, by cause",
+        ["Agent", "Another's knock", "Own knock", "Another's 31", "No knock"],
         ([row["agent"], *per_game(row, "lost_lowest", "lost_knocking", "lost_to_31", "lost_no_knock")] for row in rows),
     )
     print_table(
-        "31s and knocks a game, and how the knocks ended",
-        ["Agent", "31s", "Knocks", "Safe", "Tied", "Lowest", "Met a 31"],
+        "31s and knocks per game, and how the knocker came out",
+        ["Agent", "31s", "Knocks", "Safe", "Tied lowest", "Lowest", "Beaten by 31"],
         ([row["agent"], *per_game(row, "thirty_ones", "knocks"), *knocks(row)] for row in rows),
     )
     click.echo(
@@ -105,15 +113,13 @@ def _show_round_robin(results: Results) -> None:
             ),
             text_last=True,
         )
-    print_table(
-        "The first agent at each table",
-        ["Table", "Win rate", "95% interval"],
-        (
-            [" v ".join(cell.labels) + (f" ({describe(cell.swept)})" if cell.swept else ""), *_rate(row)]
-            for row in frames.summary(results)
-            if row["position"] == 0 and (cell := results.cells[row["cell"]]).counts.games
-        ),
-    )
+    rows = []
+    for row in frames.summary(results):
+        cell = results.cells[row["cell"]]
+        if row["position"] == 0 and cell.counts.games:
+            conditions = f" ({describe(cell.swept)})" if cell.swept else ""
+            rows.append([" v ".join(cell.labels) + conditions, *_rate(row)])
+    print_table("The win rate of the first agent at each table", ["Table", "Win rate", "95% interval"], rows)
 
 
 def _show_sweep(results: Results) -> None:
@@ -123,24 +129,49 @@ def _show_sweep(results: Results) -> None:
         return _STANDINGS[row["standing"]] if row["best_cell"] in rivalled else ""
 
     print_table(
-        "The subject in each cell",
+        "The win rate of the agent under test",
         ["Cell", "Win rate", "95% interval", "Par", ""],
         ([row["name"], *_rate(row), _percent(row["par"]), standing(row)] for row in frames.ranking(results)),
         text_last=True,
     )
     if best := [row for row in frames.best(results) if row["recheck_games"]]:
         print_table(
-            "The best, measured again on new seeds",
+            "The best, measured again on new deals",
             ["Cell", "At first", "Again", "95% interval"],
             ([row["name"], _percent(row["win_rate"], 2), *_rate(row, "recheck_")] for row in best),
         )
 
 
+def show_comparison(result: Comparison) -> None:
+    lines = [
+        result.finding(),
+        f"A wins {result.win_rate_a:.2%} and B {result.win_rate_b:.2%} against {counted(result.opponents, ' + ')}; "
+        f"par is {1 / result.players:.2%}.",
+        f"{result.games:,} games each on the same deals, seed {result.seed}, {result.rules}.",
+    ]
+    if result.pairing_gain and result.pairing_gain >= 1.05:
+        lines.append(f"On separate deals, this would take about {result.pairing_gain:,.1f} times as many games.")
+    if result.verdict == "undecided" and not result.interrupted:
+        lines.append("For a verdict, raise --games or --margin.")
+    click.echo("\n".join(map(_plain, lines)))
+
+
 def show(results: Results) -> None:
-    rules = {str(cell.rules) for cell in results.cells}
-    click.echo(f"{_plain(results.heading)}{f', {rules.pop()}' if len(rules) == 1 else ''}")
-    if results.games_played:
-        {"table": _show_table, "round robin": _show_round_robin}.get(results.kind, _show_sweep)(results)
+    if results.stopping:
+        show_comparison(Comparison.of(results))
+        return
+    heading = _plain(results.heading)
+    if len({cell.rules for cell in results.cells}) == 1:
+        heading += f", {results.cells[0].rules}"
+    click.echo(heading)
+    if not results.games_played:
+        return
+    if results.kind == "table":
+        _show_table(results)
+    elif results.kind == "round robin":
+        _show_round_robin(results)
+    else:
+        _show_sweep(results)
 
 
 def _json_row(row: Row) -> Row:
@@ -174,12 +205,16 @@ def run_json(results: Results) -> dict[str, Any]:
 
 
 def experiment_json(results: Results) -> dict[str, Any]:
+    rechecks = [results.rechecks[cell] for cell in results.cells_to_recheck() if cell in results.rechecks]
+    comparison = {"comparison": Comparison.of(results).as_dict()} if results.stopping else {}
     return {
         "name": results.name,
         "kind": results.kind,
         **_json_heading(results),
-        "hands_rechecked": sum(counts.totals.hands for counts in results.rechecks.values()),
+        "hands_rechecked": sum(counts.totals.hands for counts in rechecks),
         "dimensions": results.dimensions,
         "summary": [_json_row(row) for row in frames.summary(results)],
         "best": [_json_row(row) for row in frames.best(results)],
+        "at_edge": results.at_edge,
+        **comparison,
     }

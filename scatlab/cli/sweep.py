@@ -14,7 +14,7 @@ from scatlab.game.rules import Rules
 @click.command()
 @click.argument("agent")
 @click.argument("swept", nargs=-1, required=True, metavar="KEY=VALUES...")
-@click.option("--field", multiple=True, metavar="AGENT", help="The opponents; repeat it to mix.  [default: AGENT]")
+@click.option("--field", multiple=True, metavar="AGENT", help="The opponents. Repeat it to mix.  [default: AGENT]")
 @click.option("--players", metavar="N", help="Seats at the table.  [default: 4]")
 @rule_option
 @experiment_options
@@ -32,11 +32,13 @@ def command(
 ) -> None:
     """Find an agent's best setting against a field.
 
-    KEY is a parameter of AGENT, a house rule, players, start_lives or field.PARAMETER. VALUES is a list (21,23,25), a
-    range (17..31) or a range with a step (0..1:0.25). Several KEYs make a grid.
+    KEY is what to vary: a parameter of AGENT, a house rule, players, start_lives, or a parameter of the opponents such
+    as field.knock. VALUES is a list (21,23,25), a range (17..31) or a range with a step (0..1:0.25). With several
+    KEYs, every combination is played. With the same --out, a wider sweep plays only its new values.
 
     \b
-        scatlab sweep threshold knock=17..31 --field threshold:knock=25
+    Example:
+      scatlab sweep threshold knock=17..31 --field threshold:knock=25
     """
     from scatlab.cli.dry_run import show_dry_run
     from scatlab.cli.showing import experiment_json
@@ -44,11 +46,8 @@ def command(
 
     grid = values.assignments(swept, "sweep")
     if dry_run:
-        show_dry_run(
-            sweep_plan(agent, grid, field or None, players, rules, cast(Options, {**options, "out": out})),
-            options,
-            as_json,
-        )
+        plan = sweep_plan(agent, grid, field or None, players, rules, cast(Options, {**options, "out": out}))
+        show_dry_run(plan, options, as_json)
     else:
         play = partial(sweep, agent, grid, field=field or None, players=players, rules=rules, **options)
         play_and_show("sweep", play, experiment_json, out=out, no_report=no_report, as_json=as_json)

@@ -159,6 +159,8 @@ def _sweep(results: RawResults) -> str:
 def finding(results: RawResults) -> str:
     if not results.games_played:
         return "No games have finished yet."
+    if results.stopping:
+        return results.stopping.sentence(*(cell.labels[0] for cell in results.cells))
     if results.kind == "table":
         sentence = _table(results.cells[0])
     elif results.kind == "round robin":

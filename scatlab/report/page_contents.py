@@ -123,6 +123,17 @@ def _sweep(results: RawResults) -> Iterator[Section]:
     yield Section("How the games went", [*play, *charts.seat_effect(results)], note=play_note)
 
 
+def _comparison(results: RawResults) -> Iterator[Section]:
+    # No chart of win rates: its intervals would be those of a number of games that was fixed beforehand.
+    note = (
+        "A and B never met. Each played the same deals from the same seat against the same opponents. "
+        "Play stopped as soon as the answer was known, which the interval above allows for."
+    )
+    yield Section("How A and B did", [charts.places(results), charts.lives_lost(results)], note=note)
+    yield _knocking(results)
+    yield Section("How the games went", [charts.endings(results), *charts.seat_effect(results)])
+
+
 def sections_for(results: RawResults) -> list[Section]:
     if not results.games_played:
         return []
@@ -130,4 +141,6 @@ def sections_for(results: RawResults) -> list[Section]:
         return list(_table(results))
     if results.kind == "round robin":
         return list(_round_robin(results))
+    if results.kind == "comparison":
+        return list(_comparison(results))
     return list(_sweep(results))

@@ -49,11 +49,13 @@ def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
     for name in results.dimensions:
         values = list(dict.fromkeys(text_of(cell.swept[name]) for cell in cells))
         yield "Agents under test" if name == "subject" else f"Values of {name}", _shortened(values)
-    if results.kind in ("sweep", "gauntlet"):
+    if results.kind in ("sweep", "gauntlet", "comparison"):
         opponents = dict.fromkeys(label for cell in cells for label in cell.labels[1:])
         yield "Opponents", listed(list(opponents), 9)
     rounding = "That is rounded up, so that the players sit in every order equally often."
-    if len(cells) > 1:
+    if results.stopping:
+        yield "Games", f"A and B each played {results.games:,} on the same deals. Play stops once there is a verdict."
+    elif len(cells) > 1:
         yield "Games", f"{results.games:,} were asked for in each cell. {rounding} Every cell plays the same deals."
     else:
         yield "Games", f"{results.games:,} were asked for. {rounding}"
@@ -62,7 +64,7 @@ def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
 
 def _warnings(results: RawResults) -> list[str]:
     if results.complete:
-        return list(results.caveats)
+        return [*results.edge_warnings(), *results.caveats]
     wanted = sum(cell.rounded(results.games) for cell in results.cells)
     if results.games_played < wanted:
         stopped = f"Play stopped after {results.games_played:,} of {wanted:,} games."

@@ -1,19 +1,21 @@
 """Plays the games that a run or an experiment lacks, storing them as it goes."""
 
 import time
-import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 
+from scatlab.engine.faults import AgentFault
 from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, note
 from scatlab.lab.frames import rows
-from scatlab.lab.play import seating, threads
+from scatlab.lab.play import seating
 from scatlab.lab.play.cells import Counts, Finished
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.record_file import RecordFile
-from scatlab.lab.play.workers import Workers, parts_per_table
+from scatlab.lab.play.rounds import in_rounds
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.stats.differences import recheck_seed
 from scatlab.lab.stats.raw_results import Key
 from scatlab.lab.storage.store import Store
@@ -24,9 +26,6 @@ Progress = Callable[[float, float], None]  # games done, games in all
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
 _CHECKPOINT_SHARE = 0.01
 LONGEST_CHECKPOINT_GAP = 30.0
-# Kept hands wait in memory to be written, so more workers get smaller chunks.
-_HANDS_IN_FLIGHT = 400_000
-_FEWEST_HANDS_A_FILE = 20_000
 
 
 class Stopped(KeyboardInterrupt):
@@ -40,8 +39,13 @@ class Stopped(KeyboardInterrupt):
         self.results = results
 
 
-class CaveatWarning(UserWarning):
-    """An agent is asked to play by rules that it was not made for."""
+def add_to_message(error: BaseException, line: str) -> None:
+    if isinstance(error, AgentFault):
+        error.details = f"{error.details}\n{line}".lstrip("\n")
+    elif isinstance(error, ScatlabError):
+        error.args = (f"{error}\n{line}",)
+    else:
+        error.add_note(line)
 
 
 @dataclass
@@ -59,81 +63,84 @@ class Runner:
         self._seconds = 0.0
 
     def play(self) -> Results:
-        """Raises Stopped on Ctrl-C. Whatever goes wrong, the games that finished are stored if that can be done."""
-        for caveat in self.plan.results.caveats:
-            warnings.warn(caveat, CaveatWarning, stacklevel=3)
+        """Raises Stopped on Ctrl-C. The message of any other failure ends by saying what was stored."""
         try:
             self._play_all()
-        except KeyboardInterrupt:
+            results = self._results()
             if self.store:
-                self.store.checkpoint(self._unstored)
-            raise Stopped(self._results()) from None
-        except Exception:
-            with suppress(ScatlabError, OSError):
-                if self.store and self._counts:
-                    self.store.checkpoint(self._unstored)
-                elif self.store:
-                    self.store.clear()  # so that the folder is free once the fault is mended
+                self.store.finish(results, rows.tidy_tables(results))
+        except KeyboardInterrupt:
+            results = self._results()
+            if self.store:
+                self.store.stop(self._unstored)
+            if self.record:
+                self.record.commit(results.games_played)
+            raise Stopped(results) from None
+        except Exception as error:
+            add_to_message(error, self._abandon())
             raise
-        results = self._results()
-        if self.store:
-            self.store.finish(self._counts, {"summary": rows.summary(results), "tables": rows.tables(results)})
+        if self.record:
+            self.record.commit(results.games_played)
         return results
 
     def _results(self) -> Results:
-        results = replace(self.plan.results.with_counts(self._counts), seconds=self._seconds)
-        if self.record:
-            self.record.end_at(results.games_played)
-        return results
+        return replace(self.plan.results.with_counts(self._counts), seconds=self._seconds)
 
-    def _missing(self, keys: Iterable[Key]) -> dict[Key, range]:
-        """The blocks that each still lacks."""
-        missing = {}
-        for key in keys:
-            seats = self.plan.tables[key.cell].seats
-            games = self._counts[key].games if key in self._counts else 0
-            missing[key] = range(seating.blocks_for(games, seats), seating.blocks_for(self.plan.results.games, seats))
-        return {key: blocks for key, blocks in missing.items() if blocks}
+    def _abandon(self) -> str:
+        sentences = []
+        if self.store:
+            sentences.append(self.store.abandon(self._unstored))
+        if self.record:
+            sentences.append(self.record.abandon())
+        return " ".join(sentences) or "Nothing was stored."
 
     def _play_all(self) -> None:
         wanted = self.plan.results
-        cells = [Key(number, False) for number in range(len(wanted.cells))]
-        missing = self._missing(cells)
-        self.workers.warm_up(self.plan.tables[key.cell] for key in missing)
+        for caveat in wanted.caveats:
+            note(caveat)
+        missing = self._missing(Key(cell, recheck=False) for cell in range(len(wanted.cells)))
+        self.workers.warm_up(whole.table for whole in missing.values())
         self._play(missing, later=wanted.games * wanted.recheck_count)
-        self._play(self._missing(Key(n, True) for n in wanted.with_counts(self._counts).cells_to_recheck()), later=0)
+        best_cells = wanted.with_counts(self._counts).cells_to_recheck()
+        self._play(self._missing(Key(cell, recheck=True) for cell in best_cells), later=0)
 
-    def _chunks(self, missing: dict[Key, range]) -> Iterator[Chunk]:
+    def _missing(self, keys: Iterable[Key]) -> dict[Key, Chunk]:
+        """All the games that each key still lacks, as one chunk."""
         wanted = self.plan.results
-        keep = KEEP_TURNS if self.record else KEEP_HANDS if wanted.keep else KEEP_NOTHING
-        shares = parts_per_table(len(missing), self.workers)
-        hands_a_chunk = max(_HANDS_IN_FLIGHT // (self.workers.count + 2), _FEWEST_HANDS_A_FILE)
-        for key, blocks in missing.items():
+        keep = KEEP_HANDS if wanted.keep else KEEP_NOTHING
+        if self.record:
+            keep = KEEP_TURNS
+        missing = {}
+        for key in keys:
             table = self.plan.tables[key.cell]
-            if key.recheck:
-                yield from threads.split(table, recheck_seed(wanted.seed), blocks, shares)
-            else:
-                hands = len(blocks) * seating.block_size(table.seats) * sum(table.start_lives)
-                parts = max(shares, hands // hands_a_chunk) if wanted.keep else shares
-                yield from threads.split(table, wanted.seed, blocks, parts, keep)
+            played = self._counts[key].games if key in self._counts else 0
+            blocks = range(seating.blocks_for(played, table.seats), seating.blocks_for(wanted.games, table.seats))
+            if blocks and key.recheck:
+                missing[key] = Chunk(table, recheck_seed(wanted.seed), blocks)
+            elif blocks:
+                missing[key] = Chunk(table, wanted.seed, blocks, keep)
+        return missing
 
-    def _play(self, missing: dict[Key, range], later: int) -> None:
+    def _play(self, missing: dict[Key, Chunk], later: int) -> None:
         """`later` is roughly how many games are to follow these, for the progress bar."""
+        keys = list(missing)
+        awaited: deque[Key] = deque()  # of the chunks handed to the workers, whose results come in the same order
+
+        def chunks() -> Iterator[Chunk]:
+            for index, chunk in in_rounds(list(missing.values()), self.workers):
+                awaited.append(keys[index])
+                yield chunk
+
         done = sum(counts.games for counts in self._counts.values())
-        sizes = (len(blocks) * seating.block_size(self.plan.tables[key.cell].seats) for key, blocks in missing.items())
-        total = done + sum(sizes) + later
-        keys = iter(missing)
+        total = done + sum(len(whole.games) for whole in missing.values()) + later
         if self.progress and missing:
             self.progress(done, total)
         started = time.perf_counter()
         checkpoint_at = started + self.checkpoint_seconds
         try:
-            with closing(self.workers.play(self._chunks(missing))) as results:
-                key = next(keys, Key(0, False))
+            with closing(self.workers.play(chunks())) as results:
                 for finished in results:
-                    self._take(key, finished)
-                    if finished.chunk.blocks.stop == missing[key].stop:
-                        key = next(keys, key)
+                    self._take(awaited.popleft(), finished)
                     done += finished.counts.games
                     if self.progress:
                         self.progress(done, total)
@@ -149,7 +156,10 @@ class Runner:
             self.record.add(chunk, played)
         elif played and self.store:
             self.store.add_rows(key.cell, chunk.games, played.hands)
-        self._counts[key] = self._unstored[key] = self._counts[key] + counts if key in self._counts else counts
+        if key in self._counts:
+            counts = self._counts[key] + counts
+        self._counts[key] = counts
+        self._unstored[key] = counts
 
     def _checkpoint(self, store: Store) -> float:
         """Returns the time for the next."""
@@ -157,4 +167,5 @@ class Runner:
         store.checkpoint(self._unstored)
         self._unstored = {}
         ended = time.perf_counter()
-        return ended + max(self.checkpoint_seconds, min((ended - started) / _CHECKPOINT_SHARE, LONGEST_CHECKPOINT_GAP))
+        affordable_gap = min((ended - started) / _CHECKPOINT_SHARE, LONGEST_CHECKPOINT_GAP)
+        return ended + max(self.checkpoint_seconds, affordable_gap)

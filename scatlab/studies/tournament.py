@@ -1,21 +1,20 @@
 """`scatlab.run`: many games at one table."""
 
-import shlex
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 
 from scatlab.errors import ScatlabError
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import read_folder
-from scatlab.game.rules import Rules
 from scatlab.lab.play.record_file import RecordFile
 from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.designs import Design, read_games
-from scatlab.lab.spec.swept import describe
+from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
-from scatlab.lab.storage.store import Store
+from scatlab.lab.spec.value_lists import listed
 from scatlab.registry import AgentLike
 from scatlab.results import Results
+from scatlab.studies.commands import python_call, rule_arguments, shell_command
 from scatlab.studies.plans import Plan
 from scatlab.studies.runner import LONGEST_CHECKPOINT_GAP, Progress, Runner
 from scatlab.threads import thread_count
@@ -25,17 +24,10 @@ DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
 DEFAULT_GAMES = 240_000
 
 
-def rule_arguments(rules: Rules) -> list[str]:
-    return [word for name, value in rules.changes().items() for word in ("--rule", describe({name: value}))]
-
-
 def _command(given: list[AgentLike], table: Table, games: int, seed: int) -> str:
     if all(isinstance(agent, str) for agent in given):
-        words = [*table.labels, *rule_arguments(table.rules), "--games", str(games), "--seed", str(seed)]
-        return f"scatlab run {shlex.join(words)}"
-    names = [repr(label) if isinstance(agent, str) else label for agent, label in zip(given, table.labels, strict=True)]
-    rules = f", rules={table.rules.changes()}" if table.rules.changes() else ""
-    return f"scatlab.run([{', '.join(names)}]{rules}, games={games}, seed={seed})"
+        return shell_command("run", [*given, *rule_arguments(table.rules)], games, seed)
+    return python_call("run", given, rules=table.rules.changes() or None, games=games, seed=seed)
 
 
 def run(
@@ -60,20 +52,19 @@ def run(
         agents = DEFAULT_AGENTS
     if isinstance(agents, Mapping):
         raise ScatlabError('run takes a list of agents. To name them, use experiment({"agents": {name: agent}})')
-    given: list[AgentLike] = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+    given = listed(agents)
     if record in ("", STDIN):
         raise ScatlabError(f"record must name a file, not {record!r}")
     games = read_games(games)
     seed = read_seed(seed)
     workers = Threads(thread_count(threads))
-    table = Table.of(given, rules)
-    design = Design(name="Tournament", kind="table", seed=seed, games=games, cells=[({}, table)])
+    origins = Origins()
+    table = Table.of(given, rules, make=origins.make_agent)
+    design = Design(name="Tournament", kind="table", seed=seed, games=games, cells=[({}, table)], origins=origins)
     plan = Plan.of(design, _command(given, table, games, seed), read_folder(out))
-    wanted = plan.results
-    with ExitStack() as stack:
-        file = None if record is None else stack.enter_context(RecordFile(expanded(record), overwrite))
-        store = Store(wanted.folder, wanted) if wanted.folder else None
-        if store:
-            stack.enter_context(store.locked(resume=False, overwrite=overwrite))
+    with (
+        nullcontext() if record is None else RecordFile(expanded(record), overwrite) as record_file,
+        plan.store(resume=False, overwrite=overwrite) as store,
+    ):
         # A run is never resumed, so its checkpoints only limit what a crash loses.
-        return Runner(plan, workers, store, file, progress, LONGEST_CHECKPOINT_GAP).play()
+        return Runner(plan, workers, store, record_file, progress, LONGEST_CHECKPOINT_GAP).play()

@@ -1,5 +1,6 @@
 import json
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,13 @@ def test_people_get_the_verdict_and_the_seed(cli):
     assert "seed 12345" in result.stdout
 
 
+def test_out_stores_the_games_and_a_report_that_say_the_same(cli):
+    shown = cli("compare", "random", "tips", "--field", "tips", "--field", "threshold", "--out", "out").stdout
+    assert "against tips + threshold" in shown
+    assert shown.splitlines()[0] in Path("out/report.html").read_text()
+    assert cli("report", "out", "--no-report").stdout == shown
+
+
 def test_ctrl_c_shows_what_is_known(cli, monkeypatch):
     def interrupt(done, most):
         raise KeyboardInterrupt
@@ -42,6 +50,8 @@ def test_ctrl_c_shows_what_is_known(cli, monkeypatch):
         ("tips tips --field threshold:knok=3", "the field: agent 'threshold:knok=3': unknown parameter"),
         ("tips tips --players 10", "players must be a whole number from 2 to 9"),
         ("tips tips --margin nan", "margin must be a number from 0 to 1"),
+        ("tips tips --margin 2", "or a percentage, like 0.5%"),
+        ("tips tips --field tips --field card --players 2", "do not fit a table of 2"),
         ("tips tips --games 0", "games must be"),
         ("tips tips --seed -1", "seed must be"),
         ("tips tips --threads 0", "threads must be"),

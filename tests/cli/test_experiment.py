@@ -56,7 +56,7 @@ def test_report_rebuilds_the_page_and_exports_without_playing(cli, monkeypatch):
     assert "no such folder" in cli("report", "nowhere").stderr
 
 
-@pytest.mark.parametrize("games", [0, 3000])
+@pytest.mark.parametrize("games", [0, 200])
 def test_unfinished_results_can_be_reported(cli, games):
     with pytest.raises(scatlab.Stopped):
         scatlab.experiment(SWEEP, out="out", progress=stop_after(games))

@@ -9,7 +9,7 @@ import pytest
 import scatlab
 from tests.support.results import start, wait_until
 
-CONTRACT = ("games", "hands", "seed", "seconds", "agents", "hands_per_game", "turns_per_hand")
+JSON_KEYS = ("games", "hands", "seed", "seconds", "agents", "hands_per_game", "turns_per_hand")
 
 
 def test_with_no_arguments_a_newcomer_gets_a_million_hands_a_table_and_a_report(cli):
@@ -22,11 +22,11 @@ def test_with_no_arguments_a_newcomer_gets_a_million_hands_a_table_and_a_report(
     assert str(results.seed) in (folder / "report.html").read_text()
 
 
-def test_json_follows_the_contract_and_the_known_figures(cli):
+def test_json_has_its_documented_keys_and_the_known_figures(cli):
     answer = json.loads(
         cli("run", *["threshold:knock=25"] * 4, "--games", "5e4", "--seed", 1, "--json", "--no-report").stdout
     )
-    assert answer.keys() >= set(CONTRACT)
+    assert answer.keys() >= set(JSON_KEYS)
     assert 50_000 <= answer["games"] < 51_000
     assert answer["hands_per_game"] == answer["hands"] / answer["games"] == pytest.approx(8.405, abs=0.03)
     rates = [answer[f"{name}_rate"] for name in ("thirty_one", "knock", "double_loss")]

@@ -9,11 +9,15 @@ import pandas as pd
 import pytest
 
 import scatlab
+from scatlab.engine import tallies
+from scatlab.lab.frames import rows
+from scatlab.lab.storage import checkpoints
 from scatlab.lab.storage.checkpoints import Checkpoints
 from scatlab.studies.runner import Runner
-from tests.support.results import AGENT_FILE, SWEEP, assert_same, start, stop_after, wait_until
+from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, start, stop_after, wait_until
 
 KEEPING = SWEEP | {"games": 200, "keep": ["hands", "knocks"], "sweep": {"knock": [20, 25]}}
+FORMAT_2 = Path(__file__).parent / "stored-format-2"
 FORMAT_1 = Path(__file__).parent / "stored-format-1"
 
 
@@ -33,16 +37,12 @@ def assert_same_with_rows(first, second):
     pd.testing.assert_frame_equal(first.knock_rows(), second.knock_rows())
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def test_a_folder_holds_a_manifest_and_parquet_tables(tmp_path):
     results = scatlab.experiment(SWEEP | {"rules": {"bus": True}}, out=tmp_path)
     assert_same(results, scatlab.load(tmp_path))
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "summary.parquet"), results.summary)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (1, scatlab.__version__, 5)
+    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (2, scatlab.__version__, 5)
     assert manifest["cells"][0]["agents"] == ["threshold:knock=20", "tips"]
     assert manifest["cells"][0]["rules"] == {"bus": True}
 
@@ -143,9 +143,9 @@ def test_checkpoints_write_each_cell_about_twice_however_many_there_are(tmp_path
     ("change", "message"),
     [
         ({"seed": 6}, "its seed is 5, not 6"),
-        ({"field": "random"}, "cell 0 has agents"),
-        ({"rules": {"bus": True}}, "cell 0 has rules"),
-        ({"sweep": {"knock": [20]}}, "it has 4 cells, not 1"),
+        ({"field": "random"}, "it has the table threshold:knock=20 v tips .* which this one lacks"),
+        ({"rules": {"bus": True}}, "played with default rules, not .*bus"),
+        ({"sweep": {"knock": [20]}}, "which this one lacks"),
         ({"keep": "hands"}, "its keep"),
         ({"games": 1000}, "raised but not lowered"),
     ],
@@ -215,7 +215,7 @@ def test_a_damaged_table_is_named_and_its_games_can_be_played_again(tmp_path, fo
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "format version 2.*Upgrade"),
+        ('"format_version": 1', '"format_version": 3', "format version 3.*Upgrade"),
         ('"seed": 1', '"seed": 2', "does not belong"),
         ('"cells"', '"cels"', "damaged: it has no 'cells'"),
         ('"cells": [', '"cells": [3,', "damaged"),
@@ -233,6 +233,45 @@ def test_results_stored_in_format_1_still_open():
     """The folder was written by version 0.1.0. It must never be made again."""
     results = scatlab.load(FORMAT_1)
     assert (results.complete, results.version, results.cells[0].rules) == (True, "0.1.0", scatlab.Rules(bus=True))
-    pd.testing.assert_frame_equal(results.summary, pd.read_parquet(FORMAT_1 / "summary.parquet"))
+    stored = pd.read_parquet(FORMAT_1 / "summary.parquet")
+    pd.testing.assert_frame_equal(results.summary[stored.columns], stored)
     assert len(results.knock_rows()) == results.knocks["knocks"].sum() > 0
     assert results.best["recheck_games"].tolist() == [20]
+
+
+def test_results_stored_in_format_2_still_open_and_play_again():
+    """The folder holds a comparison with an agent's file. It must never be made again."""
+    results = scatlab.load(FORMAT_2)
+    stored = pd.read_parquet(FORMAT_2 / "summary.parquet")
+    pd.testing.assert_frame_equal(results.summary[stored.columns], stored)
+    assert results.finding().startswith("Undecided between A (bot.py:patient) and B (tips) after 40 games")
+    assert_same(results, scatlab.rerun(FORMAT_2))
+
+
+def test_a_tally_that_older_games_lack_is_unknown_and_not_zero(tmp_path, monkeypatch):
+    def without_thirty_ones(key, counts, row=checkpoints._row):
+        return {name: item for name, item in row(key, counts).items() if name != "thirty_ones"}
+
+    narrow = SWEEP | {"games": 200, "sweep": {"knock": [20, 25]}}
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(checkpoints, "_row", without_thirty_ones)
+        scatlab.experiment(narrow, out=tmp_path)
+    assert scatlab.load(tmp_path).summary["thirty_ones"].isna().all()
+    wide = narrow | {"games": 400, "sweep": {"knock": [20, 25, 27]}}
+    scatlab.experiment(wide, out=tmp_path)
+    expected = scatlab.experiment(wide).summary
+    expected["thirty_ones"] = expected["thirty_ones"].where(expected["knock"] == 27)
+    pd.testing.assert_frame_equal(scatlab.load(tmp_path).summary, expected)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "summary.parquet"), expected)
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+def test_stored_counts_are_read_by_name_and_not_by_order(monkeypatch, folder):
+    before = scatlab.load(folder).cells[0].tally
+    monkeypatch.setitem(tallies.TALLIES, "takes", ("agent",))
+    monkeypatch.setattr(rows, "AGENT_COUNTS", ("takes", *tallies.AGENT_COUNTS))
+    monkeypatch.setattr(checkpoints, "ENDINGS", tallies.ENDINGS[::-1])
+    monkeypatch.setattr(checkpoints, "KNOCK_OUTCOMES", tallies.KNOCK_OUTCOMES[::-1])
+    results = scatlab.load(folder)
+    assert results.summary["takes"].isna().all()
+    assert results.cells[0].tally == before.replace(endings=before.endings[::-1], knocks=before.knocks[..., ::-1])

@@ -52,7 +52,7 @@ def test_neither_threads_nor_the_size_of_chunks_change_the_result(monkeypatch):
     expected = result(1)
     assert expected.games > 5000
     assert result(3) == expected
-    monkeypatch.setattr(threads, "_LONGEST_CHUNK_SECONDS", 0.0003)
+    monkeypatch.setattr(threads, "LONGEST_CHUNK_SECONDS", 0.0003)
     assert result(2) == expected
 
 
@@ -95,3 +95,36 @@ def test_it_shows_as_a_table_in_a_notebook():
     result = scatlab.compare(HIGH, LOW, seed=1)
     assert result.summary.loc[0, ["low", "high"]].tolist() == list(result.ci95)
     assert "<table" in result._repr_html_()
+
+
+@pytest.mark.parametrize("margin", [0.007, "0.007", "0.7%", " 0.7 % "])
+def test_a_margin_is_a_share_or_a_percentage(margin):
+    result = scatlab.compare("tips", "tips", seed=1, margin=margin)
+    assert result.margin == 0.007
+    assert "within a margin of 0.7 percentage points" in result.finding()
+
+
+def test_a_margin_that_looks_like_a_percentage_is_pointed_out():
+    with pytest.warns(UserWarning, match=r"50 percentage points apart.*write 0\.5%"):
+        assert scatlab.compare(HIGH, LOW, seed=1, margin=0.5).margin == 0.5
+
+
+@pytest.mark.parametrize(("players", "seated"), [(None, ("tips", "random")), (4, ("tips", "random", "tips"))])
+def test_a_mixed_field_gives_the_games_of_the_same_gauntlet(tmp_path, players, seated):
+    result = scatlab.compare(HIGH, LOW, field=["tips", "random"], players=players, seed=1, out=tmp_path)
+    assert (result.field, result.opponents) == ("tips + random", seated)
+    gauntlet = {"agents": [HIGH, LOW], "field": ["tips", "random"], "players": players}
+    expected = scatlab.experiment(gauntlet, seed=1, games=result.games)
+    stored = scatlab.load(tmp_path)
+    assert [cell.tally for cell in stored.cells] == [cell.tally for cell in expected.cells]
+    assert stored.summary.query("role == 'subject'")["win_rate"].tolist() == [result.win_rate_a, result.win_rate_b]
+    assert (stored.finding(), stored.difference(0, 1)) == (result.finding(), (result.difference, *result.ci95))
+
+
+def test_a_stored_comparison_is_replaced_only_on_request_and_by_one_that_finished(tmp_path):
+    first = scatlab.compare(HIGH, LOW, games=96, out=tmp_path)
+    with pytest.raises(scatlab.ScatlabError, match="--overwrite"):
+        scatlab.compare(LOW, HIGH, games=96, out=tmp_path)
+    with pytest.raises(scatlab.ScatlabError, match="are unchanged"):
+        scatlab.compare(lambda view: 1 / 0, HIGH, games=96, out=tmp_path, overwrite=True)
+    assert scatlab.load(tmp_path).finding() == first.finding()

@@ -1,7 +1,8 @@
 import codecs
 import re
 import shlex
-from pathlib import Path
+import shutil
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ import scatlab
 from scatlab.lab.spec.value_lists import read_values
 from scatlab.registry import make_agent
 from scatlab.studies.experiments import experiment_plan
+from tests.released.questions import HERE as RELEASED
 from tests.support.own_agents import Batched, plain
 from tests.support.results import AGENT_FILE, SWEEP, assert_same
 
@@ -162,7 +164,7 @@ def test_the_parameters_of_a_function_or_class_are_swept(agent):
         ({"sweep": {"agent5.knock": [4]}}, "sweep.agent5.knock: a table has only 4"),
         ({"sweep": {"feild.knock": [4]}}, "sweep.feild.knock: sweep a parameter"),
         ({"field": None, "agent": ["tips", "card"]}, "sweep.players: the 2 agents are the whole table"),
-        ({"agent": [lambda view: 0, lambda view: 1]}, "two agents are called '<lambda>'"),
+        ({"agent": ["tips", "tips"]}, "two agents are called 'tips'"),
     ],
 )
 def test_a_mistake_is_reported_by_key(change, message):
@@ -187,15 +189,30 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     assert_same(scatlab.experiment(tmp_path / "clean.toml"), scatlab.experiment(tmp_path / "other.toml"))
 
 
-def test_a_models_path_starts_from_the_experiments_folder(tmp_path, monkeypatch):
-    folders = []
-    monkeypatch.setattr(
-        "scatlab.lab.spec.agent_specs.make_agent", lambda spec: folders.append(Path.cwd()) or make_agent("tips")
-    )
-    (tmp_path / "own.toml").write_text('agent = "card:model=mine.npz"')
-    before = Path.cwd()
-    experiment_plan(tmp_path / "own.toml", {})
-    assert (folders, Path.cwd()) == ([tmp_path.resolve()], before)
+@pytest.mark.filterwarnings("ignore:The strategy card was")
+def test_a_models_path_starts_from_the_experiments_folder(tmp_path):
+    model = shutil.copy(RELEASED / "model.json", tmp_path / "mine.json")
+    (tmp_path / "own.toml").write_text('agent = "card:model=mine.json"')
+    (cell,) = experiment_plan(tmp_path / "own.toml", {}).results.cells
+    assert cell.labels[0] == "card:model=mine.json"
+    assert cell.identities[0] == make_agent(f"card:model={model}").identity
+
+
+def test_a_best_value_at_an_end_of_its_range_is_pointed_out():
+    def sweep(values, key="knock"):
+        return scatlab.sweep("threshold", {key: values}, field="tips", games=5000, seed=1)
+
+    with pytest.warns(UserWarning, match="The best knock, 20, is at the top of the range"):
+        assert sweep([10, 15, 20]).at_edge == ["knock"]
+    with pytest.warns(UserWarning, match="The best min_gain, 5, is at the bottom of the range"):
+        assert sweep([15, 5], "min_gain").at_edge == ["min_gain"]
+    assert sweep([1, 5, 15], "min_gain").edge_warnings() == []
+
+
+def test_functions_with_one_name_are_told_apart():
+    agents = [partial(plain, knock=20), partial(plain, knock=25)]
+    labels = [cell.labels[0] for cell in cells(agents=agents, field="tips")]
+    assert labels == ["plain:knock=20", "plain:knock=25"]
 
 
 def test_bad_toml_is_reported_by_file_and_line(tmp_path):

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import scatlab
+from scatlab.engine.tallies import AGENT_COUNTS
 from scatlab.lab.spec.grids import COLUMNS
 from tests.support.results import SWEEP, assert_same, stop_after
 
@@ -134,7 +135,7 @@ def test_names_stay_text_in_csv_and_html(tmp_path):
 def test_every_column_is_known_so_that_no_dimension_can_take_its_name():
     results = scatlab.experiment(SWEEP)
     names = ("summary", "tables", "places", "lives_lost", "endings", "seat_effect", "best", "ranking")
-    assert {column for name in names for column in getattr(results, name)} == COLUMNS | {"knock"}
+    assert {column for name in names for column in getattr(results, name)} == COLUMNS | {*AGENT_COUNTS, "knock"}
     assert not COLUMNS & set(scatlab.Rules().as_dict())
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scatlab.errors import ScatlabError
-from scatlab.lab.frames.rows import Row
+from scatlab.lab.frames.rows import Row, standing
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.raw_results import RawResults
 
@@ -57,7 +57,7 @@ def rating_rows(league: League) -> Iterator[Row]:
             "games": int(league.games[agent]),
             "win_rate": float(league.win_rates[agent, 0]),
             **dict(zip(("rating", "low", "high"), estimates[agent].tolist(), strict=True)),
-            "standing": "best" if agent == best else "tied" if agent in tied else "worse",
+            "standing": standing(agent, best, tied),
         }
 
 

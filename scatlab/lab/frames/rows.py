@@ -1,20 +1,23 @@
 """Counts as tidy rows, whose columns results.py describes. Nothing here needs pandas, which is slow to import."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
 
 from scatlab.engine.layout import Array
-from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, KNOCK_OUTCOMES
+from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
-from scatlab.lab.stats.differences import paired, recheck_seed
+from scatlab.lab.stats.differences import Difference, paired, recheck_seed
 from scatlab.lab.stats.intervals import wilson
 from scatlab.lab.stats.raw_results import RawResults
 
 Row = dict[str, Any]
-CAUSES = ("lowest", "knocking", "thirty_one", "no_knock")  # the first of AGENT_COUNTS
+# Each cause of a lost life, and the tally that counts it.
+CAUSES = {"lowest": "lost_lowest", "knocking": "lost_knocking", "thirty_one": "lost_to_31", "no_knock": "lost_no_knock"}
+# `tables` shows these as rates, and any other tally of one number as it is.
+_SHOWN_AS_RATES = ("turns", "reshuffles", "double_losses")
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -26,6 +29,14 @@ def _share(name: str, part: Any, whole: int, prefix: str = "") -> Row:
     return {name: _ratio(part, whole), f"{prefix}low": float(low), f"{prefix}high": float(high)}
 
 
+def _count(cell: Cell, name: str, position: int | None = None) -> float:
+    """One number of a tally. It is NaN if some of the games were stored before that tally was kept."""
+    tally = cell.counts.totals.named().get(name)
+    if tally is None:
+        return math.nan
+    return int(tally if position is None else tally[position])
+
+
 def _cells(results: RawResults) -> Iterator[tuple[Cell, Row]]:
     for number, cell in enumerate(results.cells):
         yield cell, {"cell": number, **cell.swept, "players": cell.seats}
@@ -34,7 +45,9 @@ def _cells(results: RawResults) -> Iterator[tuple[Cell, Row]]:
 def _agents(results: RawResults) -> Iterator[tuple[Cell, int, Row]]:
     for cell, row in _cells(results):
         for position, label in enumerate(cell.labels):
-            role = "player" if results.kind in ("table", "round robin") else "field" if position else "subject"
+            role = "field" if position else "subject"
+            if results.kind in ("table", "round robin"):
+                role = "player"
             yield cell, position, {**row, "position": position, "agent": label, "role": role}
 
 
@@ -50,7 +63,7 @@ def summary(results: RawResults) -> Iterator[Row]:
             **_share("win_rate", totals.wins[position], totals.games),
             "par": 1 / cell.seats,
             "mean_place": _ratio(totals.places[position] @ np.arange(1, cell.seats + 1), totals.games),
-            **dict(zip(AGENT_COUNTS, totals.counts[position].tolist(), strict=False)),
+            **{name: _count(cell, name, position) for name in AGENT_COUNTS},
             "knocks": int(outcomes[position].sum()),
             **{f"knocks_{name}": int(count) for name, count in zip(KNOCK_OUTCOMES, outcomes[position], strict=True)},
         }
@@ -66,13 +79,19 @@ def tables(results: RawResults) -> Iterator[Row]:
             "games": totals.games,
             "hands": totals.hands,
             "hands_per_game": _ratio(totals.hands, totals.games),
-            "turns_per_hand": _ratio(totals.turns, totals.hands),
+            "turns_per_hand": _ratio(_count(cell, "turns"), totals.hands),
             "thirty_one_rate": _ratio(totals.endings[ENDINGS.index("thirty_one")], totals.hands),
             "knock_rate": _ratio(cell.counts.knock_counts.sum(), totals.hands),
-            "double_loss_rate": _ratio(totals.double_losses, totals.hands),
+            "double_loss_rate": _ratio(_count(cell, "double_losses"), totals.hands),
             "turn_limit_rate": _ratio(totals.endings[ENDINGS.index("turn_limit")], totals.hands),
-            "reshuffles_per_hand": _ratio(totals.reshuffles, totals.hands),
+            "reshuffles_per_hand": _ratio(_count(cell, "reshuffles"), totals.hands),
+            **{name: _count(cell, name) for name in GAME_COUNTS if name not in _SHOWN_AS_RATES},
         }
+
+
+def tidy_tables(results: RawResults) -> dict[str, Iterator[Row]]:
+    """The frames that a finished folder holds for other programs to read."""
+    return {"summary": summary(results), "tables": tables(results)}
 
 
 def places(results: RawResults) -> Iterator[Row]:
@@ -83,7 +102,8 @@ def places(results: RawResults) -> Iterator[Row]:
 
 def lives_lost(results: RawResults) -> Iterator[Row]:
     for cell, position, row in _agents(results):
-        for cause, lives in zip(CAUSES, cell.counts.totals.counts[position].tolist(), strict=False):
+        for cause, tally in CAUSES.items():
+            lives = _count(cell, tally, position)
             yield {**row, "cause": cause, "lost": lives, "per_game": _ratio(lives, cell.counts.games)}
 
 
@@ -105,7 +125,8 @@ def best(results: RawResults) -> Iterator[Row]:
     for contest in results.contests:
         cell = results.cells[contest.best]
         again = results.rechecks.get(contest.best)
-        games, wins = (again.games, again.totals.wins[0]) if again else (0, 0)
+        games = again.games if again else 0
+        wins = again.totals.wins[0] if again else 0
         yield {
             "cell": contest.best,
             **cell.swept,
@@ -122,12 +143,19 @@ def best(results: RawResults) -> Iterator[Row]:
         }
 
 
+def standing(number: int, best: int, tied: Container[int]) -> str:
+    if number == best:
+        return "best"
+    return "tied" if number in tied else "worse"
+
+
 def ranking(results: RawResults) -> Iterator[Row]:
     contest_of = {number: contest for contest in results.contests for number in contest.cells}
     for cell, row in _cells(results):
         if contest := contest_of.get(row["cell"]):
-            gap = paired(cell.counts, results.cells[contest.best].counts)
-            is_best = row["cell"] == contest.best
+            gap = Difference(0.0, 0.0, 0.0)
+            if row["cell"] != contest.best:
+                gap = paired(cell.counts, results.cells[contest.best].counts)
             yield {
                 **row,
                 "name": cell.name,
@@ -135,9 +163,11 @@ def ranking(results: RawResults) -> Iterator[Row]:
                 "games": cell.counts.games,
                 **_share("win_rate", cell.counts.totals.wins[0], cell.counts.games),
                 "par": 1 / cell.seats,
-                "standing": "best" if is_best else "tied" if row["cell"] in contest.tied else "worse",
+                "standing": standing(row["cell"], contest.best, contest.tied),
                 "best_cell": contest.best,
-                **dict(zip(("gap", "gap_low", "gap_high"), (0.0, 0.0, 0.0) if is_best else gap, strict=True)),
+                "gap": gap.difference,
+                "gap_low": gap.low,
+                "gap_high": gap.high,
             }
 
 

@@ -1,5 +1,6 @@
 """A cell of an experiment: a table, and what its games came to. A run is one cell."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,7 @@ from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.tally import Tally
+from scatlab.lab.spec.origins import Origin, Origins
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.spec.table import Table
 
@@ -26,7 +28,7 @@ def knock_shape(seats: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """A Tally in little room, since an experiment holds thousands: of its knocks, only those that are not zero."""
+    """A compact Tally, since an experiment holds thousands. It lists only the knock counts that are not zero."""
 
     totals: Tally  # its `knocks` is empty
     knock_places: Array  # in the flattened `Tally.knocks`
@@ -36,7 +38,8 @@ class Counts:
     @classmethod
     def of(cls, tally: Tally, winners: Array, first_game: int) -> "Counts":
         start = first_game % GROUPS
-        won = np.zeros(-(-(start + len(winners)) // GROUPS) * GROUPS, bool)
+        laps = math.ceil((start + len(winners)) / GROUPS)
+        won = np.zeros(laps * GROUPS, bool)
         np.equal(winners, 0, out=won[start : start + len(winners)])
         return cls._packed(tally, tally.knocks.ravel(), won.reshape(-1, GROUPS).sum(axis=0))
 
@@ -52,7 +55,12 @@ class Counts:
 
     @property
     def games(self) -> int:
-        return self.totals.games
+        return int(self.totals.games)
+
+    @property
+    def group_sizes(self) -> Array:
+        """The games in each group."""
+        return np.asarray(self.games // GROUPS + (np.arange(GROUPS) < self.games % GROUPS))
 
     @property
     def tally(self) -> Tally:
@@ -67,6 +75,8 @@ class Counts:
 
 
 class Finished(NamedTuple):
+    """A chunk that has been played."""
+
     chunk: Chunk
     counts: Counts
     played: Played | None  # if the chunk keeps hands
@@ -84,13 +94,20 @@ class Cell:
     rules: Rules
     start_lives: tuple[int, ...]  # by agent, without the bus
     counts: Counts
+    origins: tuple[Origin, ...] = ()  # by agent; results stored in format 1 have none
 
     @classmethod
-    def of(cls, table: Table, swept: Mapping[str, Value]) -> "Cell":
+    def of(cls, table: Table, swept: Mapping[str, Value], origins: Origins) -> "Cell":
         """With no games yet."""
-        identities = tuple(agent.identity for agent in table.agents)
-        lives = tuple(count - table.rules.bus for count in table.start_lives)
-        return cls(swept, tuple(table.labels), identities, table.rules, lives, Counts.empty(table.seats))
+        return cls(
+            swept=swept,
+            labels=tuple(table.labels),
+            identities=tuple(agent.identity for agent in table.agents),
+            rules=table.rules,
+            start_lives=tuple(count - table.rules.bus for count in table.start_lives),
+            counts=Counts.empty(table.seats),
+            origins=tuple(origins.of(agent) for agent in table.agents),
+        )
 
     @property
     def seats(self) -> int:

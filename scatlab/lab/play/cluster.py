@@ -1,19 +1,16 @@
 """Plays chunks on a Dask cluster. A chunk's result depends on nothing else, so Dask may run it anywhere, or twice."""
 
-import io
 import logging
 import pickle
-import sys
-import sysconfig
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from threading import Lock
-from types import FunctionType
 from typing import Any
 
+from scatlab.agents.user.pickling import dumps
 from scatlab.errors import ScatlabError, shown
 from scatlab.lab.play.cells import Finished
 from scatlab.lab.play.chunks import Chunk, play_chunk
@@ -21,7 +18,6 @@ from scatlab.lab.spec.table import Table
 from scatlab.version import __version__
 
 try:
-    cloudpickle: Any = import_module("cloudpickle")
     distributed: Any = import_module("distributed")
 except ImportError:
     raise ScatlabError("Dask is not installed. From the project's folder, run: pip install '.[dask]'") from None
@@ -30,39 +26,19 @@ CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 _TASK_SECONDS = 0.25  # enough to make the scheduler's cost a task small
 _USERS_CODE = Lock()  # it may keep state, so it gets one thread of a worker at a time
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
-
-
-class _AgentPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Sends the code of the user's own modules as it does a notebook's, since workers cannot import them."""
-
-    def reducer_override(self, thing: Any) -> Any:
-        module = sys.modules.get(thing.__module__) if isinstance(thing, FunctionType | type) else None
-        path = getattr(module, "__file__", None)
-        installed = not path or path.startswith(_INSTALLED) or "-packages" in path
-        if module is None or installed or module.__name__.partition(".")[0] == "scatlab":
-            return super().reducer_override(thing)
-        if module.__name__ in cloudpickle.list_registry_pickle_by_value():
-            return super().reducer_override(thing)
-        cloudpickle.register_pickle_by_value(module)
-        try:
-            return super().reducer_override(thing)
-        finally:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _packed(chunks: list[Chunk]) -> bytes:
     """As bytes, so that the scheduler never has to load an agent."""
     try:
-        _AgentPickler(content := io.BytesIO()).dump(chunks)
+        return dumps(chunks)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
         labels = ", ".join(dict.fromkeys(label for chunk in chunks for label in chunk.table.labels))
         raise ScatlabError(f"one of the agents {labels} cannot be sent to Dask workers: {error}") from None
-    return content.getvalue()
 
 
 def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
-    """Runs on a worker."""
+    """Runs on a worker. It returns each `Finished` without its chunk, which the caller has."""
     if version != __version__:
         raise ScatlabError(f"a Dask worker has scatlab {__version__}, and this is {version}. Install the same on all.")
     with _USERS_CODE:
@@ -70,7 +46,8 @@ def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
     results = []
     for chunk in chunks:
         with nullcontext() if chunk.table.thread_safe else _USERS_CODE:
-            results.append(Finished.of(chunk, play_chunk(chunk))[1:])
+            finished = Finished.of(chunk, play_chunk(chunk))
+        results.append((finished.counts, finished.played))
     return results
 
 
@@ -109,7 +86,8 @@ class Cluster:
         def finished(leave: int) -> Iterator[Finished]:
             while len(pending) > leave:
                 task, future = pending[0]
-                yield from (Finished(chunk, *result) for chunk, result in zip(task, future.result(), strict=True))
+                for chunk, result in zip(task, future.result(), strict=True):
+                    yield Finished(chunk, *result)
                 pending.popleft()
 
         try:
@@ -122,7 +100,7 @@ class Cluster:
         except ImportError as error:
             raise ScatlabError(f"a Dask worker lacks a module that this machine has: {error}") from None
         except (CancelledError, OSError, distributed.KilledWorker, distributed.client.ClosedClientError) as error:
-            raise ScatlabError(f"the Dask cluster failed ({error}). The same command plays what is missing.") from None
+            raise ScatlabError(f"the Dask cluster failed ({error}).") from None
         finally:
             for _, future in pending:
                 with suppress(Exception):

@@ -1,6 +1,7 @@
 """The file that `run` streams its hand records to. It ends with a whole game, however the run ends."""
 
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,26 +10,29 @@ from pathlib import Path
 from types import TracebackType
 
 from scatlab.errors import ScatlabError
+from scatlab.folders import check_replaceable
 from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.recording import record_lines
 
+_LINES_AT_ONCE = 1024
+
 
 class RecordFile:
-    """Opening it proves that it can be written. An earlier file stays as it is until the first hands are ready."""
+    """Opening it proves that it can be written. To replace an earlier file, it writes beside it until `commit`."""
 
     def __init__(self, path: Path, overwrite: bool) -> None:
         self._path = path
-        self._ends = {0: 0}  # the file's length after the last two chunks, by games
-        self._begun = False
+        self._ends = {0: 0}  # the file's length after each of the last two chunks, by the games recorded
         with self._writing():
-            self._made = not path.exists()
-            if path.is_file() and path.stat().st_size and not overwrite:
-                raise ScatlabError(
-                    f"{path} already exists. Choose another record file, or ask to overwrite it (--overwrite)."
-                )
+            self._replacing = path.is_file() and path.stat().st_size > 0
+            if self._replacing:
+                check_replaceable(path, overwrite, "record file")
+                path.open("ab").close()  # a read-only file is refused now, and is not replaced later
+            self._written = Path(f"{path.resolve()}.partial") if self._replacing else path
+            self._made = self._replacing or not path.exists()
             if not path.parent.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("xb" if self._made else "ab", buffering=0)
+            self._file = self._written.open("wb" if self._made else "ab", buffering=0)
             self._regular = stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)  # and not a pipe or a device
 
     @contextmanager
@@ -40,29 +44,45 @@ class RecordFile:
 
     def add(self, chunk: Chunk, played: Played) -> None:
         lines = record_lines(chunk, played)
-        start = end = self._ends[chunk.games.start]
+        start = self._ends[chunk.games.start]
+        end = start
         with self._writing():
-            if not self._begun:
-                self._begun = True
-                self.end_at(0)
-            while content := memoryview("".join(islice(lines, 1024)).encode()):
+            while content := memoryview("".join(islice(lines, _LINES_AT_ONCE)).encode()):
                 end += len(content)
                 while content:
                     content = content[self._file.write(content) :]
         self._ends = {chunk.games.start: start, chunk.games.stop: end}
 
-    def end_at(self, games: int) -> None:
+    def _end_at(self, games: int) -> None:
         """Drops any hands after those of the games that were counted."""
         self._ends = {games: self._ends[games]}
-        if self._regular and self._begun:
+        if self._regular:
             with self._writing():
                 self._file.truncate(self._ends[games])
+
+    def commit(self, games: int) -> None:
+        """Ends the file with this many games. If there are any, it takes the place of the earlier file."""
+        self._end_at(games)
+        self._file.close()
+        if self._replacing and games:
+            with self._writing():
+                shutil.copymode(self._path, self._written)
+                self._written.replace(self._path.resolve())
+
+    def abandon(self) -> str:
+        """After a failure, says what the file holds."""
+        games = max(self._ends)
+        if self._replacing:
+            return f"The earlier records in {self._path} are unchanged."
+        return f"The hands of {games:,} games are recorded in {self._path}." if games else "No hands were recorded."
 
     def __enter__(self) -> "RecordFile":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        with suppress(ScatlabError, OSError), self._file:
-            self.end_at(max(self._ends))
-        if self._made and not max(self._ends):
-            self._path.unlink(missing_ok=True)
+        games = max(self._ends)
+        if not self._file.closed:
+            with suppress(ScatlabError, OSError), self._file:
+                self._end_at(games)
+        if self._replacing or (self._made and not games):
+            self._written.unlink(missing_ok=True)

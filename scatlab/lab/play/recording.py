@@ -1,4 +1,4 @@
-"""Kept hands as the records of the contract."""
+"""Writes kept hands as records, in the format of docs/records.md."""
 
 import json
 from collections.abc import Iterator

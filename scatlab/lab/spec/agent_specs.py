@@ -1,83 +1,94 @@
-"""The agents that an experiment names, built once for each setting of their parameters."""
+"""The agents that an experiment names. Each is made once for each setting of its swept parameters."""
 
 import copy
 import inspect
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import chdir
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, at, shown, unknown
+from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.swept import Value, text_of
 from scatlab.lab.spec.value_lists import listed
-from scatlab.registry import NAMED, AgentLike, agent_name, make_agent, with_parameters
+from scatlab.registry import AgentLike, make_agent, named_apart, with_parameters
 
 
 class AgentSpec:
-    """An agent as it was written, at `key`. Paths in it start from `home`."""
+    """An agent as the user gave it, under `key`. A `name` replaces its own label."""
 
-    def __init__(self, given: AgentLike, key: str, home: Path | None, name: str | None = None) -> None:
+    def __init__(self, given: AgentLike, key: str, origins: Origins | None = None, name: str | None = None) -> None:
         if isinstance(given, bool | int | float | list | Mapping) or given is None:
             raise ScatlabError(f'{key}: an agent is a text such as "threshold:knock=25", not {shown(given)}')
         self.key = key
+        self.name = name
         self._given = given
-        self._home = home
-        self._name = name
+        self._origins = origins or Origins()
         self._made: dict[str, Agent] = {}
 
     @property
     def label(self) -> str:
         if isinstance(self._given, str):
-            return self._name or self._given.strip()
-        return self._name or getattr(self._given, "__name__", None) or make_agent(self._given).label
+            return self.name or self._given.strip()
+        return self.name or getattr(self._given, "__name__", None) or make_agent(self._given).label
 
     def agent(self, parameters: Mapping[str, Value]) -> Agent:
-        suffix = ",".join(f"{name}={text_of(value)}" for name, value in parameters.items())
-        if suffix not in self._made:
-            given = self._given
-            agent = self._from_text(given, parameters) if isinstance(given, str) else _from_object(given, parameters)
-            if self._name or not isinstance(given, str):
-                agent.label = f"{self.label}:{suffix}" if suffix else self.label
-            self._made[suffix] = agent
-        return self._made[suffix]
-
-    def _from_text(self, given: str, parameters: Mapping[str, Value]) -> Agent:
-        spec = with_parameters(given, {name: text_of(value) for name, value in parameters.items()})
-        label = spec if parameters else given.strip()
-        if self._home is None:
-            return make_agent(label)
-        if agent_name(spec.partition(":")[0]) in NAMED:
-            with chdir(self._home):  # for the path of a model
-                return make_agent(label)
-        agent = make_agent(label if label.startswith("~") or Path(label).is_absolute() else f"{self._home}/{label}")
-        agent.label = label
+        texts = {name: text_of(value) for name, value in parameters.items()}
+        suffix = ",".join(f"{name}={text}" for name, text in texts.items())
+        if suffix in self._made:
+            return self._made[suffix]
+        given = self._given
+        if isinstance(given, str):
+            agent = self._origins.make_agent(with_parameters(given, texts) if parameters else given)
+        else:
+            agent = self._origins.make_agent(_with_arguments(given, parameters))
+        if self.name or not isinstance(given, str):
+            agent.label = f"{self.label}:{suffix}" if suffix else self.label
+        self._made[suffix] = agent
         return agent
 
 
-def _from_object(given: Any, parameters: Mapping[str, Value]) -> Agent:
+def _with_arguments(given: Any, parameters: Mapping[str, Value]) -> AgentLike:
+    """A function or a class given from Python, with the swept parameters as its arguments."""
     if not parameters:
-        return copy.copy(given) if isinstance(given, Agent) else make_agent(given)
-    if not inspect.isclass(given) and not inspect.isroutine(getattr(given, "func", given)):
+        return copy.copy(given) if isinstance(given, Agent) else given
+    is_class = inspect.isclass(given)
+    if not is_class and not inspect.isroutine(getattr(given, "func", given)):
         raise ScatlabError(f"{shown(given)} is already made: to sweep its parameters, give its class")
     accepted = inspect.signature(given).parameters
     if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in accepted.values()):
+        choices = list(accepted) if is_class else list(accepted)[1:]  # a function's first argument is the view
         for name in parameters.keys() - accepted.keys():
-            raise unknown("parameter", name, list(accepted)[not inspect.isclass(given) :])
-    return make_agent(given(**parameters) if inspect.isclass(given) else partial(given, **parameters))
+            raise unknown("parameter", name, choices)
+    return given(**parameters) if is_class else partial(given, **parameters)
 
 
-def read_agent_specs(given: object, key: str, home: Path | None) -> list[AgentSpec]:
-    """From one agent, a list, or a mapping that gives each a name. Equal ones become one spec."""
+def _name_apart(objects: Mapping[AgentSpec, AgentLike]) -> None:
+    """Gives names to functions and objects that would share a label, such as two partials of one function."""
+    labels = {spec: spec.label for spec in objects}
+    uses = Counter(labels.values())
+    clashing = [spec for spec in objects if uses[labels[spec]] > 1]
+    agents = named_apart([make_agent(objects[spec]) for spec in clashing])
+    for spec, agent in zip(clashing, agents, strict=True):
+        spec.name = agent.label
+
+
+def read_agent_specs(given: object, key: str, origins: Origins | None) -> list[AgentSpec]:
+    """From one agent, a list, or a mapping that gives each a name. An agent that is listed twice has one spec."""
     if isinstance(given, Mapping):
-        found = [AgentSpec(agent, f"{key}.{name}", home, str(name)) for name, agent in given.items()]
+        found = [AgentSpec(agent, f"{key}.{name}", origins, str(name)) for name, agent in given.items()]
     else:
         made: dict[object, AgentSpec] = {}
-        found = [
-            made.setdefault(agent if isinstance(agent, str) else id(agent), AgentSpec(agent, key, home))
-            for agent in listed(given)
-        ]
+        found = []
+        objects = {}
+        for agent in listed(given):
+            spec = made.setdefault(agent if isinstance(agent, str) else id(agent), AgentSpec(agent, key, origins))
+            found.append(spec)
+            if not isinstance(agent, str):
+                objects[spec] = agent
+        with at(key):
+            _name_apart(objects)
     if not found:
         raise ScatlabError(f"{key}: give at least one agent")
     return found

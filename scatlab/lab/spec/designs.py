@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from scatlab import values
@@ -11,6 +10,7 @@ from scatlab.game.rules import Rules, check_seats, parse_rules
 from scatlab.lab.spec.agent_specs import AgentSpec, distinct_labels, read_agent_specs
 from scatlab.lab.spec.grids import START_LIVES, Dimension, read_dimensions
 from scatlab.lab.spec.layouts import Layout
+from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table, check_field, read_players
 from scatlab.lab.spec.value_lists import listed
@@ -32,6 +32,7 @@ class Design:
     seed: int
     games: int
     cells: Sequence[tuple[Mapping[str, Value], Table]]  # each cell's swept values and its table
+    origins: Origins
     dimensions: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
@@ -48,7 +49,7 @@ def _read_kind(keys: Mapping[str, Any]) -> str | None:
         return values.choice(values.key(keys["kind"]).replace("_", " "), "kind", KINDS)
 
 
-def _read_dimensions(keys: Mapping[str, Any], rules: Rules, home: Path | None) -> list[Dimension]:
+def _read_dimensions(keys: Mapping[str, Any], rules: Rules, origins: Origins) -> list[Dimension]:
     fixed = {name: name for name in ("players", "field") if name in keys}
     fixed |= {name: f"rules.{name}" for name in rules.changes()}
     dimensions = []
@@ -56,7 +57,7 @@ def _read_dimensions(keys: Mapping[str, Any], rules: Rules, home: Path | None) -
         if dimension.name in fixed:
             raise ScatlabError(f"{dimension.key}: it is also set by {fixed[dimension.name]}. Remove one of them.")
         if dimension.name in ("subject", "field"):
-            dimension = dimension._replace(values=read_agent_specs(dimension.values, dimension.key, home))
+            dimension = dimension._replace(values=read_agent_specs(dimension.values, dimension.key, origins))
         dimensions.append(dimension)
     return dimensions
 
@@ -85,16 +86,16 @@ def _check_whole_table(agents: int, players: int | None, swept: Mapping[str, Dim
         raise ScatlabError(f"{key}: the {agents} agents are the whole table. Give a field to fill other sizes.")
 
 
-def _read_layout(keys: Mapping[str, Any], home: Path | None) -> Layout:
+def _read_layout(keys: Mapping[str, Any], origins: Origins) -> Layout:
     kind = _read_kind(keys)
     with at("rules"):
         rules = parse_rules(keys.get("rules"))
     players = read_players(keys.get("players"))
-    dimensions = _read_dimensions(keys, rules, home)
+    dimensions = _read_dimensions(keys, rules, origins)
     swept = {dimension.name: dimension for dimension in dimensions}
     agents_key = _key_of_agents(keys, swept)
-    agents = swept["subject"].values if "subject" in swept else read_agent_specs(keys[agents_key], agents_key, home)
-    field = read_agent_specs(keys["field"], "field", home) if "field" in keys else []
+    agents = swept["subject"].values if "subject" in swept else read_agent_specs(keys[agents_key], agents_key, origins)
+    field = read_agent_specs(keys["field"], "field", origins) if "field" in keys else []
     has_field = bool(field) or "field" in swept
 
     if kind == "sweep" and not dimensions:
@@ -137,7 +138,7 @@ def read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
     return keys
 
 
-def read_design(keys: Mapping[str, Any], home: Path | None, name: str) -> Design:
+def read_design(keys: Mapping[str, Any], origins: Origins, name: str) -> Design:
     """`keys` come from `read_keys`. `name` is used if they give none."""
     games = read_games(keys.get("games", DEFAULT_GAMES))
     seed = read_seed(keys.get("seed"))
@@ -146,13 +147,14 @@ def read_design(keys: Mapping[str, Any], home: Path | None, name: str) -> Design
     name = keys.get("name") or name
     if not isinstance(name, str | int | float):
         raise ScatlabError(f"name must be a text, not {shown(name)}")
-    layout = _read_layout(keys, home)
+    layout = _read_layout(keys, origins)
     return Design(
         name=str(name),
         kind=_kind_of(layout),
         seed=seed,
         games=games,
         cells=list(layout.tables()),
+        origins=origins,
         dimensions=tuple(dimension.name for dimension in layout.dimensions),
         choices=tuple(dimension.name for dimension in layout.dimensions if dimension.is_choice),
         keep=tuple(sorted(keep)),

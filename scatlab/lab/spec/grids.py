@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scatlab import values
+from scatlab.engine.tallies import AGENT_COUNTS
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.game.rules import HOUSE_RULES, MAX_LIVES, MAX_SEATS, MIN_SEATS, parse_rules
 from scatlab.lab.spec.swept import Value, text_of
@@ -34,7 +35,7 @@ class Dimension(NamedTuple):
         """Its column in the results."""
         if not self.setting:
             return "subject" if self.target == "agent" else self.target
-        taken = self.setting in (*COLUMNS, *HOUSE_RULES, "subject", "field")
+        taken = self.setting in (*COLUMNS, *AGENT_COUNTS, *HOUSE_RULES, "subject", "field")
         short = self.target == "rules" or (self.target == "agent" and not taken)
         return self.setting if short else f"{self.target}.{self.setting}"
 

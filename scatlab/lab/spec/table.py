@@ -1,6 +1,6 @@
 """The description of one table: who plays, and by which rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import TypeVar
@@ -9,7 +9,7 @@ from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, check_seats, parse_rules
-from scatlab.registry import AgentLike, make_agent
+from scatlab.registry import AgentLike, make_agent, named_apart
 
 DEFAULT_PLAYERS = 4
 Opponent = TypeVar("Opponent")
@@ -37,25 +37,33 @@ def opponents(field: Sequence[Opponent], players: int | None) -> list[Opponent]:
 class Table:
     agents: tuple[Agent, ...]
     rules: Rules
-    start_lives: tuple[int, ...]  # by agent, the bus counted
+    start_lives: tuple[int, ...]  # by agent, with the bus counted as a life
 
     @classmethod
-    def of(cls, agents: Iterable[AgentLike], rules: object = None, lives: Sequence[object] | None = None) -> "Table":
+    def of(
+        cls,
+        agents: Iterable[AgentLike],
+        rules: object = None,
+        lives: Sequence[object] | None = None,
+        make: Callable[[AgentLike], Agent] = make_agent,
+    ) -> "Table":
         """Checks all that a user gave. `lives` starts some agents with fewer lives than the rules give."""
-        listed = [agents] if isinstance(agents, str) else list(agents)
+        given = [agents] if isinstance(agents, str) else list(agents)
         parsed = parse_rules(rules)
-        check_seats(len(listed))
-        if lives is not None and len(lives) != len(listed):
-            raise ScatlabError(f"there are {len(listed)} agents but {len(lives)} numbers of lives")
-        start = [
-            values.whole(count, "an agent's lives", 1, parsed.lives) for count in lives or [parsed.lives] * len(listed)
-        ]
+        check_seats(len(given))
+        if lives is None:
+            lives = [parsed.lives] * len(given)
+        if len(lives) != len(given):
+            raise ScatlabError(f"there are {len(given)} agents but {len(lives)} numbers of lives")
+        start_lives = tuple(values.whole(count, "an agent's lives", 1, parsed.lives) + parsed.bus for count in lives)
         made: dict[object, Agent] = {}
-        keys = [agent if isinstance(agent, str) else id(agent) for agent in listed]
-        for key, agent in zip(keys, listed, strict=True):
+        seated = []
+        for agent in given:
+            key = agent if isinstance(agent, str) else id(agent)  # an agent that is given twice is made once
             if key not in made:
-                made[key] = make_agent(agent)
-        return cls(tuple(made[key] for key in keys), parsed, tuple(count + parsed.bus for count in start))
+                made[key] = make(agent)
+            seated.append(made[key])
+        return cls(tuple(named_apart(seated)), parsed, start_lives)
 
     @property
     def seats(self) -> int:
@@ -75,4 +83,5 @@ class Table:
         return sum(agent.cost for agent in self.agents) * self.seats / 4 * self.rules.total_lives / 3
 
     def caveats(self) -> list[str]:
-        return list(dict.fromkeys(caveat for agent in self.agents if (caveat := agent.caveat(self.rules))))
+        found = (agent.caveat(self.rules) for agent in self.agents)
+        return list(dict.fromkeys(filter(None, found)))

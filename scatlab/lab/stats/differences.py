@@ -17,7 +17,7 @@ from scatlab.lab.stats.intervals import MISS, pairwise_miss
 
 
 class Difference(NamedTuple):
-    """One cell's win rate less another's, with its 95% interval."""
+    """One cell's win rate minus another's, with its 95% interval."""
 
     difference: float
     low: float
@@ -39,12 +39,11 @@ def _rate(counts: Counts) -> float:
 
 def _errors(counts: Counts) -> Array:
     """What each group adds to the error of the win rate."""
-    sizes = counts.games // GROUPS + (np.arange(GROUPS) < counts.games % GROUPS)
-    return np.asarray((counts.group_wins - _rate(counts) * sizes) / counts.games)
+    return np.asarray((counts.group_wins - _rate(counts) * counts.group_sizes) / counts.games)
 
 
 def paired(first: Counts, second: Counts, miss: float = MISS) -> Difference:
-    """The first agent's win rate in `first` less that in `second`. The interval misses with chance `miss`."""
+    """The first agent's win rate in `first` minus that in `second`. The interval misses with chance `miss`."""
     from scipy.special import stdtrit  # Student's quantile
 
     games = min(first.games, second.games)
@@ -68,18 +67,24 @@ def rivals(cells: Sequence[Cell], choices: Sequence[str]) -> dict[tuple[tuple[st
 
 def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
     """Among the cells that have games. The best is the one furthest above par."""
-    played = {key: [n for n in numbers if cells[n].counts.games] for key, numbers in rivals(cells, choices).items()}
-    return [_contest(cells, dict(conditions), numbers) for conditions, numbers in played.items() if numbers]
+    found = []
+    for conditions, numbers in rivals(cells, choices).items():
+        played = [number for number in numbers if cells[number].counts.games]
+        if played:
+            found.append(_contest(cells, dict(conditions), played))
+    return found
 
 
 def _contest(cells: Sequence[Cell], conditions: Mapping[str, Value], numbers: list[int]) -> Contest:
     best = max(numbers, key=lambda number: _rate(cells[number].counts) - 1 / cells[number].seats)
     miss = pairwise_miss(len(numbers))
 
-    def tied(cell: Cell) -> bool:
-        return paired(cells[best].counts, cell.counts, miss).low <= 1 / cells[best].seats - 1 / cell.seats
+    def is_tied(cell: Cell) -> bool:
+        gap_in_par = 1 / cells[best].seats - 1 / cell.seats
+        return paired(cells[best].counts, cell.counts, miss).low <= gap_in_par
 
-    return Contest(conditions, tuple(numbers), best, tuple(n for n in numbers if n != best and tied(cells[n])))
+    tied = tuple(number for number in numbers if number != best and is_tied(cells[number]))
+    return Contest(conditions, tuple(numbers), best, tied)
 
 
 def recheck_seed(seed: int) -> int:

@@ -26,4 +26,6 @@ def wilson(successes: Any, trials: Any, z: float = Z95) -> tuple[Any, Any]:
     trials = np.asarray(trials, float)
     centre = (successes + z * z / 2) / (trials + z * z)
     half = z * np.sqrt(successes * (trials - successes) / np.maximum(trials, 1) + z * z / 4) / (trials + z * z)
-    return np.where(successes > 0, centre - half, 0.0)[()], np.where(successes < trials, centre + half, 1.0)[()]
+    low = np.where(successes > 0, centre - half, 0.0)
+    high = np.where(successes < trials, centre + half, 1.0)
+    return low[()], high[()]  # numbers, if it was given numbers

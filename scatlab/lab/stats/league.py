@@ -32,7 +32,8 @@ class League:
         self._games = np.array([cell.counts.games for cell in cells], float)
         self._seated = np.array([[self.agents.index(label) for label in cell.labels] for cell in cells])
         # By cell and agent: whether it sat there, and the games that it won.
-        self._seats, self._wins = np.zeros((2, len(cells), len(self.agents)))
+        self._seats = np.zeros((len(cells), len(self.agents)))
+        self._wins = np.zeros_like(self._seats)
         places = np.arange(len(cells))[:, None], self._seated
         np.add.at(self._seats, places, 1)
         np.add.at(self._wins, places, [cell.counts.totals.wins for cell in cells])
@@ -54,9 +55,8 @@ class League:
             return np.asarray(np.sqrt(by_cell).sum(axis=0) ** 2)
         errors = np.zeros((len(self.agents), GROUPS))
         for cell, (first, second) in zip(self.cells, self._seated, strict=True):
-            games = cell.counts.games
             wins = cell.counts.group_wins
-            error = wins - wins.sum() / games * (games // GROUPS + (np.arange(GROUPS) < games % GROUPS))
+            error = wins - wins.sum() / cell.counts.games * cell.counts.group_sizes
             errors[first] += error
             errors[second] -= error
         return np.asarray(np.sum((weights @ errors) ** 2, axis=1))
@@ -67,7 +67,8 @@ class League:
         rates = self._wins.sum(axis=0) / self.games
         variance = self._variance(np.diag(1 / self.games))
         # As many independent games as would give this variance.
-        worth = np.divide(rates * (1 - rates), variance, out=np.full(len(rates), self._games.min()), where=variance > 0)
+        worth = np.full(len(rates), self._games.min())
+        np.divide(rates * (1 - rates), variance, out=worth, where=variance > 0)
         return np.column_stack([rates, *wilson(rates * worth, worth)])
 
     @cached_property

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from scatlab.lab.play.cells import Cell, Counts
+from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats import differences
 from scatlab.lab.stats.differences import Contest
+from scatlab.lab.stats.edges import Edge, find_edge
+from scatlab.lab.stats.pairs import Stopping
 from scatlab.version import __version__
 
 
@@ -24,7 +27,7 @@ class RawResults:
     """Storage, frames and reports all work from this. The public `Results` adds the DataFrames."""
 
     name: str
-    kind: str  # one of KINDS
+    kind: str  # "table", "round robin", "gauntlet", "sweep" or "comparison"
     seed: int
     games: int  # asked for in each cell, which rounds it up to balance the seats
     command: str  # that makes these results
@@ -34,8 +37,9 @@ class RawResults:
     dimensions: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
     rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
-    keep: tuple[str, ...] = ()  # of KEEPS: the stored tables with a row for each
+    keep: tuple[str, ...] = ()  # "hands" and "knocks", if a row is stored for each
     caveats: tuple[str, ...] = ()
+    stopping: Stopping | None = None  # of a comparison
     version: str = __version__  # of the package that played
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
     folder: Path | None = None
@@ -74,6 +78,39 @@ class RawResults:
     def hands_played(self) -> int:
         """In all cells, without the rechecks."""
         return sum(cell.counts.totals.hands for cell in self.cells)
+
+    def _edges(self) -> dict[Edge, list[Contest]]:
+        """Each best value that is the least or the greatest tried, with the contests in which it is best."""
+        found: dict[Edge, list[Contest]] = {}
+        for name in self.choices:
+            tried: list[Any] = [cell.swept[name] for cell in self.cells]
+            if not all(type(value) in (int, float) for value in tried):
+                continue
+            low = min(tried)
+            high = max(tried)
+            for contest in self.contests:
+                if edge := find_edge(name, tried[contest.best], low, high):
+                    found.setdefault(edge, []).append(contest)
+        return found if self.complete else {}
+
+    @property
+    def at_edge(self) -> list[str]:
+        """The swept parameters whose best value is at an end of the range tried."""
+        return list(dict.fromkeys(edge.name for edge in self._edges()))
+
+    def edge_warnings(self) -> list[str]:
+        warnings = []
+        for edge, contests in self._edges().items():
+            warning = edge.warning()
+            if len(contests) < len(self.contests):
+                others = f", and in {len(contests) - 1:,} more of the conditions" if len(contests) > 1 else ""
+                warning += f" This is so with {describe(contests[0].conditions)}{others}."
+            warnings.append(warning)
+        return warnings
+
+    def counts(self) -> dict[Key, Counts]:
+        found = {Key(number, recheck=False): cell.counts for number, cell in enumerate(self.cells)}
+        return found | {Key(number, recheck=True): counts for number, counts in self.rechecks.items()}
 
     def with_counts(self, counts: Mapping[Key, Counts]) -> Self:
         cells = tuple(

@@ -9,6 +9,7 @@ The same holds for wealth spread over many shares b, and for the other side. Not
 Counts may be numbers or arrays.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,7 +43,10 @@ def _lower_bound(ahead: int, behind: int, games: int) -> float:
     high = 1.0
     for _ in range(44):
         middle = (low + high) / 2
-        low, high = (middle, high) if exceeds(middle, ahead, behind, games) else (low, middle)
+        if exceeds(middle, ahead, behind, games):
+            low = middle
+        else:
+            high = middle
     return low
 
 
@@ -63,6 +67,7 @@ def steps(blocks: int, block_size: int) -> Iterator[range]:
     start = 0
     while start < blocks:
         least = _LEAST_GAMES_A_STEP if start else _FIRST_LOOK
-        stop = min(blocks, start + max(-(-least // block_size), int(start * _GROWTH)))
+        length = max(math.ceil(least / block_size), int(start * _GROWTH))
+        stop = min(blocks, start + length)
         yield range(start, stop)
         start = stop

@@ -2,8 +2,11 @@
 
 A checkpoint is one new file with a row for each cell that has moved on. A row holds all of the cell's games so far,
 so of several rows for a cell the one with most games stands, and a crash between any two steps loses nothing stored.
+
+Each tally has a column of its own name. So a file stays readable when a tally is added, and that tally is then unknown.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,42 +14,69 @@ from typing import Any
 
 import numpy as np
 
-from scatlab.engine.tallies import AGENT_COUNTS
+from scatlab.engine.layout import Array
+from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
 from scatlab.folders import make_folder
 from scatlab.lab.play.cells import GROUPS, Cell, Counts, knock_shape
 from scatlab.lab.play.tally import Tally
 from scatlab.lab.stats.raw_results import Key
 from scatlab.lab.storage import parquet
+from scatlab.lab.storage.contents import COUNTS
 
-COUNTS_FOLDER = "counts"
-_NUMBERS = ("games", "turns", "reshuffles", "double_losses")
-_ARRAYS = ("endings", "seat_wins", "places", "counts")
+Row = dict[str, Any]
 _ROWS_AT_ONCE = 64
 
 
-def _row(key: Key, counts: Counts) -> dict[str, Any]:
+def _row(key: Key, counts: Counts) -> Row:
+    tallies = counts.totals.named()
+    del tallies["knocks"]  # the next columns hold those that are not zero
     return {
         **key._asdict(),
-        **{name: getattr(counts.totals, name) for name in (*_NUMBERS, *_ARRAYS)},
-        **{name: getattr(counts, name) for name in ("knock_places", "knock_counts", "group_wins")},
+        **tallies,
+        "knock_places": counts.knock_places,
+        "knock_counts": counts.knock_counts,
+        "group_wins": counts.group_wins,
+        "ending_names": " ".join(ENDINGS),
+        "knock_outcome_names": " ".join(KNOCK_OUTCOMES),
     }
 
 
-def _rows(file: Any) -> Iterator[dict[str, Any]]:
+def _from_format_1(row: Row) -> Row:
+    """Format 1 had the agents' tallies in one column, and knew endings and outcomes only by their order."""
+    names = ("lost_lowest", "lost_knocking", "lost_to_31", "lost_no_knock", "thirty_ones")
+    return {
+        **row,
+        **dict(zip(names, row["counts"].reshape(-1, len(names)).T, strict=True)),
+        "ending_names": "knock thirty_one turn_limit empty_stock",
+        "knock_outcome_names": "safe tied lowest thirty_one",
+    }
+
+
+def _rows(file: Any) -> Iterator[Row]:
     for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
-        for row in range(len(batch)):
-            yield {
-                name: np.array(item.values) if hasattr(item := column[row], "values") else item.as_py()
-                for name, column in zip(batch.schema.names, batch.columns, strict=True)
-            }
+        for index in range(len(batch)):
+            row = {}
+            for name, column in zip(batch.schema.names, batch.columns, strict=True):
+                item = column[index]
+                row[name] = np.array(item.values) if hasattr(item, "values") else item.as_py()
+            yield row if "ending_names" in row else _from_format_1(row)
 
 
-def _counts(row: dict[str, Any], cell: Cell) -> Counts:
-    empty = Counts.empty(cell.seats).totals
-    by_agent = dict(zip(AGENT_COUNTS, row["counts"].reshape(cell.seats, -1).T, strict=False))
-    totals = Tally.from_named(row | by_agent, cell.seats).replace(knocks=empty.knocks)
-    counts = Counts(totals, row["knock_places"], row["knock_counts"], row["group_wins"].reshape(GROUPS))
-    np.unravel_index(counts.knock_places, knock_shape(cell.seats))
+def _places_now(stored_names: str, names: Sequence[str]) -> Array:
+    return np.array([names.index(name) for name in stored_names.split()])
+
+
+def _counts(row: Row, cell: Cell) -> Counts:
+    endings = np.zeros(len(ENDINGS), "i8")
+    endings[_places_now(row["ending_names"], ENDINGS)] = row["endings"]
+    totals = Tally.from_named(row | {"endings": endings}, cell.seats).replace(knocks=np.zeros(0, "i8"))
+
+    shape = knock_shape(cell.seats)
+    outcomes = _places_now(row["knock_outcome_names"], KNOCK_OUTCOMES)
+    *others, outcome = np.unravel_index(row["knock_places"], (*shape[:-1], len(outcomes)))
+    knock_places = np.ravel_multi_index((*others, outcomes[outcome]), shape).astype("i4")
+
+    counts = Counts(totals, knock_places, row["knock_counts"], row["group_wins"].reshape(GROUPS))
     if not totals.wins.sum() == totals.games == cell.rounded(totals.games) or counts.group_wins.sum() != totals.wins[0]:
         raise ValueError("its counts do not add up")
     return counts
@@ -54,10 +84,10 @@ def _counts(row: dict[str, Any], cell: Cell) -> Counts:
 
 class Checkpoints:
     def __init__(self, folder: Path, signature: str) -> None:
-        self._folder = folder / COUNTS_FOLDER
+        self._folder = folder / COUNTS
         self._signature = signature
-        self._homes: dict[Key, Path] = {}
-        self._standing: dict[Path, set[Key]] = {}
+        self._homes: dict[Key, Path] = {}  # the file with each key's latest row
+        self._standing: dict[Path, set[Key]] = {}  # the reverse; a file with no such rows can go
         self._last = 0
 
     def read(self, cells: Sequence[Cell]) -> dict[Key, Counts]:
@@ -78,14 +108,20 @@ class Checkpoints:
         return found
 
     def write(self, changed: Mapping[Key, Counts]) -> None:
-        if not changed:
-            return
+        # Older games may lack a tally that newer ones have, and the rows of a file must have the same columns.
+        by_columns: dict[tuple[str, ...], dict[Key, Counts]] = defaultdict(dict)
+        for key, counts in changed.items():
+            by_columns[tuple(counts.totals.named())][key] = counts
+        for alike in by_columns.values():
+            self._write_file(alike)
+
+    def _write_file(self, changed: Mapping[Key, Counts]) -> None:
         self._last += 1
         path = self._folder / f"{self._last:06}.parquet"
-        rows = [_row(*item) for item in changed.items()]
+        rows = [_row(key, counts) for key, counts in changed.items()]
+        batches = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
         make_folder(self._folder)
-        starts = range(0, len(rows), _ROWS_AT_ONCE)
-        parquet.write(path, (parquet.table_of(rows[i : i + _ROWS_AT_ONCE]) for i in starts), self._signature)
+        parquet.write(path, map(parquet.table_of, batches), self._signature)
         for key in changed:
             self._move(key, path)
         for spent in [path for path, keys in self._standing.items() if not keys]:

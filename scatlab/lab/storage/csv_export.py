@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from scatlab.errors import ScatlabError
 from scatlab.files import replacing
-from scatlab.folders import make_folder
+from scatlab.folders import check_replaceable, make_folder
 from scatlab.lab.stats.raw_results import RawResults
 from scatlab.lab.storage.row_tables import row_batches
 
@@ -16,8 +15,10 @@ def _as_text(value: object) -> object:
     """A spreadsheet would run a text that starts like a formula, unless an apostrophe leads."""
     if isinstance(value, list):
         return " ".join(map(str, value))
-    formula = isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r\n"))
-    return f"'{value}" if formula else value
+    if not isinstance(value, str):
+        return value
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r", "\n"))
+    return f"'{value}" if is_formula else value
 
 
 def _write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
@@ -35,8 +36,7 @@ def export(results: RawResults, frames: Mapping[str, pd.DataFrame], folder: Path
         files[folder / f"{name[:-1]}_rows.csv"] = row_batches(results, name)
     make_folder(folder)
     for path in files:
-        if path.exists() and not overwrite:
-            raise ScatlabError(f"{path} already exists. Choose another folder, or ask to overwrite it (--overwrite).")
+        check_replaceable(path, overwrite, "folder")
     for path, parts in files.items():
         _write(path, parts)
     return list(files)

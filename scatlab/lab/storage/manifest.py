@@ -1,22 +1,34 @@
-"""manifest.json: what the results in a folder are the results of."""
+"""manifest.json: what the results in a folder are the results of.
+
+Format 2 added `inputs`, `stopping` and each cell's `origins`, and gave each tally a column (see checkpoints.py).
+"""
 
 import json
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scatlab import values
-from scatlab.errors import ScatlabError, shown
+from scatlab.errors import ScatlabError
 from scatlab.files import read_text, write_file
 from scatlab.game.rules import check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.spec.designs import KEEPS, KINDS
+from scatlab.lab.spec.origins import Origin
+from scatlab.lab.stats.pairs import Pairs, Stopping
 from scatlab.lab.stats.raw_results import RawResults
+from scatlab.lab.storage.contents import MANIFEST
+from scatlab.lab.storage.inputs import Inputs
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
+FORMAT_VERSION = 2
 _FORMAT = "scatlab results"
 _MAX_BYTES = 100_000_000
+
+
+class Manifest(NamedTuple):
+    results: RawResults  # with no games in them
+    complete: bool  # whether the folder should hold every game
+    inputs: Inputs | None  # format 1 kept none
 
 
 def _cell_entry(cell: Cell) -> dict[str, Any]:
@@ -30,94 +42,109 @@ def _cell_entry(cell: Cell) -> dict[str, Any]:
 
 
 def signature(results: RawResults) -> str:
-    """Of all that decides the games. Each Parquet file carries it, so it must not change within a format version."""
+    """A hash of all that decides the games. Every stored Parquet file carries it, so its recipe must never change."""
     decisive = [results.seed, results.kind, results.keep, [_cell_entry(cell) for cell in results.cells]]
     return sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def write_manifest(folder: Path, results: RawResults, complete: bool) -> None:
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    results = manifest.results
+    stopping = results.stopping
     names = ("name", "kind", "command", "seed", "games", "dimensions", "choices", "keep", "caveats")
-    manifest = {
+    entries = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
         "package_version": results.version,
         **{name: getattr(results, name) for name in names},
-        "complete": complete,
+        "complete": manifest.complete,
+        "stopping": stopping and stopping._asdict() | {"pairs": stopping.pairs._asdict()},
+        "inputs": manifest.inputs and manifest.inputs._asdict(),
         "default_rules": parse_rules(None).as_dict(),
-        "cells": [_cell_entry(cell) for cell in results.cells],
+        "cells": [_cell_entry(cell) | {"origins": [each._asdict() for each in cell.origins]} for cell in results.cells],
     }
-    write_file(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    write_file(folder / MANIFEST, json.dumps(entries, indent=1) + "\n")
 
 
 def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions: tuple[str, ...]) -> Cell:
     labels = tuple(map(str, entry["agents"]))
     check_seats(len(labels))
-    swept = {name: entry["swept"][name] for name in dimensions}
-    rules = parse_rules(default_rules | entry["rules"])
-    lives = tuple(entry["start_lives"])
-    return Cell(swept, labels, tuple(entry["identities"]), rules, lives, Counts.empty(len(labels)))
-
-
-def _results(manifest: dict[str, Any], folder: Path) -> RawResults:
-    dimensions = tuple(map(str, manifest["dimensions"]))
-    if not manifest["cells"]:
-        raise ValueError("it has no cells")
-    return RawResults(
-        name=str(manifest["name"]),
-        kind=values.choice(manifest["kind"], "kind", KINDS),
-        seed=values.whole(manifest["seed"], "seed", 0, values.MAX_SEED),
-        games=values.whole(manifest["games"], "games", 1, values.MAX_SEED),
-        command=str(manifest["command"]),
-        cells=tuple(_read_cell(entry, manifest["default_rules"], dimensions) for entry in manifest["cells"]),
-        dimensions=dimensions,
-        choices=tuple(map(str, manifest["choices"])),
-        keep=tuple(values.choice(name, "table", KEEPS) for name in manifest["keep"]),
-        caveats=tuple(map(str, manifest["caveats"])),
-        version=str(manifest["package_version"]),
-        folder=folder,
+    origins = tuple(Origin(each["text"] and str(each["text"]), str(each["data"])) for each in entry.get("origins", ()))
+    if len(origins) not in (0, len(labels)):
+        raise ValueError("a cell's origins do not match its agents")
+    return Cell(
+        swept={name: entry["swept"][name] for name in dimensions},
+        labels=labels,
+        identities=tuple(entry["identities"]),
+        rules=parse_rules(default_rules | entry["rules"]),
+        start_lives=tuple(entry["start_lives"]),
+        counts=Counts.empty(len(labels)),
+        origins=origins,
     )
 
 
-def read_manifest(folder: Path) -> tuple[RawResults, bool]:
-    """The results with no games in them, and whether the folder should hold every game."""
-    path = folder / MANIFEST
+def _read_stopping(entry: dict[str, Any]) -> Stopping:
+    pairs = Pairs(*(values.whole(entry["pairs"][name], name, 0, values.MAX_SEED) for name in Pairs._fields))
+    if not pairs.games:
+        raise ValueError("its comparison has no games")
+    margin = values.number(entry["margin"], "margin", 0, 1)
+    most_games = values.whole(entry["most_games"], "most_games", 1, values.MAX_SEED)
+    return Stopping(pairs, margin, most_games, bool(entry["interrupted"]))
+
+
+def _read_inputs(entry: dict[str, Any]) -> Inputs:
+    return Inputs(
+        paths={written: str(copy) for written, copy in dict(entry["paths"]).items()},
+        experiment_file=entry["experiment_file"] and str(entry["experiment_file"]),
+    )
+
+
+def _read_entries(entries: dict[str, Any], folder: Path) -> Manifest:
+    dimensions = tuple(map(str, entries["dimensions"]))
+    if not entries["cells"]:
+        raise ValueError("it has no cells")
+    results = RawResults(
+        name=str(entries["name"]),
+        kind=values.choice(entries["kind"], "kind", (*KINDS, "comparison")),
+        seed=values.whole(entries["seed"], "seed", 0, values.MAX_SEED),
+        games=values.whole(entries["games"], "games", 1, values.MAX_SEED),
+        command=str(entries["command"]),
+        cells=tuple(_read_cell(entry, entries["default_rules"], dimensions) for entry in entries["cells"]),
+        dimensions=dimensions,
+        choices=tuple(map(str, entries["choices"])),
+        keep=tuple(values.choice(name, "table", KEEPS) for name in entries["keep"]),
+        caveats=tuple(map(str, entries["caveats"])),
+        stopping=_read_stopping(entries["stopping"]) if entries.get("stopping") else None,
+        version=str(entries["package_version"]),
+        folder=folder,
+    )
+    inputs = _read_inputs(entries["inputs"]) if entries.get("inputs") else None
+    return Manifest(results, bool(entries["complete"]), inputs)
+
+
+def _check_exists(path: Path) -> None:
+    folder = path.parent
     try:
         if not path.exists():
-            raise ScatlabError(
-                f"{folder} holds no results: there is no {MANIFEST if folder.is_dir() else 'such folder'}"
-            )
+            missing = MANIFEST if folder.is_dir() else "such folder"
+            raise ScatlabError(f"{folder} holds no results: there is no {missing}")
     except OSError as error:
         raise ScatlabError(f"cannot read {folder}: {error.strerror}") from None
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    _check_exists(path)
     text = read_text(path, _MAX_BYTES)
     try:
-        manifest = json.loads(text)
-        if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+        entries = json.loads(text)
+        if not isinstance(entries, dict) or entries.get("format") != _FORMAT:
             raise ValueError("it is not a manifest of scatlab results")
-        version = values.whole(manifest["format_version"], "format_version", 1, values.MAX_SEED)
-        if version == FORMAT_VERSION:
-            return _results(manifest, folder), bool(manifest["complete"])
+        version = values.whole(entries["format_version"], "format_version", 1, values.MAX_SEED)
+        if version <= FORMAT_VERSION:
+            return _read_entries(entries, folder)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else error
         raise ScatlabError(f"{path} is damaged: {reason}") from None
     raise ScatlabError(
         f"{path} has format version {version}, and this scatlab reads up to version {FORMAT_VERSION}. Upgrade scatlab."
     )
-
-
-def difference(stored: RawResults, wanted: RawResults) -> str | None:
-    """How the stored experiment is not the one wanted. The name and the number of games may differ."""
-    for name in ("kind", "seed", "keep"):
-        if getattr(stored, name) != getattr(wanted, name):
-            return f"its {name} is {shown(getattr(stored, name))}, not {shown(getattr(wanted, name))}"
-    if len(stored.cells) != len(wanted.cells):
-        return f"it has {len(stored.cells):,} cells, not {len(wanted.cells):,}"
-    for number, (old, new) in enumerate(zip(stored.cells, wanted.cells, strict=True)):
-        old_entry = _cell_entry(old)
-        new_entry = _cell_entry(new)
-        for name in ("swept", "agents", "rules", "start_lives"):
-            if old_entry[name] != new_entry[name]:
-                return f"cell {number} has {name} {json.dumps(old_entry[name])}, not {json.dumps(new_entry[name])}"
-        for label, was, now in zip(new.labels, old.identities, new.identities, strict=True):
-            if was != now:
-                return f"the code or model of agent {shown(label)} has changed"
-    return None

@@ -44,7 +44,8 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
 
 def write(path: Path, tables: Iterable[ArrowTable], signature: str) -> None:
     """Writes tables with the same columns as one file, whole or not at all."""
-    first = next(tables := iter(tables))
+    tables = iter(tables)
+    first = next(tables)
     schema = first.schema.with_metadata({"scatlab": signature})
     with (
         replacing(path) as temporary,
@@ -68,7 +69,7 @@ def opened(path: Path, signature: str) -> Iterator[Any]:
         raise
     except PermissionError as error:
         raise ScatlabError(f"cannot read {path}: {error.strerror}") from None
-    except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, pa.ArrowException) as error:
         reason = "".join(letter for letter in str(error).partition("\n")[0][:120] if letter.isprintable())
         raise ScatlabError(
             f"{path} is damaged ({reason}). Delete it, and the experiment's command will play its games again."

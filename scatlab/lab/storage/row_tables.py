@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from scatlab.engine.layout import ENDINGS, KNOCK_OUTCOMES, NOBODY, Array
+from scatlab.engine.layout import NOBODY, Array
+from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
 from scatlab.errors import ScatlabError
 from scatlab.folders import make_folder
 from scatlab.lab.stats.raw_results import RawResults
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _FILE_NAME = re.compile(r"cell-(\d+)-games-(\d+)-(\d+)\.parquet")
+
+
+def _file_name(cell: int, games: range) -> str:
+    return f"cell-{cell:04}-games-{games.start:013}-{games.stop:013}.parquet"
 
 
 def _named(codes: Array, names: Sequence[str]) -> Any:
@@ -70,8 +75,7 @@ def write_rows(folder: Path, signed: str, cell: int, labels: Sequence[str], game
     """`folder` is named for its table, and `hands` are KEPT_HAND."""
     make_folder(folder)
     columns = (_hand_columns if folder.name == "hands" else _knock_columns)(cell, labels, hands)
-    path = folder / f"cell-{cell:04}-games-{games.start:013}-{games.stop:013}.parquet"
-    parquet.write(path, [pa.table(columns)], signed)
+    parquet.write(folder / _file_name(cell, games), [pa.table(columns)], signed)
 
 
 def files_by_cell(folder: Path) -> defaultdict[int, list[tuple[range, Path]]]:
@@ -88,6 +92,23 @@ def covers(files: Sequence[tuple[range, Path]], games: int) -> bool:
     """Whether the files hold each of the first `games` once. Later files, left by a crash, do not count."""
     parts = [part for part, _ in files if part.start < games]
     return [0, *(part.stop for part in parts)] == [*(part.start for part in parts), games]
+
+
+def copy_rows(source: Path, stored: RawResults, target: Path, wanted: RawResults, cells: Mapping[int, int]) -> None:
+    """Copies a table of rows for an experiment that has grown. `cells` gives the stored number of each wanted cell."""
+    make_folder(target)
+    files = files_by_cell(source)
+    stored_signature = signature(stored)
+    wanted_signature = signature(wanted)
+    for cell, stored_cell in cells.items():
+        for games, path in files[stored_cell]:
+            with parquet.opened(path, stored_signature) as file:
+                table = file.read()
+            columns = dict(zip(table.column_names, table.columns, strict=True))
+            columns["cell"] = np.full(len(table), cell, "i4")
+            if "agent" in columns:
+                columns["agent"] = _named(columns["position"].to_numpy(), wanted.cells[cell].labels)
+            parquet.write(target / _file_name(cell, games), [pa.table(columns)], wanted_signature)
 
 
 def _tables(results: RawResults, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:

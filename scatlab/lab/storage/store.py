@@ -1,148 +1,237 @@
-"""A folder of results: opening it for one process, adding to it safely, and loading it."""
+"""A folder of results: loading it, and opening it for one process to add to safely."""
 
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from scatlab.engine.layout import Array
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, in_the_way
 from scatlab.folders import LOCK, exclusively, make_folder, writing_in
 from scatlab.lab.play.cells import Counts
-from scatlab.lab.spec.designs import KEEPS
+from scatlab.lab.spec.origins import Origins
 from scatlab.lab.stats.raw_results import Key, RawResults
-from scatlab.lab.storage import manifest, parquet, row_tables
-from scatlab.lab.storage.checkpoints import COUNTS_FOLDER, Checkpoints
-from scatlab.lab.storage.manifest import MANIFEST
-
-REPORT = "report.html"
-_DERIVED = ("summary.parquet", "tables.parquet", REPORT)
-_FOLDERS = (COUNTS_FOLDER, *KEEPS)
-# The manifest is last, so that a folder that a crash leaves half emptied is still known as ours.
-_OURS = (*_DERIVED, *_FOLDERS, MANIFEST)
+from scatlab.lab.storage import contents, growth, parquet, row_tables
+from scatlab.lab.storage.checkpoints import Checkpoints
+from scatlab.lab.storage.contents import COUNTS, MANIFEST, READY, STAGED
+from scatlab.lab.storage.inputs import Inputs, store_inputs
+from scatlab.lab.storage.manifest import Manifest, read_manifest, signature, write_manifest
 
 
-def read_results(path: Path) -> RawResults:
-    empty, complete = manifest.read_manifest(path)
-    results = empty.with_counts(Checkpoints(path, manifest.signature(empty)).read(empty.cells))
-    if complete and not results.complete:
+def _read(folder: Path) -> tuple[Manifest, Checkpoints, dict[Key, Counts]]:
+    manifest = read_manifest(folder)
+    checkpoints = Checkpoints(folder, signature(manifest.results))
+    return manifest, checkpoints, checkpoints.read(manifest.results.cells)
+
+
+def read_results(folder: Path) -> RawResults:
+    with suppress(PermissionError):  # which reading the manifest will report
+        if (folder / READY).exists():
+            with exclusively(folder / LOCK, folder), writing_in(folder):
+                contents.finish_replacing(folder)
+    manifest, _, counts = _read(folder)
+    results = manifest.results.with_counts(counts)
+    if manifest.complete and not results.complete:
         raise ScatlabError(
-            f"{path / COUNTS_FOLDER} is damaged: some of its games are missing. "
+            f"{folder / COUNTS} is damaged: some of its games are missing. "
             "The experiment's command will play them again."
         )
     return results
 
 
-def stored_seed(folder: Path) -> int | None:
+def _described(folder: Path) -> RawResults | None:
+    """What the folder's manifest describes, if it has one that can be read."""
     with suppress(ScatlabError):
-        return manifest.read_manifest(folder)[0].seed
+        return read_manifest(folder).results
     return None
 
 
-class Store:
-    """The folder of `wanted`, which has no games in it. `counts` is what the folder held when it was opened."""
+def stored_seed(folder: Path, identities: Sequence[tuple[str, ...]]) -> int | None:
+    """The seed with which an experiment that gives none goes on. `identities` are its agents', by cell."""
+    staged = _described(folder / STAGED)
+    if staged and [cell.identities for cell in staged.cells] == list(identities):
+        return staged.seed
+    stored = _described(folder)
+    return stored.seed if stored else None
 
-    def __init__(self, folder: Path, wanted: RawResults) -> None:
-        self.folder = folder
+
+def _holds(folder: Path, wanted: RawResults) -> bool:
+    stored = _described(folder)
+    return stored is not None and signature(stored) == signature(wanted)
+
+
+def _place_to_resume(folder: Path, wanted: RawResults) -> Path:
+    """The folder itself, unless these very results were being staged there when their process failed."""
+    return folder / STAGED if _holds(folder / STAGED, wanted) and not _holds(folder, wanted) else folder
+
+
+def usable_counts(folder: Path, wanted: RawResults) -> dict[Key, Counts]:
+    """The stored games that `wanted` would start from. Nothing is changed."""
+    if not (folder / MANIFEST).is_file():
+        return {}
+    manifest, _, counts = _read(_place_to_resume(folder, wanted))
+    return growth.renumbered(counts, growth.sources(manifest.results.with_counts(counts), wanted))
+
+
+class Store:
+    """Takes the games of `wanted`. Play ends with one of `finish`, `stop` and `abandon`.
+
+    Games for the same cells as the folder's are added in place. Results with other cells, and those that overwrite,
+    are staged, and take the place of the folder's only in `finish` or `stop`.
+    """
+
+    def __init__(self, folder: Path, wanted: RawResults, origins: Origins) -> None:
+        self.counts: dict[Key, Counts] = {}  # of all the games that are stored
+        self._folder = folder
         self._wanted = wanted
-        self._signature = manifest.signature(wanted)
+        self._origins = origins
+        self._signature = signature(wanted)
+        self._place = folder  # where games are written
         self._checkpoints = Checkpoints(folder, self._signature)
+        self._inputs: Inputs | None = None
+        self._resumable = False
         self._settled = False  # whether the folder is finished, and nothing has to be written
-        self.counts: dict[Key, Counts] = {}
 
     @contextmanager
-    def locked(self, *, resume: bool, overwrite: bool) -> Iterator[None]:
-        make_folder(self.folder)
-        with exclusively(self.folder / LOCK, self.folder):
-            with writing_in(self.folder):
+    def opened(self, *, resume: bool, overwrite: bool) -> Iterator["Store"]:
+        """Holds the folder against other processes. `resume` lets it add to stored games."""
+        self._resumable = resume
+        make_folder(self._folder)
+        with exclusively(self._folder / LOCK, self._folder):
+            with writing_in(self._folder):
                 self._open(resume, overwrite)
-            yield
-
-    def read(self) -> bool:
-        """Takes up the stored games of the same experiment, changing nothing. Returns whether it was finished."""
-        stored, complete = manifest.read_manifest(self.folder)
-        if difference := manifest.difference(stored, self._wanted):
-            raise self._taken(f"a different experiment: {difference}")
-        self.counts = self._checkpoints.read(stored.cells)
-        for key, counts in self.counts.items():
-            if counts.games > stored.cells[key.cell].rounded(self._wanted.games):
-                raise self._taken(f"{counts.games:,} games of a cell, and games can be raised but not lowered")
-        finished = self._wanted.with_counts(self.counts).complete
-        if stored.version != self._wanted.version and not finished:
-            raise self._taken(f"games played by scatlab {stored.version}, to which another version cannot add")
-        unchanged = (stored.name, stored.games) == (self._wanted.name, self._wanted.games)
-        self._wanted = replace(self._wanted, version=stored.version)
-        return complete and finished and unchanged
-
-    def _taken(self, what: str) -> ScatlabError:
-        return ScatlabError(
-            f"{self.folder} already holds {what}. Choose another folder, or ask to overwrite it (--overwrite)."
-        )
+            yield self
 
     def _open(self, resume: bool, overwrite: bool) -> None:
-        if not (self.folder / MANIFEST).exists():
-            for name in _OURS:
-                if (self.folder / name).exists():
-                    raise ScatlabError(
-                        f"{self.folder / name} is in the way, with no {MANIFEST}. Choose another folder."
-                    )
+        contents.finish_replacing(self._folder)
+        if not (self._folder / MANIFEST).exists():
+            contents.check_free(self._folder)
         elif overwrite:
-            manifest.read_manifest(self.folder)  # never delete what is not known to be ours
-            self.clear()
+            read_manifest(self._folder)  # never delete what is not known to be ours
+            self._stage()
         elif resume:
-            self._settled = self.read()
-            self._match_rows_to_counts()
+            self._resume(_place_to_resume(self._folder, self._wanted))
         else:
-            raise self._taken("results")
-        for pattern in (*(f".{name}.*.tmp" for name in _OURS), *(f"{name}/.*.tmp" for name in _FOLDERS)):
-            for leftover in self.folder.glob(pattern):
-                leftover.unlink()
-        if not self._settled:
-            manifest.write_manifest(self.folder, self._wanted, complete=False)
-            for name in _DERIVED:
-                (self.folder / name).unlink(missing_ok=True)
+            raise in_the_way(f"{self._folder} already holds results", "folder")
+        contents.remove_leftovers(self._place)
+        if self._settled:
+            return
+        if not (self._place / MANIFEST).exists():
+            self._write_manifest(complete=False)  # first, so that whatever a crash leaves is known as ours
+        self._inputs = store_inputs(self._origins, self._place)
+        self._write_manifest(complete=False)
+        for name in contents.DERIVED:
+            contents.remove(self._place / name)
+
+    @property
+    def _is_staged(self) -> bool:
+        return self._place != self._folder
+
+    def _stage(self) -> None:
+        self._place = self._folder / STAGED
+        contents.remove(self._place)
+        self._place.mkdir()
+        self._checkpoints = Checkpoints(self._place, self._signature)
+
+    def _resume(self, place: Path) -> None:
+        manifest, checkpoints, counts = _read(place)
+        stored = manifest.results.with_counts(counts)
+        sources = growth.sources(stored, self._wanted)
+        if signature(stored) != self._signature:
+            self._grow(stored, counts, sources)
+            return
+        self._place = place
+        self._checkpoints = checkpoints
+        self.counts = counts
+        if not self._is_staged:
+            contents.remove(self._folder / STAGED)  # it lacks the games that will be added here
+        unchanged = (stored.name, stored.games) == (self._wanted.name, self._wanted.games)
+        self._settled = manifest.complete and unchanged and stored.complete
+        self._match_rows_to_counts()
+
+    def _grow(self, stored: RawResults, counts: Mapping[Key, Counts], sources: Mapping[int, int]) -> None:
+        """Stages the stored games under their new cell numbers. The manifest follows, so half a copy is never used."""
+        self._stage()
+        self.counts = growth.renumbered(counts, sources)
+        self._checkpoints.write(self.counts)
+        for name in self._wanted.keep:
+            row_tables.copy_rows(self._folder / name, stored, self._place / name, self._wanted, sources)
+        self._match_rows_to_counts()
 
     def _match_rows_to_counts(self) -> None:
         """Drops rows written after the last checkpoint. A cell that has lost rows starts again."""
-        listings = [row_tables.files_by_cell(self.folder / name) for name in self._wanted.keep]
+        listings = [row_tables.files_by_cell(self._place / name) for name in self._wanted.keep]
         spoilt = {}
         for key, counts in self.counts.items():
             if not key.recheck and not all(row_tables.covers(files[key.cell], counts.games) for files in listings):
                 spoilt[key] = Counts.empty(self._wanted.cells[key.cell].seats)
         if spoilt:
             self._settled = False
-            self.counts |= spoilt
-            self._checkpoints.write(self.counts)
-        for cell, files in (item for listing in listings for item in listing.items()):
-            games = self.counts[Key(cell, False)].games if Key(cell, False) in self.counts else 0
-            for part, path in files:
-                if part.start >= games:
-                    path.unlink()
+            self.checkpoint(self.counts | spoilt)
+        for listing in listings:
+            for cell, files in listing.items():
+                counted = self.counts.get(Key(cell, recheck=False))
+                for games, path in files:
+                    if counted is None or games.start >= counted.games:
+                        path.unlink()
 
-    def clear(self) -> None:
-        for name in _OURS:
-            if name not in _FOLDERS:
-                (self.folder / name).unlink(missing_ok=True)
-            elif (self.folder / name).exists():
-                shutil.rmtree(self.folder / name)
+    def _write_manifest(self, complete: bool) -> None:
+        write_manifest(self._place, Manifest(self._wanted, complete, self._inputs))
+
+    def _games(self) -> int:
+        return sum(counts.games for key, counts in self.counts.items() if not key.recheck)
 
     def add_rows(self, cell: int, games: range, hands: Array) -> None:
+        labels = self._wanted.cells[cell].labels
         for name in self._wanted.keep:
-            labels = self._wanted.cells[cell].labels
-            row_tables.write_rows(self.folder / name, self._signature, cell, labels, games, hands)
+            row_tables.write_rows(self._place / name, self._signature, cell, labels, games, hands)
 
     def checkpoint(self, changed: Mapping[Key, Counts]) -> None:
         self._checkpoints.write(changed)
+        self.counts |= changed
 
-    def finish(self, counts: Mapping[Key, Counts], tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
-        """Gathers the counts in one file, and writes the tidy tables for other programs to read."""
+    def finish(self, results: RawResults, tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
+        """Gathers the counts in one file, and writes the tidy tables, by name, for other programs to read."""
         if not self._settled:
-            self._checkpoints.write(counts)
+            self.checkpoint(results.counts())
         for name, rows in tidy_tables.items():
-            path = self.folder / f"{name}.parquet"
+            path = self._place / f"{name}.parquet"
             if not path.exists():
                 parquet.write(path, [parquet.table_of(rows)], self._signature)
         if not self._settled:
-            manifest.write_manifest(self.folder, self._wanted, complete=True)
+            # A comparison knows these only once it has stopped.
+            self._wanted = replace(self._wanted, games=results.games, stopping=results.stopping)
+            self._write_manifest(complete=True)
+        self._commit()
+
+    def stop(self, changed: Mapping[Key, Counts]) -> None:
+        """After Ctrl-C, stores the games that finished."""
+        self.checkpoint(changed)
+        self._commit()
+
+    def _commit(self) -> None:
+        with writing_in(self._folder):
+            if self._is_staged and self._games():
+                contents.replace_with_staged(self._folder)
+            elif self._is_staged:
+                contents.remove(self._place)
+
+    def abandon(self, changed: Mapping[Key, Counts]) -> str:
+        """After a failure, stores what it can without replacing earlier results, and says what the folder holds."""
+        with suppress(ScatlabError):
+            self.checkpoint(changed)
+        games = self._games()
+        if self._is_staged:
+            unchanged = f"The earlier results in {self._folder} are unchanged."
+            if games and self._resumable:
+                kept = f"The {games:,} games of this experiment are kept aside"
+                return f"{unchanged} {kept}, and the same command without --overwrite goes on from them."
+            with suppress(OSError):
+                contents.remove(self._place)
+            return unchanged
+        if games:
+            return f"The {games:,} games that finished are stored in {self._folder}."
+        with suppress(OSError):
+            contents.clear(self._folder)  # so that the folder is free once the fault is mended
+        return "No game had finished, so nothing was stored."

@@ -1,0 +1,52 @@
+"""`scatlab rerun`."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from scatlab.cli.options import json_option, tell
+from scatlab.cli.outcomes import (
+    STOPPED_STATUS,
+    no_report_option,
+    out_option,
+    overwrite_option,
+    play_and_show,
+    scheduler_option,
+    threads_option,
+)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--games", metavar="N", help="The games to play in each cell.  [default: as stored]")
+@click.option("--seed", metavar="S", help="Play other deals.  [default: as stored]")
+@threads_option
+@scheduler_option
+@out_option
+@overwrite_option
+@no_report_option
+@json_option
+def command(folder: str, out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
+    """Play stored results again.
+
+    DIR is the folder of a run, an experiment, a sweep or a comparison. It holds copies of the agents' files and
+    models, so the originals are not needed. This runs the code in those copies: use it only on a folder that you trust.
+
+    To finish a stopped experiment in its own folder, give DIR as --out too.
+    """
+    from scatlab.cli.showing import experiment_json
+    from scatlab.results import Results, load
+    from scatlab.studies.reruns import rerun, same_games
+
+    stored = load(folder)
+
+    def as_dict(results: Results) -> dict[str, Any]:
+        return {**experiment_json(results), "same_as_stored": same_games(stored, results)}
+
+    play = partial(rerun, folder, **options)
+    results = play_and_show("rerun", play, as_dict, out=out, no_report=no_report, as_json=as_json)
+    if results.stopping and results.stopping.interrupted:
+        raise SystemExit(STOPPED_STATUS)
+    if same_games(stored, results):
+        tell(f"Every count is the same as in {folder}.")
