@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from scatlab import values
 from scatlab.agents.base import Agent
@@ -18,12 +18,16 @@ from scatlab.hint.net.card_agent import CardKind
 from scatlab.hint.net.hint_agent import HintKind
 from scatlab.players.agent import PlayerKind
 
-# What the API takes as an agent: `NAME[:key=value,…]`, `file.py:Name[:key=value,…]`, or a function, class or object.
+# What the API takes as an agent: a function, class or object, or one of the texts `NAME[:key=value,…]`,
+# `file.py:Name[:key=value,…]`, `file.mjs:NAME[:key=value,…]` and `exec:[key=value …] COMMAND`.
 AgentLike = str | Agent | Callable[..., Any] | object
 # Says where a path that was written in an agent is to be found.
 Find = Callable[[str], Path]
 _FILE_PARAMETERS = ("model", "file")
-_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.IGNORECASE | re.DOTALL)
+_FILE = re.compile(
+    r"(?P<path>.+?\.(?:py|[mc]?js))(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.IGNORECASE | re.DOTALL
+)
+_LEADING_SETTING = re.compile(r"\s*[\w-]+=\S*")
 
 
 class Kind(Protocol):
@@ -51,43 +55,61 @@ def agent_name(text: str) -> str:
     return text.strip().lower().replace("_", "-")
 
 
-def _split(spec: str) -> tuple[str, dict[str, object], re.Match[str] | None]:
-    """The spec without its parameters, the parameters, and the match if it names a file."""
-    name, _, parameters = spec.partition(":")
-    name = agent_name(name)
-    if name in NAMED:
-        return name, _parameters(parameters), None
-    if file := _FILE.fullmatch(spec):
+class _Spec(NamedTuple):
+    """An agent's text in its parts. It has a `name` alone, a `name` in the file at `path`, or a `command`."""
+
+    parameters: dict[str, object]
+    name: str = ""
+    path: str = ""
+    command: str | None = None
+
+
+def _split(text: str) -> _Spec:
+    first, _, rest = text.partition(":")
+    if agent_name(first) in NAMED:
+        return _Spec(_parameters(rest), agent_name(first))
+    if agent_name(first) == "exec":
+        settings = []
+        while setting := _LEADING_SETTING.match(rest):
+            settings.append(setting[0].strip())
+            rest = rest[setting.end() :]
+        return _Spec(_parameters(",".join(settings)), command=rest.strip())
+    if file := _FILE.fullmatch(text):
         if not file["name"]:
             raise ScatlabError(f"name the agent in the file, as in {file['path']}:MyAgent")
-        return f"{file['path']}:{file['name']}", _parameters(file["parameters"]), file
-    raise unknown("agent", spec.partition(":")[0], NAMED)
+        return _Spec(_parameters(file["parameters"]), file["name"].strip(), file["path"])
+    raise unknown("agent", first, NAMED)
 
 
 def make_agent(agent: AgentLike, find: Find = expanded) -> Agent:
     """Starts no program and compiles nothing. The label stays as it was written, wherever `find` looks for files."""
     if isinstance(agent, Agent):
         return agent
-    # Users' agents are imported late, since they need numba.
     if not isinstance(agent, str):
         from scatlab.agents.user.python_agents import ObjectAgent
 
         return ObjectAgent(agent)
-    spec = agent.strip()
-    name, given, file = _split(spec)
-    with at(f"agent {shown(spec)}"):
-        if file:
-            from scatlab.agents.user.python_agents import FileAgent
+    label = agent.strip()
+    spec = _split(label)
+    with at(f"agent {shown(label)}"):
+        if spec.command is not None or spec.path:
+            return _users_agent(label, spec, find)
+        paths = {key: find(str(spec.parameters[key])) for key in _FILE_PARAMETERS if spec.parameters.get(key)}
+        made = NAMED[spec.name].build(label, spec.parameters | {key: str(path) for key, path in paths.items()})
+        made.files = tuple(absolute(path) for path in paths.values())
+        return made
 
-            return FileAgent(spec, absolute(find(file["path"])), file["name"].strip(), given)
-        return _named_agent(spec, name, given, find)
 
+def _users_agent(label: str, spec: _Spec, find: Find) -> Agent:
+    # These need numba, which listing the built-in agents does not.
+    from scatlab.agents.user.programs.command import CommandAgent
+    from scatlab.agents.user.programs.javascript import JavaScriptAgent
+    from scatlab.agents.user.python_agents import FileAgent
 
-def _named_agent(label: str, name: str, given: Mapping[str, object], find: Find) -> Agent:
-    paths = {key: find(str(given[key])) for key in _FILE_PARAMETERS if given.get(key)}
-    agent = NAMED[name].build(label, {**given, **{key: str(path) for key, path in paths.items()}})
-    agent.files = tuple(absolute(path) for path in paths.values())
-    return agent
+    if spec.command is not None:
+        return CommandAgent(label, spec.command, spec.parameters, find)
+    kind = FileAgent if spec.path.lower().endswith(".py") else JavaScriptAgent
+    return kind(label, absolute(find(spec.path)), spec.name, spec.parameters)
 
 
 def named_apart(agents: Sequence[Agent]) -> list[Agent]:
@@ -101,7 +123,9 @@ def named_apart(agents: Sequence[Agent]) -> list[Agent]:
     taken = {label for label, different in namesakes.items() if len(different) == 1}
     labels = {}
     for label, different in namesakes.items():
-        for identity, agent in different.items() if len(different) > 1 else ():
+        if len(different) == 1:
+            continue
+        for identity, agent in different.items():
             wanted = getattr(agent, "label_with_parameters", label)
             choices = chain([wanted], (f"{wanted} #{number}" for number in count(2)))
             labels[label, identity] = next(choice for choice in choices if choice not in taken)
@@ -115,11 +139,13 @@ def named_apart(agents: Sequence[Agent]) -> list[Agent]:
     return [copies.get(agent, agent) for agent in agents]
 
 
-def with_parameters(spec: str, changes: Mapping[str, object]) -> str:
-    """The spec with some parameters set, as a sweep needs."""
-    name, given, _ = _split(spec.strip())
-    given |= values.keyed(changes.items(), "parameter")
-    texts = {
-        key: "/".join(map(str, value)) if isinstance(value, list | tuple) else value for key, value in given.items()
-    }
-    return f"{name}:{','.join(f'{key}={text}' for key, text in texts.items())}" if texts else name
+def with_parameters(text: str, changes: Mapping[str, object]) -> str:
+    """An agent's text with some parameters set, as a sweep needs."""
+    spec = _split(text.strip())
+    settings = []
+    for key, value in (spec.parameters | values.keyed(changes.items(), "parameter")).items():
+        written = "/".join(map(str, value)) if isinstance(value, list | tuple) else value
+        settings.append(f"{key}={written}")
+    if spec.command is not None:
+        return f"exec:{' '.join([*settings, spec.command])}"
+    return ":".join(part for part in (spec.path, spec.name, ",".join(settings)) if part)

@@ -11,19 +11,23 @@ from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK
 from scatlab.game.records import referee_record
 from scatlab.game.referee import Hand
-from scatlab.registry import BUILT_IN, make_agent
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.threads import play_chunks
+from scatlab.lab.spec.table import Table
+from scatlab.registry import BUILT_IN, make_agent, with_parameters
 from tests.support import own_agents
 from tests.support.playing import decisions, noise_of, records_of, tally_of
 
 MIXED = ["tips:collecting=greedy,discarding=weigh", "random:collecting=suit,switch=3,knock_chance=0.1"]
-OWN = [f"{own_agents.__file__}:{name}" for name in ("plain", "Batched", "restless")]
+IN_PYTHON = ("plain", "restless", "grudging", "Batched", "counting", "compiled", "restless_row")
+OWN = [*(f"{own_agents.__file__}:{name}" for name in IN_PYTHON), own_agents.JAVASCRIPT, own_agents.PROGRAM]
 TABLES = {
     "default": (4, {"lives": 2}),
     "loose": (2, {"bus": True, "pat": True, "throw_back": "any", "trips": 30.5, "knock_tie": "loses"}),
     "strict": (3, {"pat": True, "throw_back": "none", "trips": "none", "min_knock": 28, "first_round_knock": False}),
     "crowded": (9, {"lives": 1, "min_knock": 30, "turn_limit": 40}),
 }
-every_agent = pytest.mark.parametrize("agent", [*BUILT_IN, *MIXED, *OWN], ids=lambda spec: spec.rpartition(".py:")[2])
+every_agent = pytest.mark.parametrize("agent", [*BUILT_IN, *MIXED, *OWN], ids=lambda spec: spec.rpartition("/")[2])
 every_table = pytest.mark.parametrize("table", TABLES)
 
 
@@ -34,14 +38,18 @@ def records(agent, table):
 
 
 def own_decisions(agent, table):
+    """Each decision's hand and move, with the hand's noise and the earlier hands of its game."""
+    earlier = []
     for record in records(agent, table):
+        del earlier[record["number"] :]
         for hand, move in decisions(record):
             if record["agents"][hand.seat] == agent:
-                yield record, hand, move
+                yield hand, move, noise_of(record), earlier
+        earlier.append((referee_record(record), noise_of(record)))
 
 
-def ask(seated, hand, noise):
-    return seated.throw(hand, noise) if hand.drawn else seated.action(hand, noise)
+def ask(seated, hand, noise, earlier):
+    return seated.throw(hand, noise, earlier) if hand.drawn else seated.action(hand, noise, earlier)
 
 
 def with_other_hidden_cards(hand, chance):
@@ -68,8 +76,8 @@ def test_moves_are_legal_and_the_same_alone_as_in_a_tournament(agent, table):
     # Alone, an agent is asked through a position, which has no hidden card in it: so the engine showed it none either.
     seated = SeatedAgent(make_agent(agent))
     asked = 0
-    for record, hand, move in own_decisions(agent, table):
-        assert ask(seated, hand, noise_of(record)) == move, (record, len(hand.turns))
+    for hand, move, noise, earlier in own_decisions(agent, table):
+        assert ask(seated, hand, noise, earlier) == move, (hand.dealt, hand.turns)
         asked += 1
     assert asked >= 10
     assert all(referee_record(record).ending for record in records(agent, table))
@@ -80,9 +88,9 @@ def test_other_hidden_cards_give_the_same_move(agent):
     seated = SeatedAgent(make_agent(agent))
     chance = random.Random(1)
     changed = 0
-    for record, hand, move in own_decisions(agent, "default"):
+    for hand, move, noise, earlier in own_decisions(agent, "default"):
         if other := with_other_hidden_cards(hand, chance):
-            assert ask(seated, other, noise_of(record)) == move
+            assert ask(seated, other, noise, earlier) == move
             changed += other.hands != hand.hands
     assert changed >= 10
 
@@ -103,9 +111,28 @@ def test_a_game_is_the_same_whatever_is_played_beside_it(agent):
 
 @every_agent
 def test_an_unknown_parameter_is_refused(agent):
-    joint = "," if "=" in agent else ":"
-    with pytest.raises(ScatlabError, match="colour"):
-        make_agent(f"{agent}{joint}colour=red")
+    with pytest.raises(ScatlabError, match="unknown parameter 'colour'"):
+        make_agent(with_parameters(agent, {"colour": "red"}))
+
+
+@pytest.mark.parametrize("agent", OWN, ids=lambda spec: spec.rpartition("/")[2])
+def test_results_are_the_same_on_any_number_of_threads(agent):
+    table = Table.of([agent, "tips"])
+
+    def winners(threads):
+        chunks = [Chunk(table, 1, range(start, start + 12 // threads)) for start in range(0, 12, 12 // threads)]
+        return [winner for _, played in play_chunks(chunks, threads) for winner in played.winners]
+
+    assert winners(1) == winners(3)
+
+
+@pytest.mark.parametrize("agent", [OWN[0], OWN[3], OWN[5], *OWN[-2:]], ids=lambda spec: spec.rpartition("/")[2])
+@every_table
+def test_every_form_of_one_policy_plays_the_same_hands(agent, table):
+    def unnamed(name):
+        return [record | {"agents": None} for record in records(name, table)]
+
+    assert unnamed(agent) == unnamed("threshold")
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -29,13 +29,14 @@ _RECALLING_WORDS = {"memory", "past_hands"}
 
 def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
     if inspect.isclass(decider):
+        _check_arguments(decider, (), parameters)
         with blamed(f"creating {decider.__name__}"):
             decider = decider(**parameters)
         parameters = {}
     move = getattr(decider, "move", decider)
     if not callable(move):
         raise ScatlabError(f"{shown(decider)} is not an agent: give a name, a function, or a class with a move method")
-    _check_arguments(move, parameters)
+    _check_arguments(move, (None,), parameters)
     function = getattr(move, "func", move)
     if hasattr(function, COMPILED_MARK):
         if not inspect.isfunction(function) or getattr(move, "args", ()):
@@ -47,16 +48,18 @@ def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
     return PlainForm(move, parameters)
 
 
-def _check_arguments(move: Any, parameters: Mapping[str, Any]) -> None:
+def _check_arguments(function: Any, first: tuple[None, ...], parameters: Mapping[str, Any]) -> None:
+    """`first` stands for the view, which a class is not given when it is created."""
     try:
-        inspect.signature(move).bind(None, **parameters)
+        inspect.signature(function).bind(*first, **parameters)
     except ValueError:
         pass  # a function written in C may have no signature to check
     except TypeError as error:
-        names = list(inspect.signature(move).parameters)[1:]
+        names = list(inspect.signature(function).parameters)[len(first) :]
         for name in set(parameters) - set(names):
             raise unknown("parameter", name, names) from None
-        raise ScatlabError(f"an agent is called with one view, but this one is not made for that: {error}") from None
+        call = "is called with one view" if first else "is created with its parameters alone"
+        raise ScatlabError(f"an agent {call}, but this one is not made for that: {error}") from None
 
 
 class PythonAgent(Agent):

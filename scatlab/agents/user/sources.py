@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,7 @@ from scatlab.files import reading
 MAX_FILE_BYTES = 10_000_000
 PACKAGE_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
 _LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, PACKAGE_FOLDER, "<frozen")
+_LOG_SUFFIXES = (".log", ".txt", ".jsonl", ".pid")
 _copies: dict[str, TemporaryDirectory[str]] = {}  # by digest; each is deleted when this process ends
 
 
@@ -47,7 +49,12 @@ def files_named(texts: Iterable[str], folder: Path) -> list[Path]:
     return found
 
 
-def content_digest(path: Path) -> str:
+def may_be_a_log(path: Path) -> bool:
+    """An agent may add to such a file as it plays, so a change to it is not a change of agent."""
+    return path.suffix.lower() in _LOG_SUFFIXES or not (path.suffix or os.access(path, os.X_OK))
+
+
+def _content_digest(path: Path) -> str:
     with reading(path) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
 
@@ -66,6 +73,19 @@ class Sources:
                 self._contents[path] = content
                 self._modes[path] = path.stat().st_mode
 
+    @cached_property
+    def digest(self) -> str:
+        """It does not depend on where the files are, nor on their line ends."""
+        digest = hashlib.sha256()
+        for path in self.paths:
+            if may_be_a_log(path):
+                continue
+            if path in self._contents:
+                digest.update(hashlib.sha256(self._contents[path].replace(b"\r\n", b"\n")).digest())
+            else:
+                digest.update(_content_digest(path).encode())
+        return digest.hexdigest()
+
     def locate(self, path: Path) -> Path:
         """Where a file or a folder is to be found now: in its place if no file has changed, or else in a copy."""
         if self._are_in_place():
@@ -80,7 +100,10 @@ class Sources:
 
     def _are_in_place(self) -> bool:
         try:
-            return all(path.read_bytes() == content for path, content in self._contents.items())
+            return all(
+                path.exists() if may_be_a_log(path) else path.read_bytes() == content
+                for path, content in self._contents.items()
+            )
         except OSError:
             return False
 
