@@ -1,4 +1,4 @@
-"""A strategy card in words: Tips for the rules page, with every number taken from the card."""
+"""A strategy card in words: tips for players, with every number taken from the card."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from scatlab.agents.builtin.knocking.card import table_score
 from scatlab.game.rules import DEFAULT_RULES, MAX_SEATS, MIN_SEATS, Rules
 
 Card = Mapping[str, Any]
-_PAGE_KNOCK = 27  # what the rules page calls a solid knock
+_USUAL_KNOCK = 27  # players are usually told that "27 or more is a solid knock"
 _SHARES = {0.25: "a quarter", 0.33: "a third", 0.5: "half", 0.67: "two thirds", 0.75: "three quarters", 1: "all"}
 _TURNS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -32,18 +32,25 @@ def knock_shifts(card: Card) -> list[tuple[int, str]]:
 def chasing(card: Card) -> str:
     """When to play on for 31 whatever the score; empty if never."""
     players = card["chase_from"]
+    if players > MAX_SEATS:
+        return ""
     crowd = f" while {players} or more players are in" if players > MIN_SEATS else ""
-    return f"Never knock with an ace and a ten-card of one suit{crowd}: play for 31." if players <= MAX_SEATS else ""
+    return f"Never knock with an ace and a ten-card of one suit{crowd}: play for 31."
 
 
 def count_extras(card: Card, rules: Rules) -> list[str]:
     """What a hand's count adds to its score."""
-    loose = [f"{share_in_words(card['loose'])} of the points in other suits"] if card["loose"] else []
-    return loose + ([f"{card['pair']} for a pair"] if card["pair"] and rules.trips else [])
+    extras = []
+    if card["loose"]:
+        extras.append(f"{share_in_words(card['loose'])} of the points in other suits")
+    if card["pair"] and rules.trips:
+        extras.append(f"{card['pair']} for a pair")
+    return extras
 
 
 def _listed(items: list[str]) -> str:
-    return ", and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else items[0]
+    *earlier, last = items
+    return f"{', '.join(earlier)}, and {last}" if earlier else last
 
 
 def _collecting(card: Card, rules: Rules) -> str:
@@ -71,15 +78,17 @@ def _knocking(card: Card, rules: Rules) -> str:
     first = 1 if rules.first_round_knock else 2
     early = least(4, first)
     late = least(4, KNOCK_TURNS)
-    opening = f"Don’t wait for {_PAGE_KNOCK}. " if early < _PAGE_KNOCK else ""
+    opening = f"Don’t wait for {_USUAL_KNOCK}. " if early < _USUAL_KNOCK else ""
     if early == late:
         tip = f"{opening}With four players, knock with {early} on any turn."
     else:
         settled = next(turn for turn in range(KNOCK_TURNS, first, -1) if least(4, turn - 1) != late)
         when = f"your {_TURNS[settled - 1]}" if settled <= len(_TURNS) else f"turn {settled}"
-        reason = ": the others are improving too" if late > early else ""
         tip = f"{opening}With four players, knock with {early} on your {_TURNS[first - 1]} turn, "
-        tip += f"{'rising' if late > early else 'falling'} to {late} from {when} on{reason}."
+        if late > early:
+            tip += f"rising to {late} from {when} on: the others are improving too."
+        else:
+            tip += f"falling to {late} from {when} on."
     others = [
         f"at {least(players, first)} with {name} players"
         for players, name in ((MIN_SEATS, "two"), (MAX_SEATS, "nine"))
@@ -104,7 +113,7 @@ def _guarding(card: Card) -> str:
 
 
 def corrected_tips(card: Card, rules: Rules = DEFAULT_RULES) -> list[str]:
-    """Tips to put in place of the rules page's, as plain text."""
+    """Tips to put in place of the usual advice, as plain text."""
     card = checked_card(card)
     knocking = [_knocking(card, rules), _shifting(card), chasing(card)]
     tips = [_collecting(card, rules), _taking(card), *knocking, _guarding(card)]

@@ -41,12 +41,14 @@ export function parseCards(cards) {
 }
 
 // An answer scores some 500 hands, so this makes no arrays and few calls.
+// Two cards have the same rank if `a ^ b` is under 4, and the same suit if its two lowest bits are 0.
 function scoreOf(a, b, c, trips) {
   if (trips !== "none" && (a ^ b) < 4 && (b ^ c) < 4) return trips;
   const second = VALUES[b >> 2];
   const third = VALUES[c >> 2];
-  const withFirst = VALUES[a >> 2] + ((a ^ b) & 3 ? 0 : second) + ((a ^ c) & 3 ? 0 : third);
-  return Math.max(withFirst, second + ((b ^ c) & 3 ? 0 : third), third);
+  const inFirstSuit = VALUES[a >> 2] + ((a ^ b) & 3 ? 0 : second) + ((a ^ c) & 3 ? 0 : third);
+  const inSecondSuit = second + ((b ^ c) & 3 ? 0 : third);
+  return Math.max(inFirstSuit, inSecondSuit, third);
 }
 
 /** The best total in one suit, or `trips` for three of a kind unless that is "none". */

@@ -70,7 +70,9 @@ export function wordReason(facts, phrases) {
 
 /** Says that the model was not calibrated for these [key, value] rules, nor for so many players if they are given. */
 export function wordNote(rules, players, phrases) {
-  const items = rules.map(([key, value]) => fill(phrases[`rule_${key}`] ?? phrases[`rule_${key}_${value}`], () => value));
+  const items = rules.map(([key, value]) =>
+    fill(phrases[`rule_${key}`] ?? phrases[`rule_${key}_${value}`], () => value),
+  );
   if (players) items.push(fill(phrases.note_players, () => players));
   if (!items.length) return null;
   return fill(phrases.note, () => joined(items, phrases.note_list));

@@ -16,7 +16,9 @@ export class Position extends PublicHand {
     const { seat, hand, drawn, turns } = given;
     if (hand.length !== 3) refuse(`a hand holds 3 cards, not ${hand.length}`);
     if (!this.lives[seat]) refuse(`the seat to move must be one that is still in, not seat ${seat}`);
-    Object.assign(this, { hand, drawn, score: score(hand, this.rules.trips) });
+    this.hand = hand;
+    this.drawn = drawn;
+    this.score = score(hand, this.rules.trips);
     turns.forEach((turn, index) => at(`turn ${index + 1}`, () => this.#follow(turn, seat)));
     refuse(this.whyNotSeat(seat));
     this.#checkOwnCards();
@@ -66,9 +68,10 @@ export class Position extends PublicHand {
 
   /** A card of the rebuilt stock can only turn up with a seat that has drawn from it. */
   #reveal(card, seat) {
-    if (this.#inNewStock.delete(card) && --this.#draws[seat] < 0) {
-      refuse(`seat ${seat} cannot hold ${named(card)}: it is in the rebuilt stock`);
-    }
+    if (!this.#inNewStock.has(card)) return;
+    this.#inNewStock.delete(card);
+    this.#draws[seat] -= 1;
+    if (this.#draws[seat] < 0) refuse(`seat ${seat} cannot hold ${named(card)}: it is in the rebuilt stock`);
   }
 
   #follow(turn, asker) {
@@ -107,7 +110,9 @@ export class Position extends PublicHand {
     }
     this.#checkUnseen(thrown, seat, "thrown");
     this.#reveal(thrown, seat);
-    if (!this.#holders.delete(thrown) && this.#held(seat).length === 3) {
+    if (this.#holders.has(thrown)) {
+      this.#holders.delete(thrown);
+    } else if (this.#held(seat).length === 3) {
       if (card !== null) refuse(`seat ${seat} cannot throw ${named(thrown)}: it holds three other cards`);
       refuse(this.whyNotThrowBack(action));
     }
@@ -130,8 +135,9 @@ export class Position extends PublicHand {
     }
     if (this.score === 31) refuse("the hand holds 31, which ends the hand: show it");
     if (!drawn) return;
-    if (hand.includes(drawn.card))
+    if (hand.includes(drawn.card)) {
       refuse(`${named(drawn.card)} cannot be both the card drawn and one of the three held`);
+    }
     if (drawn.action === "take") refuse(this.whyNotTake(drawn.card));
     else this.#checkStockCard(drawn.card);
   }

@@ -17,7 +17,10 @@ export class PublicHand {
     if (lives.length < 2 || lives.length > MAX_SEATS) {
       refuse(`a table needs 2 to ${MAX_SEATS} players, not ${lives.length}`);
     }
-    Object.assign(this, { rules, lives, dealer, upcard });
+    this.rules = rules;
+    this.lives = lives;
+    this.dealer = dealer;
+    this.upcard = upcard;
     this.players = lives.filter(Boolean).length;
     if (this.players < 2) refuse("a hand needs at least two seats with lives left");
     if (!lives[dealer]) refuse(`the dealer must be a seat that is still in, not seat ${dealer}`);

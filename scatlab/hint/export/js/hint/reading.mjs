@@ -12,7 +12,8 @@ const OPTIONAL = ["rules", "note", "seed", "game", "number", "agents", "drawn"];
 function readChoice(value, { key, choices }) {
   const texts = choices.map(String);
   const text = word(value).replace(/^(\d+)\.0$/, "$1"); // a program may write the choice 30 as 30.0
-  return choices[texts.indexOf(texts.includes(text) ? text : choice(value, `${key} value`, texts))];
+  const chosen = texts.includes(text) ? text : choice(value, `${key} value`, texts);
+  return choices[texts.indexOf(chosen)];
 }
 
 /** Reads a house rule by its declaration. */
@@ -38,7 +39,7 @@ function readLives(written, rules) {
   }
   const lives = whole(written, "lives", 0, HOUSE_RULES.lives.high);
   if (lives > rules.lives) refuse(`a seat has ${lives} lives, but the house rule lives is ${rules.lives}`);
-  return lives && lives + Number(rules.bus);
+  return lives > 0 && rules.bus ? lives + 1 : lives;
 }
 
 function readList(found, name, read) {

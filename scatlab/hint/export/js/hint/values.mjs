@@ -4,6 +4,7 @@ export class HintError extends Error {
   name = "HintError";
 }
 
+/** Throws if there is a reason, and does nothing if it is null. */
 export function refuse(reason) {
   if (reason) throw new HintError(reason);
 }
