@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,8 +81,9 @@ class Review:
     def rows(self) -> list[Row]:
         if self.by == "move":
             return list(costliest_first(move_rows(self.hands, self.hint), self.worst))
-        games = split_games(self.hands, self.hint)
-        rows = chain.from_iterable(game.game_rows() if self.by == "game" else game.step_rows() for game in games)
+        rows: list[Row] = []
+        for game in split_games(self.hands, self.hint):
+            rows.extend(game.game_rows() if self.by == "game" else game.step_rows())
         return sorted(rows, key=attrgetter("line"))
 
 
