@@ -63,7 +63,7 @@ def create_app(room: Room, host: str = "127.0.0.1") -> Starlette:
     api = [
         Route("/options", _endpoint(room, room.options)),
         Route("/games", _endpoint(room, room.games)),
-        Route("/games", _endpoint(room, room.start), methods=["POST"]),
+        Route("/games", _endpoint(room, room.start, "game_id"), methods=["POST"]),
         Route("/games/{game_id}", _endpoint(room, room.state)),
         Route("/games/{game_id}", _endpoint(room, room.delete), methods=["DELETE"]),
         Route("/games/{game_id}/moves", _endpoint(room, room.move), methods=["POST"]),

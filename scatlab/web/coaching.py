@@ -34,7 +34,8 @@ def _graded(number: int, graded: GradedMove) -> Json:
     position = graded.position
     return {
         "hand": number,
-        "turn": position.round + 1,
+        "turn": position.round + 1,  # counting only the player's own turns
+        "turn_of_hand": graded.turn,  # counting everyone's, as the Menu and `scatlab review` do
         "cards": card_names(position.hand),
         "drawn": str(position.drawn.card) if position.drawn else None,
         "top": None if position.drawn else str(position.pile[-1]),

@@ -32,7 +32,8 @@ class Game:
         self.moves: list[str] = []
         self.hands: list[Hand] = []
         seats = len(setup.names)
-        self._deal([setup.rules.total_lives] * seats, deals.chance(setup.seed, "dealer") % seats)
+        dealer = deals.chance(setup.seed, "dealer") % seats
+        self._deal([setup.rules.total_lives] * seats, dealer)
 
     @property
     def hand(self) -> Hand:
@@ -58,25 +59,34 @@ class Game:
     def _deal(self, lives: list[int], dealer: int) -> None:
         self.hands.append(deals.deal(self.setup.seed, len(self.hands) + 1, self.setup.rules, lives, dealer))
 
+    def _next_hand(self) -> Event:
+        if not self.hand.ending:
+            raise ScatlabError("this hand is not over yet")
+        self._deal(self.lives, next_seat(self.hand.dealer, self.lives))
+        return Event("deal", self.hand.dealer)
+
+    def _start_turn(self, action: str) -> Event:
+        hand = self.hand
+        seat = hand.seat
+        refuse(hand.why_not(action))
+        card = deals.top_of_stock(self.setup.seed, len(self.hands), hand) if action == "stock" else None
+        hand.act(action, card)
+        if hand.drawn and (action == "take" or seat == PLAYER):
+            return Event(action, seat, hand.drawn.card)
+        return Event(action, seat)
+
     def make(self, move: str) -> Event:
         """One move by the seat whose turn it is. An illegal one changes nothing."""
-        hand = self.hand
-        seat = self.hand.seat
         if self.over:
             raise ScatlabError("the game is over")
         if move == "next":
-            refuse(None if hand.ending else "this hand is not over yet")
-            self._deal(self.lives, next_seat(hand.dealer, self.lives))
-            event = Event("deal", self.hand.dealer)
+            event = self._next_hand()
         elif move in ACTIONS:
-            refuse(hand.why_not(move))
-            hand.act(move, deals.top_of_stock(self.setup.seed, len(self.hands), hand) if move == "stock" else None)
-            seen = hand.drawn if move == "take" or seat == PLAYER else None
-            event = Event(move, seat, seen.card if seen else None)
+            event = self._start_turn(move)
         elif move.startswith("throw "):
             card = parse_card(move.removeprefix("throw "))
-            hand.throw(card)
-            event = Event("throw", seat, card)
+            event = Event("throw", self.hand.seat, card)
+            self.hand.throw(card)
             move = f"throw {card}"
         else:
             raise ScatlabError(f"{shown(move)} is not a move: give {', '.join(ACTIONS)}, throw CARD, next or skip")
@@ -88,11 +98,14 @@ class Game:
         hand = self.hand
         while not hand.ending and hand.seat != PLAYER:
             noise = deals.chance(self.setup.seed, f"noise {len(self.hands)} {hand.seat}")
-            yield self.make(agents.move(self.setup.opponents[hand.seat - 1], hand, noise))
+            opponent = self.setup.opponents[hand.seat - 1]
+            yield self.make(agents.move(opponent, hand, noise))
 
     def skip_to_end(self, agents: Agents) -> None:
-        refuse("the game is over" if self.over else None)
-        refuse("you can skip to the end only once you are out" if self.lives[PLAYER] else None)
+        if self.over:
+            raise ScatlabError("the game is over")
+        if self.lives[PLAYER]:
+            raise ScatlabError("you can skip to the end only once you are out")
         while not self.over:
             self.make("next")
             list(self.opponents_play(agents))
@@ -100,8 +113,7 @@ class Game:
     def records(self) -> list[dict[str, Any]]:
         """The finished hands. The seed would give away the hands to come, so it waits for the end of the game."""
         seed = {"seed": self.setup.seed} if self.over else {}
-        agents = [self.setup.name, *self.setup.opponents]
         return [
-            {**seed, "game": 0, "number": number, "agents": agents, **write_record(hand)}
+            {**seed, "game": 0, "number": number, "agents": self.setup.agents, **write_record(hand)}
             for number, hand in enumerate(self.finished_hands)
         ]

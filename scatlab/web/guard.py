@@ -26,6 +26,10 @@ _HEADERS = {
 }
 
 
+def _error(status: int, message: str) -> JSONResponse:
+    return JSONResponse({"error": message}, status)
+
+
 class Guard:
     """Middleware. `host` is the address or name that the server was told to listen on."""
 
@@ -33,22 +37,29 @@ class Guard:
         self._app = app
         self._host = host.lower()
 
-    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+    def _is_own_name(self, host: str, scope: Scope) -> bool:
+        """A foreign name that resolves to this machine would make a foreign page count as the table's own."""
+        parts = _HOST.fullmatch(host)
+        if not parts:
+            return False
+        reached_at = scope["server"][0] if scope.get("server") else self._host
+        return (parts["ipv6"] or parts["name"]) in (*_LOOPBACK, self._host, reached_at)
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        parts = _HOST.fullmatch(host)
-        # A foreign name that resolves to this machine would make a foreign page count as the table's own.
-        reached_at = scope["server"][0] if scope.get("server") else self._host
-        if not parts or (parts["ipv6"] or parts["name"]) not in (*_LOOPBACK, self._host, reached_at):
-            return 403, "The table does not answer to that host name. Use the address that scatlab play printed."
-        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")) or (
-            from_elsewhere and scope["path"].startswith("/api/")
-        ):
-            return 403, "The table answers only its own page."
+        if not self._is_own_name(host, scope):
+            return _error(
+                403, "The table does not answer to that host name. Use the address that scatlab play printed."
+            )
+        has_foreign_origin = any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin"))
+        # Another site may link to the page, but may not call the routes.
+        is_from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if has_foreign_origin or (is_from_elsewhere and scope["path"].startswith("/api/")):
+            return _error(403, "The table answers only its own page.")
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length[:20]) > MAX_REQUEST_BYTES:
-            return 413, _TOO_LARGE
+            return _error(413, _TOO_LARGE)
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,13 +69,14 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
-        app = JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app
+        app = refusal or self._app
         await app(scope, receive, send_with_headers)
 
 
 async def read_json(request: Request) -> object:
     """The request's JSON. It counts the bytes itself, since a chunked request states no length."""
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+    media_type = request.headers.get("content-type", "").partition(";")[0]
+    if media_type.strip().lower() != "application/json":
         raise HTTPException(415, "Send JSON, with the Content-Type application/json.")
     body = b""
     try:

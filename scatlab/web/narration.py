@@ -1,108 +1,121 @@
-"""The sentences that tell the player what happened. They describe the referee's results and decide nothing."""
+"""The sentences that tell the player what happened. The referee gives the reasons, so no house rule is named here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from scatlab.game.public import Turn
-from scatlab.game.referee import Hand, Result
+from scatlab.game.referee import Hand
+from scatlab.game.rules import BUS, write_lives
+from scatlab.game.showdown import Result
 from scatlab.web.game import Event
-from scatlab.web.setups import OPPONENT_NAMES, PLAYER
+from scatlab.web.setups import PLAYER
 
 _LIVES = {1: "a life", 2: "two lives", 3: "three lives"}
-_IRREGULAR = {"have": "has", "are": "is"}
+_IRREGULAR_VERBS = {"have": "has", "are": "is"}
 
 
 def sentence(text: str) -> str:
     """A message of the referee's or an error's, as a sentence."""
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
-
-
-def _does(seats: Sequence[int], verb: str) -> str:
-    """A subject and its verb: "You lose", "Fox loses", "You, Fox and Owl lose"."""
-    *others, last = ["You" if seat == PLAYER else OPPONENT_NAMES[seat - 1] for seat in seats]
-    if others:
-        return f"{', '.join(others)} and {last} {verb}"
-    return f"{last} {verb if seats[0] == PLAYER else _IRREGULAR.get(verb, verb + 's')}"
-
-
-def tell_event(event: Event) -> str:
-    card = event.card.symbol if event.card else "a card"
-    verb, rest = {
-        "deal": ("deal", "."),
-        "stock": ("draw", f" {card} from the stock."),
-        "take": ("take", f" {card} from the discard pile."),
-        "throw": ("throw", f" {card}."),
-        "knock": ("knock", "! Everyone else gets one last turn."),
-        "pat": ("stand", " pat."),
-    }[event.kind]
-    return _does([event.seat], verb) + rest
-
-
-def tell_turn(turn: Turn) -> str:
-    seen = turn.card if turn.action == "take" or turn.seat == PLAYER else None
-    start = tell_event(Event(turn.action, turn.seat, seen))
-    if turn.throw is None:
-        return start
-    return f"{start[:-1]} and throw{'' if turn.seat == PLAYER else 's'} {turn.throw.symbol}."
-
-
-def _lowest(result: Result) -> list[int]:
-    least = min(score for score in result.scores if score is not None)
-    return [seat for seat, score in enumerate(result.scores) if score == least]
-
-
-def headline(hand: Hand, result: Result) -> str:
-    """What ended the hand."""
-    if hand.ending == "thirty_one":
-        holders = [seat for seat, score in enumerate(result.scores) if score == 31]
-        return f"{_does(holders, 'have')} 31{'' if hand.turns else ' on the deal'}!"
-    if hand.ending == "empty_stock":
-        return "The stock ran out"
-    if hand.knocker is None:
-        return f"Nobody knocked in {len(hand.turns)} turns"
-    return f"{_does([hand.knocker], 'knock')} with {result.scores[hand.knocker]:g}"
-
-
-def _losses(hand: Hand, result: Result) -> str:
-    losers = [seat for seat, lost in enumerate(result.lost) if lost]
-    lowest = _lowest(result)
-    if not losers:
-        if hand.ending == "thirty_one" or (hand.knocker is None and len(lowest) == hand.players):
-            return "Every hand scores the same, so nobody loses a life."
-        return "That would put everyone out at once, so nobody loses a life."
-    if hand.ending == "thirty_one":
-        return f"Everyone else loses a life{', even the knocker' if hand.knocker in losers else ''}."
-    loss = f"{_does(losers, 'lose')} {_LIVES[result.lost[losers[0]]]}{' each' if len(losers) > 1 else ''}"
-    score = f"{result.scores[lowest[0]]:g}"
-    if losers == [hand.knocker]:
-        return f"{loss} for knocking {'with the lowest hand' if len(lowest) == 1 else 'and tying for lowest'}, {score}."
-    if len(lowest) == 1:
-        return f"{loss} with the lowest hand, {score}."
-    spared = " A knocker who ties is safe." if hand.knocker in lowest and hand.knocker not in losers else ""
-    return f"{loss}, tied for lowest with {score}.{spared}"
-
-
-def summary(hand: Hand, result: Result) -> str:
-    """Who lost what, why, and where that leaves them."""
-    parts = [_losses(hand, result)]
-    for left, place in ((1, "on the bus"), (0, "out")):
-        seats = [seat for seat, lost in enumerate(result.lost) if lost and result.lives_after[seat] == left]
-        if seats and (hand.rules.bus or not left):
-            parts.append(f"{_does(seats, 'are')} {place}.")
-    return " ".join(parts)
+    stop = "" if text.endswith((".", "!", "?")) else "."
+    return text[:1].upper() + text[1:] + stop
 
 
 def remark(hand: Hand, result: Result, seat: int) -> str:
     """A few words for one seat's row in the showdown."""
-    lowest = _lowest(result)
-    remarks = ["knocked"] if seat == hand.knocker else []
-    if hand.ending == "thirty_one":
-        remarks.append("thirty-one" if result.scores[seat] == 31 else "beaten by 31")
-    elif seat in lowest:
-        remarks.append("lowest" if len(lowest) == 1 else "tied for lowest")
+    remarks = []
+    if seat == hand.knocker:
+        remarks.append("knocked")
+    reason = result.reasons[seat]
+    if reason and reason.label:
+        remarks.append(reason.label)
     if not result.lost[seat]:
         remarks.append("safe")
     return ", ".join(remarks).capitalize()
 
 
-def tell_winner(seat: int) -> str:
-    return f"{_does([seat], 'win')}!"
+class Narrator:
+    """Calls the opponents by their `names`, which are by seat, and the player "you"."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+
+    def _does(self, seats: Sequence[int], verb: str) -> str:
+        """A subject and its verb: "You lose", "Fox loses", "You, Fox and Owl lose"."""
+        *others, last = ["You" if seat == PLAYER else self._names[seat] for seat in seats]
+        if others:
+            return f"{', '.join(others)} and {last} {verb}"
+        if seats[0] != PLAYER:
+            verb = _IRREGULAR_VERBS.get(verb, f"{verb}s")
+        return f"{last} {verb}"
+
+    def _clause(self, event: Event) -> str:
+        card = event.card.symbol if event.card else "a card"
+        verb, rest = {
+            "deal": ("deal", ""),
+            "stock": ("draw", f" {card} from the stock"),
+            "take": ("take", f" {card} from the discard pile"),
+            "throw": ("throw", f" {card}"),
+            "knock": ("knock", ""),
+            "pat": ("stand", " pat"),
+        }[event.kind]
+        return self._does([event.seat], verb) + rest
+
+    def event(self, hand: Hand, event: Event) -> str:
+        if event.kind == "knock":
+            return f"{self._clause(event)}! {hand.after_knock}"
+        return f"{self._clause(event)}."
+
+    def turn(self, hand: Hand, turn: Turn) -> str:
+        is_seen = turn.action == "take" or turn.seat == PLAYER
+        start = Event(turn.action, turn.seat, turn.card if is_seen else None)
+        if turn.throw is None:
+            return self.event(hand, start)
+        throws = "throw" if turn.seat == PLAYER else "throws"
+        return f"{self._clause(start)} and {throws} {turn.throw.symbol}."
+
+    def headline(self, hand: Hand, result: Result) -> str:
+        """What ended the hand."""
+        if hand.ending == "thirty_one":
+            holders = [seat for seat, score in enumerate(result.scores) if score == 31]
+            when = "" if hand.turns else " on the deal"
+            return f"{self._does(holders, 'have')} 31{when}!"
+        if hand.ending == "empty_stock":
+            return "The stock ran out"
+        if hand.knocker is None:
+            return f"Nobody knocked in {len(hand.turns)} turns"
+        return f"{self._does([hand.knocker], 'knock')} with {result.scores[hand.knocker]:g}"
+
+    def _fates(self, hand: Hand, result: Result) -> list[str]:
+        """A sentence for each group of seats that met the same fate for the same reason, the heaviest loss first."""
+        groups = defaultdict(list)
+        for seat, reason in enumerate(result.reasons):
+            if reason and (reason.because or result.lost[seat]):
+                groups[result.lost[seat], reason.because].append(seat)
+        sentences = []
+        for (lost, because), seats in sorted(groups.items(), reverse=True):
+            lives = _LIVES.get(lost, f"{lost} lives")
+            if not lost:
+                fate = f"{self._does(seats, 'are')} safe"
+            elif hand.ending == "thirty_one" and len(seats) == hand.players - 1:
+                fate = f"Everyone else loses {lives}"
+            elif len(seats) > 1:
+                fate = f"{self._does(seats, 'each lose')} {lives}"
+            else:
+                fate = f"{self._does(seats, 'lose')} {lives}"
+            sentences.append(sentence(f"{fate} {because}".strip()))
+        return sentences
+
+    def summary(self, hand: Hand, result: Result) -> str:
+        """Who lost what, why, and where that leaves them."""
+        if result.why_nobody_loses:
+            return result.why_nobody_loses
+        sentences = self._fates(hand, result)
+        losers = [seat for seat, lost in enumerate(result.lost) if lost]
+        for lives_left, place in ((BUS, "on the bus"), (0, "out")):
+            seats = [seat for seat in losers if write_lives(result.lives_after[seat], hand.rules) == lives_left]
+            if seats:
+                sentences.append(f"{self._does(seats, 'are')} {place}.")
+        return " ".join(sentences)
+
+    def winner(self, seat: int) -> str:
+        return f"{self._does([seat], 'win')}!"

@@ -14,10 +14,11 @@ from scatlab.hint.public import Hint
 from scatlab.registry import AgentLike
 from scatlab.web import coaching, views
 from scatlab.web.game import Event, Game
+from scatlab.web.house_rules import rule_fields
 from scatlab.web.narration import sentence
 from scatlab.web.opponents import DEFAULT_OPPONENT, Opponents
 from scatlab.web.saves import Saves
-from scatlab.web.setups import MAX_NAME, OPPONENT_NAMES, Setup, read_setup, rule_fields
+from scatlab.web.setups import MAX_NAME, OPPONENT_NAMES, SPARE_NAMES, Setup, read_setup
 from scatlab.web.views import Json
 
 
@@ -52,7 +53,9 @@ class Room:
         return {
             "players": [MIN_SEATS, MAX_SEATS],
             "max_name": MAX_NAME,
+            "max_seed": str(values.MAX_SEED),
             "opponent_names": OPPONENT_NAMES,
+            "spare_names": SPARE_NAMES,
             "opponents": [offer._asdict() for offer in self._opponents.offers],
             "default_opponent": DEFAULT_OPPONENT,
             "rules": rule_fields(self._model.rules),
@@ -61,16 +64,20 @@ class Room:
         }
 
     def games(self) -> Json:
-        games, problems = self.saves.survey()
+        games, files = self.saves.survey()
         listed = [{"id": saved.id, "played_at": saved.played_at, **views.listing(saved.game)} for saved in games]
-        return {"games": listed, "problems": [sentence(problem) for problem in problems]}
+        unreadable = [{"id": file.id, "problem": sentence(file.problem)} for file in files]
+        return {"games": listed, "unreadable": unreadable, "problems": [file["problem"] for file in unreadable]}
 
-    def start(self, body: object) -> Json:
+    def start(self, body: object, game_id: str | None = None) -> Json:
+        """A request that brings its own `game_id` can be repeated without starting a second game."""
+        if game_id and self.saves.has(game_id):
+            return {"id": game_id, **self.state(game_id)}
         setup = read_setup(body)
         self._opponents.check(setup.opponents)
         game = Game(setup)
         steps = self._play_on(game, Event("deal", game.hand.dealer))
-        return {"id": self.saves.add(game), "steps": steps, "state": views.state(game)}
+        return {"id": self.saves.add(game, game_id), "steps": steps, "state": views.state(game)}
 
     def state(self, game_id: str) -> Json:
         return {"state": views.state(self.saves.load(game_id).game)}
@@ -85,6 +92,7 @@ class Room:
         return steps
 
     def _at(self, game_id: str, counter: object) -> Game:
+        """The game, if it still stands where the request thinks it does."""
         game = self.saves.load(game_id).game
         if values.whole(counter, "the counter", 0, values.MAX_SEED) != game.counter:
             raise Stale(views.state(game))
@@ -93,7 +101,8 @@ class Room:
     def move(self, game_id: str, body: object) -> Json:
         """The player's move, and then the opponents' until the player is to move again."""
         found = fields(body, "move", ("counter", "move"))
-        if not isinstance(move := found["move"], str):
+        move = found["move"]
+        if not isinstance(move, str):
             raise ScatlabError(f"'move' must be text, not {shown(move)}")
         self._at(game_id, found["counter"])
         with self.saves.changing(game_id) as game:

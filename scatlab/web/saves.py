@@ -46,6 +46,11 @@ class Saved(NamedTuple):
     game: Game
 
 
+class Unreadable(NamedTuple):
+    id: str
+    problem: str
+
+
 def default_folder() -> Path:
     return Path(platformdirs.user_data_dir("scatlab")) / "games"
 
@@ -76,11 +81,12 @@ def _read(path: Path) -> Game:
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    """Changes whenever the file is written again."""
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 class Saves:
-    """Use it inside `locked()`."""
+    """The folder of saved games. Call its other methods inside `locked()`."""
 
     def __init__(self, folder: Path) -> None:
         try:
@@ -115,18 +121,18 @@ class Saves:
                 self._loaded[game_id] = _stamp(status), _read(path)
         return Saved(game_id, status.st_mtime, self._loaded[game_id][1])
 
-    def survey(self) -> tuple[list[Saved], list[str]]:
+    def survey(self) -> tuple[list[Saved], list[Unreadable]]:
         """The games, latest first, and what is wrong with each file that cannot be read."""
         games = []
-        problems = []
+        unreadable = []
         for path in sorted(self.folder.glob("*.json")):
             try:
                 games.append(self.load(path.stem))
             except NoSuchGame:
                 continue  # someone else's file
             except ScatlabError as error:
-                problems.append(str(error))
-        return sorted(games, key=lambda saved: -saved.played_at), problems
+                unreadable.append(Unreadable(path.stem, str(error)))
+        return sorted(games, key=lambda saved: -saved.played_at), unreadable
 
     def _write(self, game_id: str, game: Game) -> None:
         path = self._path(game_id)
@@ -137,13 +143,16 @@ class Saves:
             raise CannotSave(f"{error}. The move was not made, and the game is as it was") from None
         self._loaded[game_id] = _stamp(path.stat()), game
 
-    def add(self, game: Game) -> str:
-        """Saves a new game. Only finished games are ever dropped to make room."""
+    def has(self, game_id: str) -> bool:
+        return self._path(game_id).exists()
+
+    def add(self, game: Game, game_id: str | None = None) -> str:
+        """Saves a new game, under a fresh id unless one is given. Only finished games are dropped to make room."""
         games, _ = self.survey()
         finished = [saved for saved in games if saved.game.over]
         if len(games) - len(finished) >= MAX_OPEN_GAMES:
             raise TooManyGames(f"{MAX_OPEN_GAMES} games are unfinished, which is the limit: finish or delete one first")
-        game_id = secrets.token_hex(8)
+        game_id = game_id or secrets.token_hex(8)
         self._write(game_id, game)
         for saved in finished[MAX_FINISHED_GAMES:]:
             self.delete(saved.id)
@@ -158,6 +167,12 @@ class Saves:
         self._write(game_id, game)
 
     def delete(self, game_id: str) -> None:
-        self.load(game_id)  # a file that cannot be read is left alone
-        self._path(game_id).unlink()
-        del self._loaded[game_id]
+        """It also deletes a file that cannot be read."""
+        path = self._path(game_id)
+        try:
+            path.unlink()
+        except FileNotFoundError:
+            raise NoSuchGame from None
+        except OSError as error:
+            raise CannotSave(f"cannot delete {path}: {error.strerror}") from None
+        self._loaded.pop(game_id, None)

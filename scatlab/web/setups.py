@@ -8,11 +8,13 @@ from typing import Any
 from scatlab import values
 from scatlab.errors import ScatlabError, shown
 from scatlab.game.records import fields
-from scatlab.game.rules import HOUSE_RULES, Rules, check_seats, parse_rules
+from scatlab.game.rules import Rules, check_seats, parse_rules
 
 PLAYER = 0  # the seat of the person at the browser
 MAX_NAME = 40
 OPPONENT_NAMES = ("Fox", "Owl", "Bear", "Frog", "Hare", "Panda", "Tiger", "Koala")
+# What each of those is called when the player has taken its name.
+SPARE_NAMES = ("Vixen", "Owlet", "Grizzly", "Toad", "Rabbit", "Bamboo", "Tigress", "Joey")
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,23 @@ class Setup:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.name, *OPPONENT_NAMES[: len(self.opponents)])
+        """By seat. No two are alike."""
+        own = unicodedata.normalize("NFKC", self.name).lower()
+        pairs = zip(OPPONENT_NAMES, SPARE_NAMES, strict=True)
+        others = [spare if name.lower() == own else name for name, spare in pairs]
+        return (self.name, *others[: len(self.opponents)])
+
+    @property
+    def agents(self) -> list[str]:
+        """The seats as a record names them. Summaries go by name, so the player must not pass for an opponent."""
+        own = f"{self.name} (player)" if self.name in self.opponents else self.name
+        return [own, *self.opponents]
 
     def write(self, *, with_seed: bool) -> dict[str, Any]:
-        # As text, since JavaScript rounds a number this long.
-        seed = {"seed": str(self.seed)} if with_seed else {}
-        return {"name": self.name, "opponents": list(self.opponents), "rules": self.rules.changes(), **seed}
+        written = {"name": self.name, "opponents": list(self.opponents), "rules": self.rules.changes()}
+        if with_seed:
+            written["seed"] = str(self.seed)  # as text, since JavaScript rounds a number this long
+        return written
 
 
 def _name(given: object) -> str:
@@ -59,17 +72,3 @@ def read_setup(data: object) -> Setup:
         parse_rules(found.get("rules")),
         values.whole(seed, "the seed", 0, values.MAX_SEED),
     )
-
-
-def rule_fields(start: Rules) -> list[dict[str, Any]]:
-    """The house rules as the fields of a form, filled in with `start`."""
-    form = []
-    for key, value in start.as_dict().items():
-        field = HOUSE_RULES[key].as_dict()
-        field["value"] = value
-        if field["kind"] == "whole":
-            field["kind"] = "number"
-        if field["kind"] == "choice":
-            field["choices"] = [str(choice) for choice in field["choices"]]
-        form.append(field)
-    return form

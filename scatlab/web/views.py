@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scatlab.game.cards import SUIT_NAMES, Card, score
-from scatlab.game.public import ACTIONS
+from scatlab.game.public import ACTIONS, Turn
 from scatlab.game.referee import Hand
 from scatlab.game.rules import write_lives
 from scatlab.web import narration
 from scatlab.web.game import Event, Game
+from scatlab.web.house_rules import changes_in_words
+from scatlab.web.narration import Narrator
 from scatlab.web.setups import PLAYER
 
 Json = dict[str, Any]
@@ -33,28 +35,35 @@ def _scored(cards: Sequence[Card], hand: Hand) -> Json:
     }
 
 
+def _latest_turn(hand: Hand, seat: int) -> Turn | None:
+    """It has no throw yet if the seat is in the middle of it."""
+    if hand.drawn and hand.seat == seat:
+        return Turn(seat, hand.drawn.action, hand.drawn.card)
+    return next((turn for turn in reversed(hand.turns) if turn.seat == seat), None)
+
+
 def _seat(hand: Hand, seat: int) -> Json:
     """What anyone can see of a seat: its lives, the cards it was seen to take, and its latest turn."""
     known = list(hand.known[seat])
     held = len(hand.hands[seat])
-    latest = next((turn for turn in reversed(hand.turns) if turn.seat == seat), None)
-    action, card, throw = latest[1:] if latest else (None, None, None)
     if hand.drawn and hand.seat == seat:
-        action, card, throw, held = *hand.drawn, None, held + 1
-        known += [card] if action == "take" else []
+        held += 1
+        if hand.drawn.action == "take":
+            known.append(hand.drawn.card)
+    latest = _latest_turn(hand, seat)
     return {
         "lives": write_lives(hand.lives[seat], hand.rules),
         "cards": [None] * (held - len(known)) + [str(card) for card in known],
-        "action": action,
-        "took": str(card) if action == "take" else None,
-        "threw": str(throw) if throw else None,
+        "action": latest.action if latest else None,
+        "took": str(latest.card) if latest and latest.action == "take" else None,
+        "threw": str(latest.throw) if latest and latest.throw is not None else None,
     }
 
 
 def table(game: Game) -> Json:
     """The table at this moment, before any showdown."""
     hand = game.hand
-    own = game.hand.hands[PLAYER]
+    own = hand.hands[PLAYER]
     drawing = hand.drawn.action if hand.drawn else None
     drawn = str(hand.drawn.card) if hand.drawn and hand.seat == PLAYER else None
     pile = hand.pile[:-1] if drawing == "take" else hand.pile
@@ -62,6 +71,7 @@ def table(game: Game) -> Json:
         "number": len(game.hands),
         "dealer": hand.dealer,
         "turn": None if hand.ending else hand.seat,
+        "turns": len(hand.turns),
         "knocker": hand.knocker,
         "stock": hand.stock_size - (drawing == "stock"),
         "pile": [str(card) for card in pile[-PILE_DEPTH:]],
@@ -73,25 +83,32 @@ def table(game: Game) -> Json:
 def step(game: Game, event: Event) -> Json:
     """An event for the page to animate, with the table just after it."""
     hand = game.hand
-    text = narration.tell_event(event)
+    text = Narrator(game.setup.names).event(hand, event)
     if event.kind == "throw" and hand.turns[-1].action == "stock" and len(hand.pile) == 1:
         text += " The discards are shuffled into a new stock."
     card = str(event.card) if event.card else None
     return {"kind": event.kind, "seat": event.seat, "card": card, "text": text, "table": table(game)}
 
 
+def _choice(why_not: str | None) -> Json:
+    return {"why_not": narration.sentence(why_not) if why_not else None}
+
+
 def _choices(hand: Hand) -> Json:
     """Each move of the player's with the referee's reason against it, if any, and what each throw would leave."""
-    held = [*hand.hands[PLAYER], *([hand.drawn.card] if hand.drawn else [])]
-    reasons = {action: hand.why_not(action) for action in ACTIONS if action != "pat" or hand.rules.pat}
-    reasons |= {f"throw {card}": hand.why_not_throw(card) for card in held}
-    choices: Json = {move: {"why_not": reason and narration.sentence(reason)} for move, reason in reasons.items()}
-    for card in held if hand.drawn else []:
-        choices[f"throw {card}"]["leaves"] = score([kept for kept in held if kept != card], hand.rules.trips)
+    choices = {action: _choice(hand.why_not(action)) for action in ACTIONS if action != "pat" or hand.rules.pat}
+    held = list(hand.hands[PLAYER])
+    if hand.drawn:
+        held.append(hand.drawn.card)
+    for card in held:
+        choice = _choice(hand.why_not_throw(card))
+        if hand.drawn:
+            choice["leaves"] = score([kept for kept in held if kept != card], hand.rules.trips)
+        choices[f"throw {card}"] = choice
     return choices
 
 
-def _showdown(hand: Hand) -> Json:
+def _showdown(hand: Hand, narrator: Narrator) -> Json:
     result = hand.result()
     rows = [
         {
@@ -106,9 +123,9 @@ def _showdown(hand: Hand) -> Json:
     ]
     return {
         "ending": hand.ending,
-        "headline": narration.headline(hand, result),
-        "summary": narration.summary(hand, result),
-        "rows": sorted(rows, key=lambda row: -row["score"]),
+        "headline": narrator.headline(hand, result),
+        "summary": narrator.summary(hand, result),
+        "rows": sorted(rows, key=lambda row: (-row["score"], row["lost"])),
     }
 
 
@@ -123,33 +140,44 @@ def _outcome(game: Game) -> Json:
     ]
     standings.sort(key=lambda row: row["place"])
     winner = standings[0]["seat"]
-    return {"winner": winner, "headline": narration.tell_winner(winner), "standings": standings}
+    headline = Narrator(game.setup.names).winner(winner)
+    return {"winner": winner, "headline": headline, "standings": standings}
 
 
 def state(game: Game) -> Json:
     """All that the page needs to show a game that waits for the player."""
     hand = game.hand
+    narrator = Narrator(game.setup.names)
     return {
         "counter": game.counter,
         "setup": game.setup.write(with_seed=game.over),
         "names": game.setup.names,
+        "house_rules": changes_in_words(game.setup.rules),
         "full_lives": game.setup.rules.lives,
         "out": not game.lives[PLAYER],
         "finished_hands": len(game.finished_hands),
         "table": table(game),
-        "history": [narration.tell_turn(turn) for turn in hand.turns],
+        "history": [narrator.turn(hand, turn) for turn in hand.turns],
         "choices": None if hand.ending else _choices(hand),
-        "showdown": _showdown(hand) if hand.ending else None,
+        "showdown": _showdown(hand, narrator) if hand.ending else None,
         "outcome": _outcome(game) if game.over else None,
     }
 
 
 def listing(game: Game) -> Json:
-    """A line in the list of saved games."""
-    return {
+    """An entry in the list of saved games. A game that is not over has no `result` and no `place`."""
+    entry = {
         "name": game.setup.name,
         "players": len(game.lives),
+        "opponents": game.setup.opponents,
+        "house_rules": changes_in_words(game.setup.rules),
         "number": len(game.hands),
         "lives": write_lives(game.lives[PLAYER], game.setup.rules),
-        "result": _outcome(game)["headline"] if game.over else None,
+        "result": None,
+        "place": None,
     }
+    if game.over:
+        outcome = _outcome(game)
+        entry["result"] = outcome["headline"]
+        entry["place"] = next(row["place"] for row in outcome["standings"] if row["seat"] == PLAYER)
+    return entry

@@ -1,10 +1,56 @@
 """A person at the table's page."""
 
-from axe_playwright_python.sync_playwright import Axe
+import os
+import shutil
+
+import pytest
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
-DESKTOP = {"viewport": {"width": 1024, "height": 700}}
-PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+PATIENCE_MS = 60_000
+# A low scale leaves the layout as it is, and saves painting pixels that no test looks at.
+DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.25}
+PHONE = {"viewport": {"width": 360, "height": 640}, "device_scale_factor": 0.25, "is_mobile": True, "has_touch": True}
+PHONE_ON_ITS_SIDE = {**PHONE, "viewport": {"width": 640, "height": 360}}
+
+_START_OVER = """async () => {
+    const { draft, remember } = await import("./js/preferences.js");
+    for (const name of ["setup", "speed", "shortcuts", "options"]) remember(name, undefined);
+    draft.set("seed", "");
+    document.getElementById("more-rules").open = false;
+    document.getElementById("announcer").replaceChildren();
+}"""
+# Both screens are hidden until the page has followed the address, so that no test can see the screen before.
+_GO_TO = """address => {
+    for (const id of ["lobby", "table"]) document.getElementById(id).hidden = true;
+    history.pushState(null, "", address);
+    dispatchEvent(new HashChangeEvent("hashchange"));
+}"""
+_AXE_FINDINGS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return violations.flatMap(({ help, nodes }) => nodes.map(({ html }) => `${help}: ${html}`));
+}"""
+# The test looks near the top, at the middle and near the bottom, so it also finds what a scrolling box cuts short.
+_HIDDEN_OR_COVERED = """selector => {
+    const elements = [...document.querySelectorAll(selector)];
+    if (!elements.length) return [`nothing matches ${selector}`];
+    const isInView = (element) => {
+        const { left, right, top, bottom } = element.getBoundingClientRect();
+        const isOnTop = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
+        const fits = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+        return fits && [0.15, 0.5, 0.85].every((share) => isOnTop(top + share * (bottom - top)));
+    };
+    return elements.filter((element) => !isInView(element)).map((element) => element.outerHTML.slice(0, 120));
+}"""
+
+
+def find_program(*names):
+    """The first of these on PATH. Without any, the test is skipped, or fails if CI is true."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+    return give_up(f"this test needs {' or '.join(names)} on PATH (on Debian: apt-get install {names[0]})")
 
 
 class Visitor:
@@ -14,30 +60,66 @@ class Visitor:
         self.page = page
         self.table = table
         self.faults = []
-        self.sheet, self.cards = page.get_by_role("dialog"), page.locator("#hand button")
-        page.on("console", lambda line: line.type in ("error", "warning") and self.faults.append(line.text))
+        self.sheet = page.get_by_role("dialog")
+        self.cards = page.locator("#hand button")
+        page.on("console", self._note_console)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("request", lambda request: table.url in request.url or self.faults.append(request.url))
+        page.on("request", self._note_request)
+
+    def _note_console(self, line):
+        if line.type in ("error", "warning"):
+            self.faults.append(line.text)
+
+    def _note_request(self, request):
+        if self.table.url not in request.url:
+            self.faults.append(request.url)
 
     def sit_down(self, opponents=("threshold",), **setup):
-        """Opens a game without going through the form."""
-        self.page.goto("about:blank")  # or the game before would be on show for a moment
-        self.page.goto(f"{self.table.url}#game={self.table.start(opponents, **setup).id}")
+        """Opens a new game without going through the form."""
+        return self.open_game(self.table.start(opponents, **setup))
+
+    @property
+    def _is_at_table(self):
+        return self.page.url.partition("#")[0] == self.table.url
+
+    def start_over(self, viewport):
+        """Forgets what an earlier test left behind."""
+        self.faults.clear()
+        self.page.set_viewport_size(viewport)
+        self.page.emulate_media(reduced_motion="reduce")
+        if not self._is_at_table:
+            self.enter_lobby()
+        self.page.evaluate(_START_OVER)
+
+    def go_to(self, address):
+        """`address` is the part from # on. The page is loaded only if it is not there yet."""
+        if self._is_at_table:
+            self.page.evaluate(_GO_TO, address)
+        else:
+            self.page.goto(self.table.url + address)
+
+    def open_game(self, game):
+        self.go_to(f"#game={game.id}")
         self.waiting_for()
+        return self
+
+    def enter_lobby(self):
+        self.go_to("#new")
+        expect(self.page.locator("#lobby")).to_be_visible()
         return self
 
     @property
     def truth(self):
-        return self.table.truth(self.page.url.partition("#game=")[2])
+        return self.table.truth(self.page.evaluate("location.hash").removeprefix("#game="))
 
     def waiting_for(self):
         """Lets the opponents finish, and gives "draw", "throw", "next" or "nothing"."""
-        resting = self.page.locator("#table[data-waiting-for]:not([data-waiting-for=others]):visible")
+        resting = self.page.locator("#table[data-waiting-for]:not([data-waiting-for=others], [hidden])")
         return resting.get_attribute("data-waiting-for")
 
     def button(self, name):
         """In the dialog if one is open."""
-        within = self.sheet if self.sheet.count() else self.page
+        within = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
         return within.get_by_role("button", name=name, exact=True)
 
     def tap(self, target):
@@ -48,6 +130,10 @@ class Visitor:
         self.button(name).click()
         return self.waiting_for()
 
+    def type(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
     def card(self, card):
         return self.page.locator(f"#hand button[data-card='{card}']")
 
@@ -56,10 +142,20 @@ class Visitor:
 
     def follow_the_hint(self):
         self.page.locator("#hint").click()
-        marked = self.page.locator(".hinted")
-        if marked.get_attribute("data-card"):
-            marked.click()
         return self.tap(".hinted")
+
+    def choose_speed(self, speed):
+        self.press("Menu")
+        self.page.get_by_label(speed).check()
+        self.press("Play on")
+
+    def stop_the_clock(self):
+        """From now on, each pause and time limit in the page lasts until the test moves `page.clock`.
+
+        This cannot be undone, so it needs a fresh page.
+        """
+        self.page.clock.install(time=0)
+        self.page.clock.pause_at(3600)
 
     def expect_refusal(self, text):
         expect(self.page.get_by_role("alert").filter(has_text=text)).to_be_visible()
@@ -69,8 +165,15 @@ class Visitor:
         assert any(text in fault for fault in self.faults)
         self.faults[:] = [fault for fault in self.faults if text not in fault]
 
+    def expect_in_view(self, *selectors):
+        """Each selector must match something, and all that it matches must be on the screen and uncovered."""
+        hidden = self.page.evaluate(f"selectors => selectors.flatMap({_HIDDEN_OR_COVERED})", list(selectors))
+        assert not hidden, hidden
+
     def check_screen(self):
         """No accessibility finding of any weight, and nothing wider than the screen."""
-        results = Axe().run(self.page)
-        assert results.violations_count == 0, results.generate_report()
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE_SCRIPT)
+        findings = self.page.evaluate(_AXE_FINDINGS)
+        assert not findings, findings
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]

@@ -1,11 +1,15 @@
 """A real table server in a thread, a client that plays at it, and seeds that deal a wanted hand."""
 
+import math
+from functools import cache
 from itertools import count
 
 import httpx
 
 import scatlab
+from scatlab.hint.public import Hint
 from scatlab.web.game import Game
+from scatlab.web.opponents import Opponents
 from scatlab.web.setups import read_setup
 
 
@@ -85,11 +89,31 @@ def seed_where(wanted, players=2):
     return next(seed for seed in count() if (hand := new_game(seed, players).hand).seat == 0 and wanted(hand))
 
 
+@cache
 def quiet_seed(players=2):
     """The player starts, and every hand is so poor that nobody knocks or ends it for a round or two."""
     return seed_where(lambda hand: max(hand.score(seat) for seat in range(players)) <= 11 + players, players)
 
 
+@cache
 def hopeless_seed(players=2):
     """The player starts with a hand that is sure to be the lowest after a knock."""
     return seed_where(lambda hand: hand.score(0) < min(hand.score(seat) for seat in range(1, players)) <= 12, players)
+
+
+def short_seed(opponents, rules):
+    """Of a few seeds, the one with the shortest game for a player who follows the Hint and makes some moves."""
+    hint = Hint()
+    agents = Opponents()
+
+    def own_moves(seed):
+        game = Game(read_setup({"opponents": opponents, "rules": rules, "seed": seed}))
+        made = 0
+        list(game.opponents_play(agents))
+        while not game.over:
+            made += not game.hand.ending
+            game.make("next" if game.hand.ending else hint.advise(game.hand.position())["move"])
+            list(game.opponents_play(agents))
+        return made if made >= 5 else math.inf
+
+    return min(range(20), key=own_moves)

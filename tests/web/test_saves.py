@@ -43,18 +43,31 @@ def test_two_servers_on_one_folder_cannot_both_make_the_move(serve):
         (lambda save: json.dumps({**save, "setup": {**save["setup"], "seed": None}}), "has no 'seed'"),
     ],
 )
-def test_a_save_that_cannot_be_read_is_reported_and_left_alone(table, spoil, message):
+def test_a_save_that_cannot_be_read_is_reported_and_left_alone_until_it_is_deleted(table, spoil, message):
     game = table.start(seed=quiet_seed())
     path = table.folder / f"{game.id}.json"
     path.write_text(spoilt := spoil(json.loads(path.read_text())))
-    for answer in (game.get(), game.send("stock"), table.http.delete(game.path)):
+    for answer in (game.get(), game.send("stock")):
         assert answer.status_code == 400
         assert message in answer.json()["error"] and str(path) in answer.json()["error"]
     other = table.start()
     listed = table.http.get("api/games").json()
     assert [game["id"] for game in listed["games"]] == [other.id]
     assert message in listed["problems"][0]
+    assert listed["unreadable"] == [{"id": game.id, "problem": listed["problems"][0]}]
     assert path.read_text() == spoilt
+    assert table.http.delete(game.path).json()["unreadable"] == []
+    assert not path.exists()
+
+
+def test_a_new_game_that_is_asked_for_twice_under_one_id_starts_once(table):
+    def start(game_id):
+        return table.http.post("api/games", params={"game_id": game_id}, json={"opponents": ["tips"]})
+
+    first = start("0123456789abcdef").json()
+    assert start("0123456789abcdef").json() == {"id": "0123456789abcdef", "state": first["state"]}
+    assert start("not-an-id").status_code == 404
+    assert [path.stem for path in table.folder.glob("*.json")] == ["0123456789abcdef"]
 
 
 def test_a_damaged_save_is_not_quoted_since_it_holds_the_seed(table):

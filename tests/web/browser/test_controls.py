@@ -1,4 +1,4 @@
-"""Each control of the rules page, the Hint, and each way that a hand ends."""
+"""Each control, the Hint, and each way that a hand ends."""
 
 import re
 from itertools import combinations
@@ -83,7 +83,7 @@ def test_the_hint_marks_a_pile_a_card_or_a_button_and_gives_every_chance(visit):
                 abs(shown - 100 * option["value"]) < 0.051
                 for shown, option in zip(chances, advice["options"], strict=True)
             )
-            you.follow_the_hint()
+            you.tap(".hinted")
             expect(page.locator(".hinted")).to_have_count(0)
     assert marked > {"throw", "knock"}
 
@@ -129,25 +129,25 @@ def test_an_opponents_knock_starts_the_last_round_and_the_player_may_stand_pat(v
     you.button("Knock").click(force=True)
     you.expect_refusal("Someone has already knocked")
     assert you.press("Stand pat") == "next"
-    expect(you.sheet).to_contain_text("You lose a life with the lowest hand")
+    expect(you.sheet).to_contain_text("You lose a life for having the lowest hand")
 
 
 def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
     note_animations = """() => {
         window.durations = [];
-        const animate = Element.prototype.animate;
+        window.realAnimate ??= Element.prototype.animate;
         Element.prototype.animate = function (frames, options) {
             if (this.matches(".ghost")) durations.push([this.firstChild.dataset.card, options.duration]);
             else durations.push([null, 0]);
-            return animate.call(this, frames, options);
+            realAnimate.call(this, frames, options).finish();
         };
     }"""
     flights = {}
+    you = visit()
     for motion, speed in (("no-preference", "Normal"), ("no-preference", "Fast"), ("reduce", "Fast")):
-        you = visit(motion=motion).sit_down(seed=quiet_seed())
-        you.press("Menu")
-        you.page.get_by_label(speed).check()
-        you.press("Play on")
+        you.page.emulate_media(reduced_motion=motion)
+        you.sit_down(seed=quiet_seed())
+        you.choose_speed(speed)
         you.page.evaluate(note_animations)
         you.tap("#stock")
         you.cards.last.click()
@@ -161,13 +161,10 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
 
 
 def test_a_tap_out_of_turn_says_so_and_a_watched_hand_can_be_cut_short(visit):
-    you = visit().sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
+    you = visit(fresh=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
     page = you.page
-    you.press("Menu")
-    page.get_by_label("Slow").check()
-    you.press("Play on")
-    page.clock.install(time=0)
-    page.clock.pause_at(60)  # each pause of the playback now lasts until the test moves the clock
+    you.choose_speed("Slow")
+    you.stop_the_clock()
     you.button("Knock").click()
     expect(page.locator("#opponents .moving")).to_contain_text("Fox")
     page.locator("#stock").click(force=True)

@@ -1,4 +1,6 @@
-"""Reloads, double taps, two tabs, and a server that goes away."""
+"""Reloads, double taps, two tabs, and a server that goes away or hangs."""
+
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -21,8 +23,7 @@ def test_reloading_resumes_a_turn_and_a_showdown(visit, table):
 
 
 def test_a_double_tap_makes_one_move(visit, table):
-    you = visit()
-    you.page.goto(table.url)
+    you = visit().enter_lobby()
     you.button("Deal").dblclick()
     you.waiting_for()
     assert len(table.http.get("api/games").json()["games"]) == 1
@@ -39,7 +40,7 @@ def test_a_double_tap_makes_one_move(visit, table):
 def test_a_second_tab_follows_and_a_stale_window_catches_up_without_moving(visit):
     you = visit().sit_down(seed=quiet_seed())
     tab = visit(beside=you)
-    window = visit()
+    window = visit(fresh=True)
     for other in (tab, window):
         other.page.goto(you.page.url)
         other.waiting_for()
@@ -54,7 +55,7 @@ def test_a_second_tab_follows_and_a_stale_window_catches_up_without_moving(visit
 
 def test_the_page_waits_for_a_server_that_went_away(visit, serve):
     table = serve()
-    you = visit(at=table).sit_down(seed=quiet_seed())
+    you = visit(fresh=True, at=table).sit_down(seed=quiet_seed())
     held = you.held()
     table.stop()
     you.tap("#stock")
@@ -66,21 +67,41 @@ def test_the_page_waits_for_a_server_that_went_away(visit, serve):
     you.forgive("ERR_CONNECTION")
 
 
-def test_saved_games_can_be_resumed_and_deleted(visit, table):
-    kept = table.start(seed=quiet_seed(), name="Kept")
-    dropped = table.start(seed=quiet_seed(), name="Dropped")
-    (table.folder / f"{'0' * 16}.json").write_text("{")
-    you = visit()
-    rows = you.page.locator("#saved-games li")
-    you.page.goto(f"{table.url}#game={'1' * 16}")
-    you.expect_refusal("There is no such game")
-    you.forgive("404")
-    expect(rows.last).to_contain_text("is left alone: it is damaged")
-    rows.filter(has_text="Dropped").get_by_role("button", name="Delete").click()
-    assert dropped.get().status_code == 200
-    you.check_screen()
-    you.button("Really delete?").click()
-    expect(rows).to_have_count(2)
-    assert dropped.get().status_code == 404
-    you.page.get_by_role("link", name="Resume").click()
-    assert you.waiting_for() == "draw" and you.page.url.endswith(kept.id)
+def test_a_server_that_hangs_gets_a_notice_and_then_the_request_again_which_counts_once(visit, table):
+    you = visit(fresh=True).enter_lobby()
+    page = you.page
+    page.get_by_role("radio", name="2").check()
+    page.get_by_text("House rules and seed").click()
+    page.get_by_label("Seed").fill(str(quiet_seed()))
+    you.stop_the_clock()
+
+    def is_post(request):
+        return request.method == "POST"
+
+    @contextmanager
+    def hanging_at(control):
+        with table.room.saves.locked():
+            with page.expect_request(is_post) as first:
+                control.click()
+            page.clock.run_for(3_000)
+            you.expect_refusal("The server is slow to answer.")
+            yield
+            with page.expect_request(is_post) as second:
+                page.clock.run_for(4_000)
+        assert (second.value.url, second.value.post_data) == (first.value.url, first.value.post_data)
+        expect(page.locator("#banner")).to_be_empty()
+
+    with hanging_at(you.button("Deal")):
+        pass
+    assert you.waiting_for() == "draw"
+    assert len(table.http.get("api/games").json()["games"]) == 1
+
+    with hanging_at(page.locator("#stock")):
+        expect(page.locator("#prompt")).to_have_text("Waiting for the server…")
+        you.button("Knock").click(force=True)
+        you.expect_refusal("The server has not answered your last move yet.")
+    assert you.waiting_for() == "throw"
+    assert you.truth.moves == ["stock"]
+    expect(page.locator("#refusal")).to_be_empty()
+    # The server may take either attempt first. If it takes the abandoned one, it refuses the other as stale.
+    you.faults[:] = [fault for fault in you.faults if "409" not in fault]

@@ -6,6 +6,9 @@ import { byId, el, fill, unseen } from "./dom.js";
 import { announce } from "./messages.js";
 import { preference, remember } from "./preferences.js";
 
+// The server's own note names rules by their keys, as the command line does.
+export const NOT_CALIBRATED = "The Hint was not calibrated for this table.";
+
 const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 
 function option({ label, value }) {
@@ -34,20 +37,20 @@ export function clearAdvice() {
 export function showAdvice({ move, reason, options, note }) {
   clearAdvice();
   const toggle = ({ target }) => remember("options", target.open);
+  byId("advice").hidden = false;
   fill(
     byId("advice"),
-    el("p", { id: "reason" }, rich(reason)),
-    note && el("p", { class: "note" }, note),
+    el("p", { id: "reason" }, rich(reason), note && el("span", { class: "note" }, ` ${NOT_CALIBRATED}`)),
     el(
       "details",
       { open: preference("options") === true, toggle },
       el("summary", {}, "Each option's chance of winning the game"),
       el("ol", {}, options.map(option)),
     ),
-  ).hidden = false;
+  );
   const marked = move.startsWith("throw ") ? handButton(move.slice(-2)) : byId(move);
   marked.classList.add("hinted");
   marked.setAttribute("aria-describedby", "reason");
-  announce(`Hint: ${reason} ${note ?? ""}`);
+  announce(`Hint: ${reason} ${note ? NOT_CALIBRATED : ""}`);
   return marked;
 }

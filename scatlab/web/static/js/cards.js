@@ -40,6 +40,7 @@ const pip = (suit, x, y, size, upsideDown = false) =>
   svg("use", { href: `#suit-${suit}`, transform: `translate(${x} ${y}) scale(${upsideDown ? -size : size})` });
 const bothWaysUp = (draw) => [svg("g", {}, draw()), svg("g", { transform: "rotate(180 50 70)" }, draw())];
 
+/** The rank as it stands in a corner. */
 function index(rank, x, y, size, widthOfTen) {
   const squeeze = rank === "T" ? { textLength: widthOfTen, lengthAdjust: "spacingAndGlyphs" } : {};
   return svg("text", { x, y, "font-size": size, ...squeeze }, rankText(rank));
@@ -47,28 +48,32 @@ function index(rank, x, y, size, widthOfTen) {
 
 function centre(rank, suit) {
   if (rank === "A") return [svg("circle", { class: "ring", cx: 50, cy: 70, r: 31 }), pip(suit, 50, 70, 2.1)];
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, PIPS[rank].length > 8 ? 0.86 : 0.98, y > 70));
+  if (rank in PIPS) {
+    const size = PIPS[rank].length > 8 ? 0.86 : 0.98;
+    return PIPS[rank].map(([x, y]) => pip(suit, x, y, size, y > 70));
+  }
   return [
     svg("rect", { class: "frame", x: 23, y: 13, width: 54, height: 114, rx: 3 }),
     bothWaysUp(() => [svg("use", { class: "court", href: `#court-${rank}` }), pip(suit, 30.5, 22, 0.5)]),
   ];
 }
 
-function drawn(card, kind, face) {
+/** `face(rank, suit)` draws a card that is face up. */
+function cardPicture(card, kind, face) {
   const attributes = { viewBox: "0 0 100 140", "aria-hidden": "true", "data-card": card };
   const picture = card ? face(...card) : svg("use", { href: "#card-back" });
   return svg("svg", { class: classes("card", kind, card && colour(card[1])), ...attributes }, picture);
 }
 
 export const fullCard = (card) =>
-  drawn(card, "full", (rank, suit) => [
+  cardPicture(card, "full", (rank, suit) => [
     centre(rank, suit),
     bothWaysUp(() => [index(rank, 12.5, 23, 22, 19), pip(suit, 12.5, 34, 0.66)]),
   ]);
 
 /** Only a rank and a suit, large enough to read on a small card. */
 export const smallCard = (card) =>
-  drawn(card, "small", (rank, suit) => [index(rank, 50, 59, 64, 72), pip(suit, 50, 102, 2.6)]);
+  cardPicture(card, "small", (rank, suit) => [index(rank, 50, 59, 64, 72), pip(suit, 50, 102, 2.6)]);
 
 export const icon = (name, kind = "") =>
   svg(
@@ -88,6 +93,7 @@ export function cardRow(cards, { draw = smallCard, counting = cards } = {}) {
 }
 
 const fromSymbol = (symbol) => symbol.slice(0, -1).replace("10", "T") + SUIT_BY_SYMBOL[symbol.at(-1)];
+// Splitting on a captured pattern puts each card at an odd place.
 const withCards = (text, convert) =>
   text.split(CARD_IN_TEXT).map((part, place) => (place % 2 ? convert(fromSymbol(part)) : part));
 

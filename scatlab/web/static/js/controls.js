@@ -4,31 +4,30 @@ import { handButtons } from "./board.js";
 import { byId } from "./dom.js";
 import { openMenu } from "./menu.js";
 import { preference } from "./preferences.js";
+import { openShowdown, openWinner } from "./results.js";
 import { sheetIsOpen } from "./sheet.js";
 
-function shortcut(key) {
-  const control = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
-    (control) => control.getAttribute("aria-keyshortcuts") === key.toUpperCase(),
-  );
-  return control ?? handButtons()[Number(key) - 1];
+const ARROW_STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** The control that a key stands for. The keys 1 to 4 are the player's cards. */
+function controlFor(key) {
+  const controls = [...document.querySelectorAll("[aria-keyshortcuts]")];
+  const named = controls.find((control) => control.getAttribute("aria-keyshortcuts") === key.toUpperCase());
+  return named ?? handButtons()[Number(key) - 1];
 }
 
-function moveAlong(event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const row = [...(event.target.closest("#hand, .piles, .controls")?.querySelectorAll("button:not([hidden])") ?? [])];
-  if (step && row.length) row.at((row.indexOf(event.target) + step) % row.length).focus();
+/** An arrow key moves along the piles, the cards or the buttons, and round from one end to the other. */
+function moveAlongRow({ key, target }) {
+  const row = target.closest("#hand, #piles, .controls");
+  if (!row || !(key in ARROW_STEPS)) return;
+  const buttons = [...row.querySelectorAll("button:not([hidden])")];
+  let place = buttons.indexOf(target) + ARROW_STEPS[key];
+  if (target === row) place = key === "ArrowRight" ? 0 : -1;
+  buttons.at(place % buttons.length)?.focus();
 }
 
 /** `current()` gives the game on show, if there is one. */
 export function connectControls(current) {
-  // The second half of a double tap would land on whatever the first half brought up. Only a card takes both.
-  const dropSecondTap = (event) => {
-    if (event.detail < 2 || event.target.closest("#hand") || !event.target.closest("button, a")) return;
-    event.stopPropagation();
-    event.preventDefault();
-  };
-  document.addEventListener("click", dropSecondTap, { capture: true });
-
   for (const control of document.querySelectorAll("[data-move]")) {
     control.onclick = () => current().send(control.dataset.move, control);
   }
@@ -39,18 +38,21 @@ export function connectControls(current) {
   byId("discard").onclick = () => current().discard();
   byId("hint").onclick = () => current().hint();
   byId("skip").onclick = () => current().skip();
-  byId("result").onclick = () => current().showResult();
+  byId("result").onclick = () => openShowdown(current());
+  byId("standings").onclick = () => openWinner(current());
   byId("menu").onclick = () => openMenu(current());
 
   document.addEventListener("keydown", (event) => {
-    // A key held down would play on by itself, since the focus follows the game.
-    if (event.repeat && event.key === "Enter") return event.preventDefault();
-    if (!current() || sheetIsOpen() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    moveAlong(event);
-    const control = preference("shortcuts") !== false && shortcut(event.key);
+    const isPlainKey = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
+    if (!isPlainKey || !current() || sheetIsOpen()) return;
+    moveAlongRow(event);
+    if (preference("shortcuts") === false) return;
+    const control = controlFor(event.key);
     if (!control || control.hidden) return;
-    control.focus();
+    if (control.dataset.card) control.focus();
     control.click();
   });
-  document.addEventListener("visibilitychange", () => document.hidden || current()?.catchUp());
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) current()?.catchUp();
+  });
 }

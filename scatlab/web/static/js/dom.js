@@ -2,17 +2,20 @@
 
 export const byId = (id) => document.getElementById(id);
 
+const isPresent = (value) => value !== false && value !== null && value !== undefined;
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (isPresent(value)) element.setAttribute(name, value);
   }
   return fill(element, ...children);
 }
 
 /** Replaces an element's children. It skips false and null, so that a child can be conditional. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+  element.replaceChildren(...children.flat(Infinity).filter(isPresent));
   return element;
 }
 
@@ -31,3 +34,8 @@ export const button = (label, click, kind = "") =>
 export const unseen = (text) => el("span", { class: "unseen" }, text);
 
 export const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+
+const ORDINAL_ENDINGS = { 1: "st", 2: "nd", 3: "rd" };
+
+/** For a place at the table, so for 1 to 9. */
+export const ordinal = (place) => `${place}${ORDINAL_ENDINGS[place] ?? "th"}`;

@@ -3,89 +3,79 @@
 import { clearAdvice, showAdvice } from "./advice.js";
 import * as api from "./api.js";
 import { drawControls, drawTable, handButton } from "./board.js";
-import { cardName, cardSymbol } from "./cards.js";
+import { cardSymbol } from "./cards.js";
 import { byId, el } from "./dom.js";
+import { focusIsResting, restFocus } from "./focus.js";
+import { invite } from "./invitations.js";
 import { announce, banner, prompt, refusal } from "./messages.js";
 import { shake } from "./motion.js";
+import { opponentTitle } from "./people.js";
 import { playSteps, reveal } from "./playback.js";
 import { openShowdown, openWinner } from "./results.js";
 import { openReview } from "./review.js";
-import { closeSheet, sheetIsOpen } from "./sheet.js";
+import { closeSheet, untilSheetCloses } from "./sheet.js";
 
-function invitation({ choices, table }) {
-  const wordings = {
-    stock: "draw",
-    take: `take the ${cardSymbol(table.pile.at(-1))}`,
-    knock: "knock",
-    pat: "stand pat",
-  };
-  const open = Object.keys(wordings).filter((move) => choices[move]?.why_not === null);
-  const list = new Intl.ListFormat("en", { type: "disjunction" }).format(open.map((move) => wordings[move]));
-  return `Your ${table.knocker === null ? "" : "last "}turn: ${list}.`;
+const KEEP_DOWNLOAD_MS = 60_000;
+
+function waitingFor({ outcome, showdown, table }) {
+  if (outcome) return "nothing";
+  if (showdown) return "next";
+  return table.own.drawn ? "throw" : "draw";
 }
 
 export class Game {
-  #busy = false;
-  #closed = false;
-  #skipWanted = false;
+  /** The turns of this hand that the player has been shown. While the others play, `state` is ahead of these. */
+  shownTurns = [];
+
+  #isBusy = false; // a move is on its way to the server, or the answer is being acted out
+  #isOverdue = false;
+  #isClosed = false;
+  #wantsToSkip = false;
   #picked = null;
-  #channel;
+  #hintOnItsWay = null;
+  #otherTabs;
   #fail;
 
   /** `again(setup)` starts another game. `fail(error)` deals with whatever is not about a move. */
   constructor(id, state, options, { again, fail }) {
-    Object.assign(this, { id, state, options, again });
+    this.id = id;
+    this.state = state;
+    this.again = again;
+    this.titles = ["", ...state.setup.opponents.map((key) => opponentTitle(key, options))];
     this.#fail = fail;
-    const title = (key) => options.opponents.find((offer) => offer.key === key)?.title ?? key;
-    this.titles = ["", ...state.setup.opponents.map(title)];
-    this.#channel = new BroadcastChannel(`game ${id}`);
-    this.#channel.onmessage = () => this.catchUp();
-  }
-
-  close() {
-    this.#closed = true;
-    this.#channel.close();
-    closeSheet();
-    clearAdvice();
+    this.#otherTabs = new BroadcastChannel(`game ${id}`);
+    this.#otherTabs.onmessage = () => this.catchUp();
   }
 
   /** Shows the game, after acting out its first `steps` if it is new. */
   open(steps) {
-    return steps ? this.#exclusively(() => this.#actOut({ steps, state: this.state })) : this.#jumpTo(this.state);
+    if (steps) this.#exclusively(() => this.#actOut({ steps, state: this.state }));
+    else this.#jumpTo(this.state);
   }
 
-  get #choices() {
-    return this.#busy ? null : this.state.choices;
+  close() {
+    this.#isClosed = true;
+    this.#otherTabs.close();
+    closeSheet();
+    clearAdvice();
   }
+
+  /** A review or a download would give away a hand whose end is still being acted out. */
+  get canLookBack() {
+    return !this.#isBusy && this.state.finished_hands > 0;
+  }
+
+  // Showing the game
 
   #drawControls() {
-    const { showdown, outcome, table } = this.state;
-    const resting = outcome ? "nothing" : showdown ? "next" : table.own.drawn ? "throw" : "draw";
-    byId("table").dataset.waitingFor = this.#busy ? "others" : resting;
-    drawControls(this.state, this.#choices, this.#picked);
+    byId("table").dataset.waitingFor = this.#isBusy ? "others" : waitingFor(this.state);
+    drawControls(this.state, this.#isBusy ? null : this.state.choices, this.#picked);
   }
 
   #drawTable() {
-    drawTable({ state: this.state, titles: this.titles, table: this.state.table, shown: this.state.showdown?.rows });
-  }
-
-  /** Tells the player what they are to do, and puts the focus where they will do it. */
-  #invite() {
-    const { showdown, outcome, table } = this.state;
-    const focus = (control) => sheetIsOpen() || control.focus({ preventScroll: true });
-    this.#drawControls();
-    if (showdown) {
-      prompt(showdown.summary);
-      focus(byId(outcome ? "result" : "next"));
-    } else if (table.own.drawn) {
-      prompt("Pick a card to discard.");
-      announce("Pick a card to discard.");
-      focus(handButton(table.own.drawn));
-    } else {
-      prompt(invitation(this.state));
-      announce(`You hold ${table.own.cards.map(cardName).join(", ")}: ${table.own.score}. ${invitation(this.state)}`);
-      focus(byId("stock"));
-    }
+    const { state, titles } = this;
+    this.shownTurns = state.history;
+    drawTable({ state, titles, table: state.table, shown: state.showdown?.rows });
   }
 
   #jumpTo(state) {
@@ -93,55 +83,88 @@ export class Game {
     this.#picked = null;
     closeSheet();
     clearAdvice();
+    restFocus();
     this.#drawTable();
-    this.#invite();
-    if (state.showdown) this.showResult();
+    this.#drawControls();
+    invite(state);
+    if (state.outcome) openWinner(this);
+    else if (state.showdown) openShowdown(this);
+  }
+
+  /** Waits while the Menu is open, and then says whether there is still something to act out. */
+  async #mayGoOn() {
+    await untilSheetCloses();
+    return !this.#isClosed && !this.#wantsToSkip;
   }
 
   async #actOut({ steps, state }) {
     this.state = state;
-    const stopped = () => this.#closed || this.#skipWanted;
-    await playSteps(steps, { state, titles: this.titles }, { stopped, drawn: () => this.#drawControls() });
-    if (stopped()) return;
+    const onDrawn = (table) => {
+      this.shownTurns = state.history.slice(0, table.turns);
+      this.#drawControls();
+    };
+    await playSteps(steps, { state, titles: this.titles }, { mayGoOn: () => this.#mayGoOn(), onDrawn });
+    if (!(await this.#mayGoOn())) return;
     this.#drawTable();
-    if (state.showdown && steps.length) {
+    const wasSkipped = steps.length === 0;
+    if (state.showdown && !wasSkipped) {
       prompt(state.showdown.headline);
       await reveal();
+      if (!(await this.#mayGoOn())) return;
     }
-    if (stopped()) return;
-    this.#busy = false;
-    this.#invite();
-    if (state.showdown) (steps.length ? openShowdown : openWinner)(this);
+    // A player who has tabbed to some control may be about to press Enter on it.
+    const mayTakeFocus = focusIsResting();
+    this.#isBusy = false;
+    this.#drawControls();
+    invite(state);
+    if (wasSkipped) openWinner(this);
+    else if (state.showdown) openShowdown(this, { focusPrimary: mayTakeFocus });
   }
 
-  /** Runs one exchange with the server and what it sets off. Taps do nothing meanwhile. */
+  /** Stops inviting a move while the server is slow to answer the last one. */
+  showDelay(isOverdue) {
+    this.#isOverdue = isOverdue;
+    if (!isOverdue || !this.#isBusy) return;
+    this.#drawControls();
+    prompt("Waiting for the server…");
+  }
+
+  // Making moves
+
+  /** Runs one exchange with the server, and what it sets off. No other move can be made meanwhile. */
   async #exclusively(work) {
-    this.#busy = true;
+    this.#isBusy = true;
     this.#picked = null;
     byId("table").dataset.waitingFor = "others";
     closeSheet();
     clearAdvice();
+    restFocus();
     try {
       await work();
     } catch (error) {
-      this.#busy = false;
-      if (!this.#closed) this.#drawControls();
+      this.#isBusy = false;
+      if (this.#isClosed) return;
+      this.#drawControls();
+      invite(this.state);
       this.#explain(error);
     }
-    this.#busy = false;
-    if (this.#skipWanted && !this.#closed) {
-      this.#skipWanted = false;
+    this.#isBusy = false;
+    if (this.#wantsToSkip && !this.#isClosed) {
+      this.#wantsToSkip = false;
       this.skip();
     }
   }
 
   #explain(error) {
-    if (this.#closed) return;
     if (error.state) {
       this.#jumpTo(error.state);
-      refusal("This game had moved on in another window. This is where it stands now.");
-    } else if (error.status === 400) refusal(error.message);
-    else this.#fail(error);
+      // A repeated move is stale because its first attempt got through after all.
+      if (!error.wasRepeated) refusal("This game had moved on in another window. This is where it stands now.");
+    } else if (error.status === 400) {
+      refusal(error.message);
+    } else {
+      this.#fail(error);
+    }
   }
 
   #refuse(reason, control) {
@@ -149,33 +172,37 @@ export class Game {
     if (control) shake(control);
   }
 
-  /** Why no move can be made now, if that is so. While the player's own move is on its way, there is nothing to say. */
-  #whyNotNow() {
-    if (this.#busy) return byId("opponents").querySelector(".moving") ? "It is not your turn yet." : "";
-    return this.state.choices ? null : "This hand is over.";
+  /** The reason against a move, or null. It is empty for the instant that the player's last move is on its way. */
+  #whyNot(move) {
+    if (this.#isBusy) {
+      if (this.#isOverdue) return "The server has not answered your last move yet.";
+      return byId("opponents").querySelector(".moving") ? "It is not your turn yet." : "";
+    }
+    if (!this.state.choices) return "This hand is over.";
+    return this.state.choices[move]?.why_not ?? null;
   }
 
+  /** If the move is not allowed, it says why. With null for a move, it asks only whether it is the player's turn. */
   #allows(move, control) {
-    const reason = this.#whyNotNow() ?? this.state.choices[move]?.why_not ?? null;
+    const reason = this.#whyNot(move);
     if (reason) this.#refuse(reason, control);
     return reason === null;
   }
 
   send(move, control) {
-    if (move === "next" || move === "skip" ? this.#busy : !this.#allows(move, control)) return;
+    const isBetweenHands = move === "next" || move === "skip";
+    const isAllowed = isBetweenHands ? !this.#isBusy : this.#allows(move, control);
+    if (!isAllowed) return;
     this.#exclusively(async () => {
       const answer = await api.move(this.id, this.state.counter, move);
-      if (this.#closed) return;
+      if (this.#isClosed) return;
       banner("");
-      this.#channel.postMessage("moved");
+      this.#otherTabs.postMessage("moved");
       await this.#actOut(answer);
     });
   }
 
-  /** The first tap picks a card, and the second discards it. */
-  tapCard(card) {
-    if (card === this.#picked) return this.discard();
-    if (!this.#allows(`throw ${card}`, handButton(card))) return;
+  #pick(card) {
     this.#picked = card;
     this.#drawControls();
     const text = `Tap the ${cardSymbol(card)} again, or Discard, to throw it.`;
@@ -183,63 +210,86 @@ export class Game {
     announce(`That leaves ${this.state.choices[`throw ${card}`].leaves}. ${text}`);
   }
 
-  discard() {
-    if (this.#picked) return this.send(`throw ${this.#picked}`);
-    if (!this.#allows(null, byId("discard"))) return;
-    const { drawn, cards } = this.state.table.own;
-    this.#refuse(drawn ? "Pick a card first." : this.state.choices[`throw ${cards[0]}`].why_not, byId("discard"));
+  /** The first tap picks a card, and the second discards it. */
+  tapCard(card) {
+    if (card === this.#picked) this.send(`throw ${card}`);
+    else if (this.#allows(`throw ${card}`, handButton(card))) this.#pick(card);
   }
 
-  /** It cuts short a hand that is being acted out. */
+  async discard() {
+    // Discard straight after Hint means the card that the Hint is about to pick.
+    if (this.#hintOnItsWay && !(await this.#hintOnItsWay)) return;
+    const control = byId("discard");
+    if (!this.#allows(null, control)) return;
+    const { drawn, cards } = this.state.table.own;
+    if (this.#picked) this.send(`throw ${this.#picked}`);
+    else if (drawn) this.#refuse("Pick a card first.", control);
+    else this.#refuse(this.#whyNot(`throw ${cards[0]}`), control);
+  }
+
+  /** Skips to the end of the game, and cuts short a hand that is being acted out. */
   skip() {
-    if (this.#busy) this.#skipWanted = true;
-    else if (this.state.outcome) this.#jumpTo(this.state);
-    else {
+    if (this.#isBusy) {
+      this.#wantsToSkip = true;
+    } else if (this.state.outcome) {
+      this.#jumpTo(this.state);
+    } else {
       prompt("Playing the rest of the game…");
       this.send("skip");
     }
   }
 
-  showResult() {
-    (this.state.outcome ? openWinner : openShowdown)(this);
-  }
+  // Asking without moving
 
-  /** Asks something that changes nothing, and drops the answer if the game has moved on meanwhile. */
-  async #ask(question, use) {
+  /** Uses the answer to a request, unless the game has moved on meanwhile. It returns whether it did. */
+  async #ask(request, use) {
     const { state } = this;
-    const busy = this.#busy;
-    const current = () => !this.#closed && this.state === state && (busy || !this.#busy);
+    const isCurrent = () => !this.#isClosed && !this.#isBusy && this.state === state;
     try {
-      const answer = await question;
-      if (current()) use(answer);
+      const answer = await request;
+      if (!isCurrent()) return false;
+      use(answer);
+      return true;
     } catch (error) {
-      if (current()) this.#explain(error);
+      if (isCurrent()) this.#explain(error);
+      return false;
     }
   }
 
-  hint() {
-    if (!this.#allows(null, byId("hint"))) return;
+  async hint() {
+    if (this.#hintOnItsWay || !this.#allows(null, byId("hint"))) return;
     refusal("");
-    this.#ask(api.hint(this.id, this.state.counter), (advice) => showAdvice(advice).focus());
+    const pickedBefore = this.#picked;
+    const focusedBefore = document.activeElement;
+    this.#hintOnItsWay = this.#ask(api.hint(this.id, this.state.counter), (advice) => {
+      const marked = showAdvice(advice);
+      // What the player did while waiting stands. And a second Enter on the Hint button must not make the move.
+      if (marked.dataset.card && this.#picked === pickedBefore) this.#pick(marked.dataset.card);
+      if (document.activeElement === focusedBefore && focusedBefore !== byId("hint")) marked.focus();
+    });
+    await this.#hintOnItsWay;
+    this.#hintOnItsWay = null;
   }
 
+  /** `hand` is null for the whole game. `back` reopens what the player came from. */
   review(hand, back) {
-    this.#ask(api.review(this.id, hand), (review) =>
-      openReview(review, hand, { back, download: () => this.download() }),
-    );
+    const download = () => this.download();
+    this.#ask(api.review(this.id, hand), (review) => openReview(review, hand, { back, download }));
   }
 
   download() {
     this.#ask(api.records(this.id), (text) => {
       const href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
       el("a", { href, download: `scatlab-game-${this.id.slice(0, 6)}.jsonl` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
     });
   }
 
   /** Takes up any moves made in another tab. */
   catchUp() {
-    if (!this.#busy)
-      this.#ask(api.game(this.id), ({ state }) => state.counter > this.state.counter && this.#jumpTo(state));
+    if (this.#isBusy) return;
+    this.#ask(api.game(this.id), ({ state }) => {
+      if (state.counter > this.state.counter) this.#jumpTo(state);
+    });
   }
 }

@@ -4,11 +4,16 @@ import * as api from "./api.js";
 import { loadArt } from "./cards.js";
 import { connectControls } from "./controls.js";
 import { byId } from "./dom.js";
+import { dropDoubledInput } from "./focus.js";
 import { Game } from "./game.js";
-import { drawLobby } from "./lobby.js";
-import { banner } from "./messages.js";
+import { drawLobby, forgetSeed } from "./lobby.js";
+import { banner, withdrawBanner } from "./messages.js";
 import { drawSavedGames } from "./saved.js";
 import { closeSheet } from "./sheet.js";
+
+const SERVER_IS_SLOW = "The server is slow to answer. Nothing is lost, and this page keeps trying.";
+const SERVER_IS_AWAY =
+  "The table's server is not answering. Nothing is lost: start scatlab play again, and this page will carry on.";
 
 let game = null;
 let options = null;
@@ -34,7 +39,7 @@ function showGame(id, { state, steps }) {
 
 async function removeGame(id) {
   try {
-    drawSavedGames(await api.remove(id), removeGame);
+    drawSavedGames(await api.remove(id), options, removeGame);
     byId(byId("saved").hidden ? "setup-title" : "saved-title").focus();
   } catch (error) {
     fail(error);
@@ -46,7 +51,7 @@ function showLobby(saved) {
   history.replaceState(null, "", "#new");
   switchTo("lobby");
   drawLobby(options, deal);
-  drawSavedGames(saved, removeGame);
+  drawSavedGames(saved, options, removeGame);
   if (fromTable) byId("setup-title").focus({ preventScroll: true });
 }
 
@@ -57,6 +62,7 @@ async function deal(setup) {
   try {
     const started = await api.start(setup);
     banner("");
+    forgetSeed();
     history.pushState(null, "", `#game=${started.id}`);
     showGame(started.id, started);
   } catch (error) {
@@ -74,19 +80,25 @@ async function again(setup) {
 
 async function fail(error) {
   closeSheet();
-  if (error instanceof api.Refused) return error.status === 404 ? route("#new", error.message) : banner(error.message);
+  if (error.status === 404) return route("#new", error.message);
+  if (error instanceof api.Refused) return banner(error.message);
   if (!(error instanceof api.Unreachable)) throw error;
   if (reconnecting) return;
   reconnecting = true;
-  banner(
-    "The table's server is not answering. Nothing is lost: start scatlab play again, and this page will carry on.",
-  );
+  banner(SERVER_IS_AWAY);
   await api.untilReachable();
   reconnecting = false;
   await route(location.hash);
 }
 
-/** With no address, it takes up the game played last, unless that is over. */
+function showDelay(isOverdue) {
+  if (reconnecting) return;
+  if (isOverdue) banner(SERVER_IS_SLOW);
+  else withdrawBanner(SERVER_IS_SLOW);
+  game?.showDelay(isOverdue);
+}
+
+/** Shows the screen for an address. With none, it takes up the game played last, unless that is over. */
 async function route(address, message = "") {
   const request = ++routeRequests;
   let id = /^#game=(\w+)$/.exec(address)?.[1];
@@ -108,6 +120,8 @@ async function route(address, message = "") {
 }
 
 await loadArt();
+api.onDelay(showDelay);
+dropDoubledInput();
 connectControls(() => game);
 addEventListener("hashchange", () => route(location.hash));
 await route(location.hash);

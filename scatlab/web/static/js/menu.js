@@ -1,4 +1,4 @@
-// The menu at the table: settings, the turns so far, the house rules, and ways out.
+// The menu at the table: settings, the house rules, the turns so far, and ways out. The game waits while it is open.
 
 import { rich } from "./cards.js";
 import { button, el } from "./dom.js";
@@ -7,39 +7,37 @@ import { SPEEDS, speed } from "./motion.js";
 import { preference, remember } from "./preferences.js";
 import { closeSheet, openSheet } from "./sheet.js";
 
-function houseRules({ options, state }) {
-  const changed = options.rules.filter(({ key }) => key in state.setup.rules);
-  const written = (value) => ({ true: "on", false: "off" })[value] ?? value;
-  const lines = changed.map(({ key, label }) => `${label}: ${written(state.setup.rules[key])}`);
-  return el("p", {}, lines.join(" · ") || "The standard rules.");
-}
-
-export function openMenu(game) {
-  const { history, finished_hands: finished } = game.state;
+function settings() {
+  const speeds = segments("speed", Object.keys(SPEEDS), speed(), (value) => remember("speed", value));
   const shortcuts = switchControl({
     checked: preference("shortcuts") !== false,
     change: ({ target }) => remember("shortcuts", target.checked),
   });
-  const speeds = segments("speed", Object.keys(SPEEDS), speed(), (value) => remember("speed", value));
+  return [
+    el("fieldset", {}, el("legend", {}, "Speed of play"), el("div", { class: "segments" }, speeds)),
+    labelledRow("Keyboard shortcuts", "Play with single keys, which How to play lists.", shortcuts),
+  ];
+}
+
+function list(tag, id, lines, ifEmpty) {
+  if (!lines.length) return el("p", { id }, ifEmpty);
+  const items = lines.map((line) => el("li", {}, rich(line)));
+  return el(tag, { id }, items);
+}
+
+export function openMenu(game) {
   openSheet({
     kind: "menu",
     title: "Menu",
     body: [
-      el("fieldset", {}, el("legend", {}, "Speed of play"), el("div", { class: "segments" }, speeds)),
-      labelledRow("Keyboard shortcuts", "Single keys, as listed in How to play", shortcuts),
-      el("h3", {}, "Rules of this game"),
-      houseRules(game),
+      settings(),
+      el("h3", {}, "House rules"),
+      list("ul", "house-rules", game.state.house_rules, "This game has the standard rules."),
       el("h3", {}, "Turns of this hand"),
-      history.length
-        ? el(
-            "ol",
-            { class: "history" },
-            history.map((line) => el("li", {}, rich(line))),
-          )
-        : el("p", {}, "None yet."),
+      list("ol", "history", game.shownTurns, "Nobody has finished a turn yet."),
     ],
     actions: [
-      finished > 0 && [
+      game.canLookBack && [
         button("Review the game", () => game.review(null, () => openMenu(game))),
         button("Download", () => game.download()),
       ],

@@ -19,5 +19,13 @@ export function prompt(text) {
 /** Why a move is not allowed. It stands in for the prompt until the next one. */
 export const refusal = (text) => fill(byId("refusal"), text ? rich(text) : null);
 
-/** Trouble that is not about a move. */
-export const banner = (text) => fill(byId("banner"), text || null);
+/** Trouble that is not about a move. A dialog would cover the page's banner, so it has one of its own. */
+export function banner(text) {
+  byId("banner").textContent = text;
+  byId("sheet-banner").textContent = text;
+}
+
+/** Clears the banner, unless other news has replaced this text. */
+export function withdrawBanner(text) {
+  if (byId("banner").textContent === text) banner("");
+}

@@ -9,14 +9,18 @@ const FLIGHT_MS = 340;
 const EASING = "cubic-bezier(.3, .6, .25, 1)";
 const reduced = matchMedia("(prefers-reduced-motion: reduce)");
 
-export const speed = () =>
-  preference("speed") in SPEEDS ? preference("speed") : reduced.matches ? "Instant" : "Normal";
+export function speed() {
+  if (preference("speed") in SPEEDS) return preference("speed");
+  return reduced.matches ? "Instant" : "Normal";
+}
 
 // A hidden tab's timers crawl, and nobody is watching.
 const scaled = (ms) => (document.hidden ? 0 : ms * SPEEDS[speed()]);
 const moving = () => !reduced.matches && scaled(1) > 0;
 
-export const pause = async (ms) => scaled(ms) && new Promise((resolve) => setTimeout(resolve, scaled(ms)));
+export async function pause(ms) {
+  if (scaled(ms) > 0) await new Promise((resolve) => setTimeout(resolve, scaled(ms)));
+}
 
 async function animate(element, frames, ms, delay = 0) {
   if (!moving()) return;
@@ -24,11 +28,12 @@ async function animate(element, frames, ms, delay = 0) {
   await pause(ms + delay);
 }
 
-export const placeOf = (element) => element.getBoundingClientRect();
+/** Where an element is, for an animation to start or end at. Finding out costs a layout, so only if things move. */
+export const placeOf = (element) => (moving() ? element.getBoundingClientRect() : null);
 
 /** A card flies from a place to `target`, which is already there and stays invisible until the card lands. */
 export async function fly(card, from, target, delay = 0) {
-  if (!moving()) return;
+  if (!moving() || !from) return;
   const to = placeOf(target);
   const width = Math.max(from.width, to.width);
   const at = (place) => ({
@@ -49,6 +54,7 @@ export async function fly(card, from, target, delay = 0) {
 }
 
 export function slide(element, from) {
+  if (!moving() || !from) return;
   const shift = from.x - placeOf(element).x;
   if (shift) animate(element, { translate: [`${shift}px 0`, "0 0"] }, FLIGHT_MS);
 }
@@ -63,7 +69,8 @@ export function confetti(container) {
   if (!moving()) return;
   for (let piece = 0; piece < 48; piece++) {
     const scrap = el("i", { class: "confetti" });
-    Object.assign(scrap.style, { left: `${Math.random() * 100}%`, background: `hsl(${piece * 47} 85% 60%)` });
+    scrap.style.left = `${Math.random() * 100}%`;
+    scrap.style.background = `hsl(${piece * 47} 85% 60%)`;
     container.append(scrap);
     const fall = {
       translate: ["0 0", `${Math.random() * 80 - 40}px 420px`],

@@ -10,14 +10,22 @@ export const avatar = (seat) => el("span", { class: "avatar", "aria-hidden": "tr
 
 export const nameTag = (name) => el("bdi", { class: "name" }, name);
 
-/** `lives` is a number or "bus". */
-export const livesText = (lives) => (lives === "bus" ? "on the bus" : lives ? plural(lives, "life", "lives") : "out");
+/** What kind of player an opponent is, such as "Easy". A saved game may have one that is no longer on offer. */
+export const opponentTitle = (key, options) => options.opponents.find((offer) => offer.key === key)?.title ?? key;
 
-export function livesBadge(lives, full) {
-  let picture;
-  if (lives === "bus") picture = el("span", { class: "tag bus" }, icon("icon-bus"), "Bus");
-  else if (!lives) picture = el("span", { class: "tag out" }, "Out");
-  else if (full > MOST_HEARTS) picture = [icon("suit-H", "heart"), `${lives}`];
-  else picture = Array.from({ length: full }, (_, place) => icon("suit-H", place < lives ? "heart" : "heart lost"));
-  return el("span", { class: "lives", role: "img", "aria-label": livesText(lives) }, picture);
+/** `lives` is a number or "bus". */
+export function livesText(lives) {
+  if (lives === "bus") return "on the bus";
+  return lives ? plural(lives, "life", "lives") : "out";
 }
+
+function livesPicture(lives, full) {
+  if (lives === "bus") return el("span", { class: "tag bus" }, icon("icon-bus"), "Bus");
+  if (!lives) return el("span", { class: "tag out" }, "Out");
+  if (full > MOST_HEARTS) return [icon("suit-H", "heart"), `${lives}`];
+  return Array.from({ length: full }, (_, place) => icon("suit-H", place < lives ? "heart" : "heart lost"));
+}
+
+/** `full` is the number of lives at the start. */
+export const livesBadge = (lives, full) =>
+  el("span", { class: "lives", role: "img", "aria-label": livesText(lives) }, livesPicture(lives, full));

@@ -54,24 +54,27 @@ async function pat(step, draw) {
 
 const ACTS = { deal, stock: pickUp, take: pickUp, throw: discard, knock, pat };
 
-/** `scene` is as for `drawTable`, less the table. `stopped()` tells whether to leave out the rest. */
-export async function playSteps(steps, scene, { stopped, drawn }) {
+/**
+ * `scene` is as for `drawTable`, less the table. Each step waits for `mayGoOn()`, and the rest are left out if that
+ * gives false. `onDrawn(table)` is called whenever the table has been drawn.
+ */
+export async function playSteps(steps, scene, { mayGoOn, onDrawn }) {
   for (const step of steps) {
-    if (step.seat !== PLAYER && step.kind !== "throw" && step.kind !== "deal") await pause(THINKING_MS);
-    if (stopped()) return;
+    const startsTurn = step.kind !== "throw" && step.kind !== "deal";
+    if (startsTurn && step.seat !== PLAYER) await pause(THINKING_MS);
+    if (!(await mayGoOn())) return;
     announce(step.kind === "deal" ? `Hand ${step.table.number}. ${step.text}` : step.text);
     prompt(step.text);
     await ACTS[step.kind](step, () => {
       drawTable({ ...scene, table: step.table });
-      drawn();
+      onDrawn(step.table);
     });
   }
 }
 
 /** Turns the opponents' cards over, once they are drawn face up, and gives the player a moment to look. */
 export async function reveal() {
-  byId("opponents")
-    .querySelectorAll(".card")
-    .forEach((card, place) => turnOver(card, place * 25));
+  const cards = byId("opponents").querySelectorAll(".card");
+  cards.forEach((card, place) => turnOver(card, place * 25));
   await pause(1400);
 }

@@ -1,20 +1,29 @@
 // What this browser remembers. The page works the same where storage is switched off.
 
 const KEY = "scatlab-table-1";
-let kept = {};
-try {
-  kept = { ...JSON.parse(localStorage.getItem(KEY)) };
-} catch {
-  // Start from the defaults.
-}
 
-export const preference = (name) => kept[name];
-
-export function remember(name, value) {
-  kept[name] = value;
+/** `kind` is "localStorage" or "sessionStorage". Even naming one throws an error where it is switched off. */
+function openStore(kind) {
+  let kept = {};
   try {
-    localStorage.setItem(KEY, JSON.stringify(kept));
+    kept = { ...JSON.parse(window[kind].getItem(KEY)) };
   } catch {
-    // It lasts until the page is closed.
+    // Start from the defaults.
   }
+  function set(name, value) {
+    kept[name] = value;
+    try {
+      window[kind].setItem(KEY, JSON.stringify(kept));
+    } catch {
+      // The value lasts until the page is closed.
+    }
+  }
+  return { get: (name) => kept[name], set };
 }
+
+const lasting = openStore("localStorage");
+export const preference = lasting.get;
+export const remember = lasting.set;
+
+/** What is kept only until this tab is closed. */
+export const draft = openStore("sessionStorage");

@@ -1,12 +1,12 @@
 // The showdown after a hand, and the winner's screen after the last.
 
 import { cardRow, icon } from "./cards.js";
-import { button, classes, el, plural, unseen } from "./dom.js";
+import { button, classes, el, ordinal, plural, unseen } from "./dom.js";
 import { confetti } from "./motion.js";
 import { PLAYER, avatar, livesBadge, nameTag } from "./people.js";
 import { openSheet } from "./sheet.js";
 
-const ordinal = (place) => `${place}${["", "st", "nd", "rd"][place] ?? "th"}`;
+const seatList = (rows) => el("ol", { class: "rows" }, rows);
 
 function showdownRow(row, state) {
   return el(
@@ -26,26 +26,27 @@ function showdownRow(row, state) {
   );
 }
 
-export function openShowdown(game) {
+function onward(game) {
+  const { outcome, out } = game.state;
+  if (outcome) return button("Final standings", () => openWinner(game), "primary");
+  if (!out) return button("Next hand", () => game.send("next"), "primary");
+  return [
+    button("Skip to the end", () => game.skip()),
+    button("Watch the next hand", () => game.send("next"), "primary"),
+  ];
+}
+
+export function openShowdown(game, { focusPrimary = true } = {}) {
   const { state } = game;
-  const { showdown } = state;
-  const watching = state.out && !state.outcome;
+  const { showdown, table } = state;
+  const review = () => game.review(table.number, () => openShowdown(game));
   openSheet({
     kind: classes("showdown", showdown.ending === "thirty_one" && "golden"),
     title: showdown.headline,
     lead: showdown.summary,
-    body: el(
-      "ol",
-      { class: "rows" },
-      showdown.rows.map((row) => showdownRow(row, state)),
-    ),
-    actions: [
-      state.table.own && button("Review this hand", () => game.review(state.table.number, () => openShowdown(game))),
-      watching && button("Skip to the end", () => game.skip()),
-      state.outcome
-        ? button("Final standings", () => openWinner(game), "primary")
-        : button(watching ? "Watch the next hand" : "Next hand", () => game.send("next"), "primary"),
-    ],
+    body: seatList(showdown.rows.map((row) => showdownRow(row, state))),
+    actions: [table.own && button("Review this hand", review), onward(game)],
+    focusPrimary,
   });
 }
 
@@ -70,20 +71,19 @@ export function openWinner(game) {
     title: outcome.headline,
     lead: place === 1 ? `You outlasted everyone, in ${hands}.` : `You came ${ordinal(place)} in a game of ${hands}.`,
     body: [
-      el(
-        "ol",
-        { class: "rows" },
-        outcome.standings.map((row) => standing(row, game)),
-      ),
+      seatList(outcome.standings.map((row) => standing(row, game))),
       el("p", { class: "seed" }, "Seed ", el("code", {}, setup.seed)),
     ],
     actions: [
+      button("Last hand", () => openShowdown(game)),
       button("Review the game", () => game.review(null, () => openWinner(game))),
       button("Download", () => game.download()),
       button("Same cards again", () => game.again(setup)),
       el("a", { class: "button", href: "#new" }, "Change the table"),
       button("Play again", () => game.again({ ...setup, seed: null }), "primary"),
     ],
+    // One Enter too many must not start another game before the standings have been seen.
+    focusPrimary: false,
   });
   if (place === 1) confetti(sheet);
 }

@@ -1,13 +1,18 @@
 // The review of the player's moves: what each mistake cost, and the better move.
 
+import { NOT_CALIBRATED } from "./advice.js";
 import { cardRow, rich } from "./cards.js";
 import { button, el, plural } from "./dom.js";
 import { openSheet } from "./sheet.js";
 
+const ABOUT_COSTS =
+  "The costliest moves come first. A cost of 2.0 means that the move lowered your chance of winning the game by two " +
+  "points, say from 30% to 28%, judged only by what you could see.";
+
 const points = (cost) => (cost < 0.05 ? "under 0.1" : cost.toFixed(1));
 const labelled = (label, cards) => el("span", { class: "labelled" }, el("small", {}, label), cardRow(cards));
 
-function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reason }) {
+function entry({ hand, turn_of_hand: turn, cards, drawn, top, move, better, cost, grade, reason }) {
   return el(
     "li",
     { class: better ? "slip" : null },
@@ -15,7 +20,7 @@ function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reaso
       "p",
       { class: "verdict" },
       el("b", { class: "grade", "data-grade": grade }, grade),
-      el("span", {}, ` Hand ${hand}, your turn ${turn} `),
+      el("span", {}, ` Hand ${hand}, turn ${turn} `),
       better && el("b", { class: "cost" }, `Cost ${points(cost)}`),
     ),
     el(
@@ -36,22 +41,21 @@ function entry({ hand, turn, cards, drawn, top, move, better, cost, grade, reaso
 
 function verdict(moves, slips) {
   if (!moves.length) return "You had no move to make.";
-  if (!slips.length)
-    return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
-  const cost = points(slips.reduce((sum, move) => sum + move.cost, 0));
-  return `${slips.length} of ${plural(moves.length, "move")} could have been better. That cost ${cost} points of your chance to win.`;
+  if (slips.length) return `${slips.length} of ${plural(moves.length, "move")} could have been better.`;
+  return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
 }
 
 /** `hand` is null for every finished hand. The moves come with the costliest first. */
 export function openReview({ moves, note }, hand, { back, download }) {
-  const [slips, best] = [moves.filter((move) => move.better), moves.filter((move) => !move.better)];
+  const slips = moves.filter((move) => move.better);
+  const best = moves.filter((move) => !move.better);
   const list = (entries) => el("ol", { class: "graded" }, entries.map(entry));
   openSheet({
     kind: "review",
     title: hand ? `Your moves in hand ${hand}` : "Your moves in this game",
-    lead: `${verdict(moves, slips)} ${note ?? ""}`,
+    lead: `${verdict(moves, slips)} ${note ? NOT_CALIBRATED : ""}`,
     body: [
-      slips.length > 0 && list(slips),
+      slips.length > 0 && [el("p", { class: "aside" }, ABOUT_COSTS), list(slips)],
       best.length > 0 &&
         el("details", { open: !slips.length }, el("summary", {}, plural(best.length, "best move")), list(best)),
     ],

@@ -1,42 +1,71 @@
 // The list of saved games in the lobby.
 
-import { button, byId, el, fill } from "./dom.js";
-import { livesText, nameTag } from "./people.js";
+import { button, byId, el, fill, ordinal, plural } from "./dom.js";
+import { livesText, nameTag, opponentTitle } from "./people.js";
 
-const FINISHED_SHOWN = 5;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-function row({ id, name, players, number, lives, result, played_at: playedAt }, remove) {
-  const discard = button("Delete", () => {
-    // A game in progress takes a second tap.
-    if (result || discard.classList.contains("danger")) return remove(id);
-    discard.classList.add("danger");
-    discard.textContent = "Really delete?";
+/** Such as "2 × Easy, Tips". */
+function opponentsInWords(keys, options) {
+  const counted = [...new Set(keys)].map((key) => {
+    const count = keys.filter((other) => other === key).length;
+    const title = opponentTitle(key, options);
+    return count > 1 ? `${count} × ${title}` : title;
   });
-  const standing = result ?? `Hand ${number}, ${livesText(lives)}`;
-  return el(
-    "li",
-    {},
-    el(
-      "span",
-      { class: "about" },
-      el("b", {}, standing),
-      el("small", {}, nameTag(name), ` · ${players} players · ${when.format(playedAt * 1000)}`),
-    ),
-    el("a", { class: result ? "button" : "button primary", href: `#game=${id}` }, result ? "Open" : "Resume"),
-    discard,
-  );
+  return counted.join(", ");
 }
 
-export function drawSavedGames({ games, problems }, remove) {
-  const listed = [
-    ...games.filter((game) => !game.result),
-    ...games.filter((game) => game.result).slice(0, FINISHED_SHOWN),
-  ];
+function standing({ result, place, players, number, lives }) {
+  if (!result) return `Hand ${number}, ${livesText(lives)}`;
+  if (place === 1) return `You won in ${plural(number, "hand")}`;
+  return `You came ${ordinal(place)} of ${players} in ${plural(number, "hand")}`;
+}
+
+/** A row's buttons. Delete asks first, with Keep in its place and under the focus, so a second press deletes nothing. */
+function actions(link, remove) {
+  const holder = el("span", { class: "actions" });
+  const ask = button("Delete", () => {
+    fill(holder, button("Really delete?", remove, "danger"), keep);
+    keep.focus();
+  });
+  const keep = button("Keep", () => {
+    fill(holder, link, ask);
+    ask.focus();
+  });
+  return fill(holder, link, ask);
+}
+
+function gameRow(game, options, remove) {
+  const about = el(
+    "span",
+    { class: "about" },
+    el("b", {}, standing(game)),
+    el("small", {}, nameTag(game.name), ` against ${opponentsInWords(game.opponents, options)}`),
+    el("small", {}, game.house_rules.join(" · ") || "Standard rules"),
+    el("small", {}, when.format(game.played_at * 1000)),
+  );
+  const href = `#game=${game.id}`;
+  const link = game.result
+    ? el("a", { class: "button", href }, "Open")
+    : el("a", { class: "button primary", href }, "Resume");
+  const buttons = actions(link, () => remove(game.id));
+  return el("li", {}, about, buttons);
+}
+
+function unreadableRow({ id, problem }, remove) {
+  const about = el("span", { class: "about" }, el("b", {}, "Cannot be opened"), el("small", {}, problem));
+  const buttons = actions(null, () => remove(id));
+  return el("li", {}, about, buttons);
+}
+
+/** Unfinished games come first. `remove(id)` deletes a game. */
+export function drawSavedGames({ games, unreadable }, options, remove) {
+  const unfinished = games.filter((game) => !game.result);
+  const finished = games.filter((game) => game.result);
   fill(
     byId("saved-games"),
-    listed.map((game) => row(game, remove)),
-    problems.map((problem) => el("li", { class: "error" }, problem)),
+    [...unfinished, ...finished].map((game) => gameRow(game, options, remove)),
+    unreadable.map((file) => unreadableRow(file, remove)),
   );
-  byId("saved").hidden = !listed.length && !problems.length;
+  byId("saved").hidden = !games.length && !unreadable.length;
 }

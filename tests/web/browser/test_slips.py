@@ -1,0 +1,153 @@
+"""No move is made that the player did not mean, and nothing is shown too early or passed over."""
+
+import re
+
+from playwright.sync_api import expect
+
+from scatlab.hint.public import Hint
+from tests.support.table import hopeless_seed, quiet_seed
+
+
+def test_the_hint_picks_its_card_so_that_discard_throws_that_one(visit, table):
+    you = visit()
+    page = you.page
+
+    def draw():
+        you.sit_down(seed=quiet_seed())
+        you.tap("#stock")
+        hinted = Hint().advise(you.truth.hand.position())["move"].removeprefix("throw ")
+        other = next(card for card in you.held() if card != hinted)
+        return hinted, other
+
+    def thrown():
+        expect(you.cards).to_have_count(3)
+        return str(you.truth.hand.turns[0].throw)
+
+    hinted, other = draw()
+    you.card(other).click()
+    you.button("Hint").click()
+    expect(page.locator(".hinted")).to_have_attribute("aria-pressed", "true")
+    you.press("Discard")
+    assert thrown() == hinted
+
+    draw()
+    with table.room.saves.locked():  # both keys are pressed before the Hint answers
+        you.type("h", "d")
+    assert thrown() == hinted
+
+    draw()
+    with table.room.saves.locked():  # a card picked while the Hint thinks stays picked
+        you.type("h")
+        you.card(other).click()
+    expect(page.locator(".hinted")).to_have_attribute("data-card", hinted)
+    you.press("Discard")
+    assert thrown() == other
+
+
+def test_the_game_does_not_take_the_focus_from_where_the_player_put_it(visit, table):
+    you = visit().sit_down(seed=quiet_seed())
+    you.tap("#stock")
+    with table.room.saves.locked():  # the others are still to play
+        you.type("4", "d")
+        you.button("Menu").focus()
+    assert you.waiting_for() == "draw"
+    you.type("Enter")
+    expect(you.sheet.get_by_role("heading", name="Menu")).to_be_visible()
+    assert len(you.truth.hand.turns) == 2 and not you.truth.hand.drawn
+
+    # A showdown has to take the focus, but not to a button.
+    you.sit_down(seed=hopeless_seed())
+    with table.room.saves.locked():
+        you.type("k")
+        you.button("Menu").focus()
+    expect(you.sheet.get_by_role("heading")).to_be_focused()
+
+
+def test_enter_twice_does_one_thing_and_the_last_showdown_can_be_opened_again(visit):
+    you = visit(fresh=True).sit_down(seed=hopeless_seed())
+    page = you.page
+    you.stop_the_clock()
+
+    def enter():
+        you.type("Enter")
+        return you.waiting_for()
+
+    you.button("Hint").focus()
+    enter()
+    expect(page.locator(".hinted")).to_be_visible()
+    page.clock.run_for(1_000)
+    enter()
+    assert you.truth.moves == []
+
+    you.button("Knock").focus()
+    page.clock.run_for(1_000)
+    assert enter() == enter() == "next"
+    assert len(you.truth.hands) == 1
+
+    page.clock.run_for(1_000)
+    assert enter() == "draw"
+    moves = list(you.truth.moves)
+    enter()
+    page.clock.run_for(1_000)
+    assert enter() == "draw"
+    assert you.truth.moves == moves
+
+    you.sit_down(seed=hopeless_seed(), rules={"lives": 1})
+    you.press("Knock")
+    title = you.sheet.get_by_role("heading")
+    last_hand = title.inner_text()
+    for _ in range(3):
+        page.clock.run_for(1_000)
+        enter()
+    expect(title).to_have_text("Fox wins!")
+
+    you.press("Last hand")
+    expect(title).to_have_text(last_hand)
+    you.press("Close")
+    you.press("Showdown")
+    expect(title).to_have_text(last_hand)
+    you.press("Close")
+    you.press("Final standings")
+    expect(title).to_have_text("Fox wins!")
+
+
+def test_the_menu_holds_the_game_and_lists_only_the_turns_already_shown(visit):
+    you = visit(fresh=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4))
+    page = you.page
+    you.choose_speed("Normal")
+    you.stop_the_clock()
+    you.button("Knock").click()
+    expect(page.locator("#opponents .moving")).to_contain_text("Fox")
+    assert you.truth.hand.ending
+
+    you.button("Menu").click()
+    page.clock.run_for(60_000)
+    expect(you.sheet.get_by_role("heading", name="Menu")).to_be_visible()
+    expect(page.locator("#history li")).to_have_text(["You knock! Everyone else gets one last turn."])
+    expect(you.button("Review the game")).to_have_count(0)
+    expect(page.locator("#opponents .moving")).to_contain_text("Fox")
+
+    page.get_by_label("Instant").check()
+    assert you.press("Play on") == "next"
+    expect(you.sheet).to_contain_text("You lose two lives")
+    you.press("Close")
+    you.press("Menu")
+    expect(page.locator("#history li")).to_have_count(4)
+    expect(you.button("Review the game")).to_be_visible()
+
+
+def test_a_reviewed_move_has_the_same_numbers_in_scatlab_review(visit, table, cli, tmp_path):
+    game = table.start(["threshold"] * 2, seed=quiet_seed(3))
+    while game.state["finished_hands"] < 2:
+        game.move()
+    (tmp_path / "game.jsonl").write_bytes(game.get("/records").content)
+    printed = cli("review", "game.jsonl", "--seat", 0, "--worst", 1000).stdout.lower()
+
+    you = visit().open_game(game)
+    you.press("Close")
+    you.press("Menu")
+    you.press("Review the game")
+    expect(you.page.locator(".slip").first).to_be_visible()
+    places = [text.strip().lower() for text in you.page.locator(".slip .verdict > span").all_inner_texts()]
+    assert sorted(places) == sorted(re.findall(r"hand \d+, turn \d+", printed))
+    assert any(place.startswith("hand 2") for place in places)
