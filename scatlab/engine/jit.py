@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import types
 from numba.core.ccallback import CFunc
+from numba.core.compiler import Compiler
 
 from scatlab.engine.cache import DiskCache
 
@@ -38,17 +39,26 @@ def entry(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+class _SeparateArguments(Compiler):  # type: ignore[misc]
+    """Tells LLVM that no two arguments overlap. Without that, it cannot vectorise a loop over many of their fields."""
+
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
 @cache
 def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...]) -> Any:
     arguments = tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
-    callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS))
+    compiler = _SeparateArguments if records else Compiler
+    callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS), pipeline_class=compiler)
     callback._cache = DiskCache(function, variant)
     callback.compile()
     return callback
 
 
 def address_of(function: Callable[..., None], variant: str = "", records: tuple[Any, ...] = ()) -> int:
-    """Compiles `function(view_pointer, settings_pointer)`, or else a function of `records` with these dtypes.
+    """Compiles `function(view_pointer, settings_pointer)`, or else a function of separate `records` with these dtypes.
 
     The loop calls agents by address, so it stays cached, and only the agents at the table are compiled.
     A closure needs a `variant` that describes its contents.

@@ -48,5 +48,6 @@ TALLY = np.dtype(
     [
         ("agent_counts", "i8", (MAX_SEATS, len(AGENT_COUNTS))),
         *[(name, "i8", tally_shape(name, MAX_SEATS)) for name in TALLIES if name not in AGENT_COUNTS],
-    ]
+    ],
+    align=True,
 )

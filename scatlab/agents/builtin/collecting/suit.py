@@ -46,28 +46,23 @@ def _commit(view: Record, settings: Record, work: Record) -> None:
         view.memory[lane] = pick(view.acting[lane], chosen, memory)
 
 
-@inline
-def _count_suit(work: Record, throw: int, lane: int, memory: int, total: int, handicap: int) -> None:
-    """A throw is worth the total that it leaves in the suit, or its score less the handicap if that is more."""
-    by_score = work.worth[throw, lane]
-    work.worth[throw, lane] = pick(memory, max(u8(total + BASE), u8(by_score - handicap)), by_score)
-
-
 @step(switch="u1")
 def _worth_in_suit(view: Record, settings: Record, work: Record) -> None:
-    handicap = u8(2 * settings.switch - 1)
+    """A throw is worth the total that it leaves in the suit, or its score less a handicap if that is more."""
+    full_handicap = u8(2 * settings.switch - 1)
     for lane in range(LANES):
-        memory = view.memory[lane]
-        suit = suit_of(memory)
+        # With no commitment there is no handicap, and so the score always wins.
+        handicap = pick(view.memory[lane], full_handicap, 0)
+        suit = suit_of(view.memory[lane])
         first = value_in_suit(view.cards[0, lane], suit)
         second = value_in_suit(view.cards[1, lane], suit)
         third = value_in_suit(view.cards[2, lane], suit)
         drawn = value_in_suit(view.cards[DRAWN, lane], suit)
-        total = u8(first + second + third + drawn)
-        _count_suit(work, 0, lane, memory, u8(total - first), handicap)
-        _count_suit(work, 1, lane, memory, u8(total - second), handicap)
-        _count_suit(work, 2, lane, memory, u8(total - third), handicap)
-        _count_suit(work, DRAWN, lane, memory, u8(total - drawn), handicap)
+        all_four = u8(first + second + third + drawn + BASE)
+        work.worth[0, lane] = max(u8(all_four - first), u8(work.worth[0, lane] - handicap))
+        work.worth[1, lane] = max(u8(all_four - second), u8(work.worth[1, lane] - handicap))
+        work.worth[2, lane] = max(u8(all_four - third), u8(work.worth[2, lane] - handicap))
+        work.worth[DRAWN, lane] = max(u8(all_four - drawn), u8(work.worth[DRAWN, lane] - handicap))
 
 
 PART = Part(
