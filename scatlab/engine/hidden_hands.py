@@ -1,5 +1,6 @@
 """The hands that the seat to move cannot see: every other seat's range, and whole deals drawn from those ranges."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -172,6 +173,17 @@ class HiddenHands:
     def deal(self, count: int, random: np.random.Generator) -> Array:
         """An array of DEAL."""
         return self._dealer.deal(count, random)
+
+    def after_draw(self, position: Position, random: np.random.Generator) -> "HiddenHands | None":
+        """The same ranges once the seat to move has drawn, or None if they cannot do without the card that it drew."""
+        assert position.drawn
+        after = copy.copy(self)
+        after.position = position
+        after.ranges = {seat: found.without(position.drawn.card) for seat, found in self.ranges.items()}
+        if not all(len(found.entries) for found in after.ranges.values()):
+            return None
+        after._dealer = _Dealer(after.ranges, random)
+        return after if after._dealer.works else None
 
     def whole_hand(self, own: Range, random: np.random.Generator) -> Hand:
         """The position with every card filled in, as the referee holds it. `own` is from `own_range`."""

@@ -70,6 +70,12 @@ class Range(NamedTuple):
         """The chance of each of HANDS."""
         return np.bincount(self.entries["hand"], self.entries["weight"], len(HANDS))
 
+    def without(self, card: Card) -> "Range":
+        """The range once it is known that the seat does not hold this card."""
+        entries = self.entries.compress(HAND_BITS.take(self.entries["hand"]) >> card & 1 == 0)
+        entries["weight"] /= entries["weight"].sum()
+        return Range([*self.stages[:-1], entries])
+
     def story(self, entry: int) -> tuple[list[Card], list[Card]]:
         """One way to come by an entry: the cards dealt, and for each turn the card drawn or else the top discard."""
         drawn = []

@@ -1,6 +1,6 @@
 """One whole game, run by the referee, as a PettingZoo AEC environment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,11 +9,14 @@ from pettingzoo import AECEnv
 
 from scatlab import values
 from scatlab.engine.layout import Array
+from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card, symbols
 from scatlab.game.public import ACTIONS, next_seat
 from scatlab.game.referee import Hand
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, parse_rules, write_lives
 from scatlab.rl import encoding
+from scatlab.studies.ranges import Ranges, ranges
+from scatlab.studies.seats import as_position
 
 
 def seen_by(hand: Hand, seat: int) -> encoding.Seen:
@@ -81,23 +84,41 @@ class ThirtyOneEnv(AECEnv):  # type: ignore[misc]
         observation = encoding.observations(seen_by(self._hand, seat))[0]
         return {"observation": observation, "action_mask": action_mask(self._hand, seat)}
 
-    def reset(self, seed: int | None = None, options: object = None) -> None:
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """With a `position` in `options`, the game goes on from there, with the hidden cards dealt anew."""
         if seed is not None:
             self._chance = np.random.default_rng(seed)
-        self.agents = list(self.possible_agents)
+        if options and options.get("position") is not None:
+            self._hand = self._sampled_hand(options["position"], options.get("field", "hint"))
+        else:
+            self._deal_first_hand()
+        self.agents = [agent for agent, lives in zip(self.possible_agents, self._hand.lives, strict=True) if lives]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        seats = len(self.agents)
-        # A dealt 31 can put players out before anyone has moved. No episode starts so: that game is dealt again.
+        self.agent_selection = self.possible_agents[self._hand.seat]
+
+    def _deal_first_hand(self) -> None:
+        """A dealt 31 can put players out before anyone has moved. No episode starts so: that game is dealt again."""
+        seats = len(self.possible_agents)
         while True:
             self._deal([self.rules.total_lives] * seats, int(self._chance.integers(seats)))
             if all(self._settle()):
-                break
-        self.agent_selection = self.possible_agents[self._hand.seat]
+                return
+
+    def _sampled_hand(self, position: Any, field: object) -> Hand:
+        """`position` may also be the result of `scatlab.ranges`, which saves reading the other hands again."""
+        read = position if isinstance(position, Ranges) else ranges(as_position(position, self.rules), field=field)
+        hand = read.referee_hand(self._chance)
+        if len(hand.lives) != len(self.possible_agents) or hand.rules != self.rules:
+            raise ScatlabError(
+                f"the position has {len(hand.lives)} seats ({hand.rules}), "
+                f"but the environment has {len(self.possible_agents)} ({self.rules})"
+            )
+        return hand
 
     def step(self, action: int | None) -> None:
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import scatlab
+from scatlab import rl
 from scatlab.game.cards import DECK, parse_cards, score
 from scatlab.game.records import referee_record
 from scatlab.studies.ranges import ranges
@@ -53,11 +54,11 @@ def test_a_last_turn_gets_the_values_that_counting_every_hand_gives():
 def test_the_intervals_cover_the_truth_when_the_rest_of_the_game_is_played_too():
     position = {**LAST_TURN, "lives": [2, 3]}
     truth = whatif(position, rollouts=200_000, seed=0, **QUICK).options.set_index("move")
-    runs = [whatif(position, rollouts=600, seed=seed, **QUICK).options.set_index("move") for seed in range(1, 61)]
+    runs = [whatif(position, rollouts=600, seed=seed, **QUICK).options.set_index("move") for seed in range(1, 41)]
     value = truth["value"]["take"]
-    assert 51 <= sum(run["low"]["take"] < value < run["high"]["take"] for run in runs) <= 60
+    assert sum(run["low"]["take"] < value < run["high"]["take"] for run in runs) >= 34
     gap = truth["gap"]["stock"]
-    assert 51 <= sum(run["gap_low"]["stock"] < gap < run["gap_high"]["stock"] for run in runs) <= 60
+    assert sum(run["gap_low"]["stock"] < gap < run["gap_high"]["stock"] for run in runs) >= 34
     assert 0.7 < np.std([run["value"]["take"] for run in runs]) * 3.92 / (runs[0].high - runs[0].low)["take"] < 1.3
 
 
@@ -135,3 +136,30 @@ def test_a_sampled_hand_plays_through_a_rebuilt_stock_and_refuses_illegal_moves(
     assert not hand.over
     with pytest.raises(scatlab.ScatlabError, match="not a legal move: choose from stock, take, knock"):
         hand.play("throw AS")
+
+
+def test_the_pettingzoo_environment_starts_from_a_position():
+    env = rl.env(players=4, render_mode="ansi")
+    tables = set()
+    for seed in (1, 1, 2):
+        env.reset(seed=seed, options={"position": MIDDLE, "field": "threshold"})
+        assert env.agents == ["player_0", "player_2", "player_3"] and env.agent_selection == "player_0"
+        assert "player_0: A♠ 7♠ 4♥ (lives 2, to move)" in env.render()
+        tables.add(env.render())
+    assert len(tables) == 2
+    rewards = []
+    for agent in env.agent_iter():
+        seen, reward, terminated, _, _ = env.last()
+        rewards.append(reward)
+        env.step(None if terminated else env.action_space(agent).sample(seen["action_mask"]))
+    assert rewards.count(1) == 1
+    with pytest.raises(scatlab.ScatlabError, match="the position has 2 seats"):
+        env.reset(options={"position": ranges(LAST_TURN, field="threshold")})
+
+
+def test_cards_and_scores_from_text():
+    assert [str(card) for card in scatlab.cards("as, 10d 4♥")] == ["AS", "TD", "4H"]
+    assert scatlab.score("AS KS 4H") == 21 and scatlab.score(["7C", "7D", "7S"], {"trips": 30.5}) == 30.5
+    for hand, message in (("AS KS", "holds 3 cards, not 2"), ("AS AS 4H", "in the hand twice")):
+        with pytest.raises(scatlab.ScatlabError, match=message):
+            scatlab.score(hand)

@@ -3,27 +3,29 @@
 It takes each opponent to be one of several kinds of player, and weighs the kinds by that opponent's moves.
 """
 
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from scatlab.agents.builtin.card import card_agent
 from scatlab.agents.builtin.parts import PRESETS
+from scatlab.agents.user.plain import PlainForm, View
 from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import Array
 from scatlab.engine.mixture import mixture
 from scatlab.engine.ranges import EVERY_CARD, Reading, card_bits, read_range
-from scatlab.game.cards import Card
+from scatlab.game.past_hand import PastHand
 from scatlab.game.position import Position
 from scatlab.game.public import PublicHand
+from scatlab.game.records import read_position
+from scatlab.game.rules import Rules
 from scatlab.hint.net.judge import Judgement
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import hint_policy, new_player
-from scatlab.hint.net.search import Search, Verdict
+from scatlab.hint.net.search import Search, Verdict, hand_generator
 
 # The kinds of opponent, with the chance of each before it has made a move. First come Hints, by their slack.
-_HINTS = {0.02: 0.45, 0.15: 0.10}
+_HINTS = {0.0: 0.2, 0.03: 0.25, 0.15: 0.1}
 _CARD = 0.08
 _RULE_AGENTS = (
     ("tips", {}, 0.06),
@@ -37,10 +39,10 @@ _RULE_AGENTS = (
     ("threshold", {"knock": 30}, 0.03),
     ("random", {}, 0.02),
 )
-_SLIP = 0.02  # nobody plays exactly like any of them
+_SLIP = 0.005  # nobody plays exactly like any of them
 _DOUBT = 0.02  # after each hand, this share of the belief about a player goes back to how it began
 _HANDS_READ = 2000
-_MOST_DEALS = 1024
+_MOST_DEALS = 512
 
 Beliefs = Mapping[int, Array]  # by seat, the chance of each kind of player
 
@@ -50,12 +52,6 @@ def _kinds(model: Model) -> list[tuple[Policy, float]]:
     kinds.append((card_agent(model.card).policy(), _CARD))
     kinds += [(PRESETS[name].build(name, given).policy(), chance) for name, given, chance in _RULE_AGENTS]
     return kinds
-
-
-def _generator(hand: PublicHand, cards: Sequence[Card]) -> np.random.Generator:
-    """The same position always gets the same rollouts, whichever of its own stock draws it lists."""
-    turns = [(turn.action, turn.throw) for turn in hand.turns]
-    return np.random.default_rng(zlib.crc32(repr((hand.lives, hand.upcard, turns, sorted(cards))).encode()))
 
 
 class Expert:
@@ -73,18 +69,40 @@ class Expert:
 
     def verdict(self, position: Position, beliefs: Beliefs) -> Verdict:
         readings = [self._reading(beliefs.get(seat, self._stranger)) for seat in range(len(position.lives))]
-        return self._search.verdict(position, readings, _generator(position, position.hand))
+        return self._search.verdict(position, readings)
 
-    def beliefs_after(self, beliefs: Beliefs, hand: PublicHand, shown: Mapping[int, Sequence[Card]]) -> Beliefs:
-        """Learns from a finished hand. `shown` has the cards that each opponent showed at its end."""
-        learnt = dict(beliefs)
-        for seat, cards in shown.items():
-            reading = self._reading(beliefs.get(seat, self._stranger))
-            not_held = EVERY_CARD & ~card_bits(cards)
-            found = read_range(hand, seat, not_held, reading, self._search.questioner, _generator(hand, cards))
-            if len(found.entries):
-                learnt[seat] = (1 - _DOUBT) * self._anyone.chances(found.entries) + _DOUBT * self._stranger
-        return learnt
+    def move(self, view: View) -> str:
+        """The expert as a plain agent, which sees only what a user's agent sees."""
+        return self.verdict(read_position(view.position), self.beliefs(view)).move
+
+    def beliefs(self, view: View) -> Beliefs:
+        """What the game's earlier hands say about each opponent. The seat's memory saves reading a hand twice."""
+        beliefs: dict[int, Array] = view.memory.setdefault("beliefs", {})
+        past_hands = view.past_hands
+        for past in past_hands[view.memory.get("hands_read", 0) :]:
+            for seat in {turn.seat for turn in past.turns if turn.seat != view.seat and view.lives[turn.seat]}:
+                beliefs[seat] = self._belief_after(beliefs.get(seat, self._stranger), past, seat, view.rules)
+        view.memory["hands_read"] = len(past_hands)
+        return beliefs
+
+    def _belief_after(self, belief: Array, past: PastHand, seat: int, rules: Rules) -> Array:
+        hand = PublicHand(rules, past.lives, past.dealer, past.upcard)
+        for turn in past.turns:
+            hand.note(turn)
+        hand.ending = past.ending
+        if shown := past.hands[seat]:
+            not_held = EVERY_CARD & ~card_bits(shown)
+        else:
+            not_held = card_bits(card for cards in past.hands for card in cards or ())
+        reading = self._reading(belief)
+        entries = read_range(hand, seat, not_held, reading, self._search.questioner, hand_generator(hand)).entries
+        if not len(entries):  # the sample of hands missed all that fit
+            return belief
+        return (1 - _DOUBT) * self._anyone.chances(entries) + _DOUBT * self._stranger
 
     def _reading(self, chances: Array) -> Reading:
         return Reading(self._anyone, _SLIP, _HANDS_READ, probes=False, first_memory=self._anyone.first_memory(chances))
+
+
+def expert_policy(name: str, model: Model) -> Policy:
+    return PlainForm(Expert(model).move, {}).policy(name)

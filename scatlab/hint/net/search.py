@@ -3,6 +3,8 @@
 The expert and `exploit` are both this search. They differ only in what they take the other players to be.
 """
 
+import copy
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +25,7 @@ from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import hint_policy, new_player
 
 # A move is played out unless the network says that it costs more than this share of what a life is worth.
-_CLOSE = 0.3
+_CLOSE = 0.4
 _FIRST_DEALS = 128  # each later round of a search doubles the deals
 # A move is dropped when, even with _SURE standard errors in its favour, it beats the leader by a negligible share of
 # what a life is worth.
@@ -51,6 +53,12 @@ def chances_after(model: Model, hand: PublicHand, seat: int, lives: Array) -> Ar
     chances = np.empty(len(rows))
     _fill_chances(views, model.standing, rows, seat, chances)
     return chances.reshape(lives.shape[:-1])
+
+
+def hand_generator(hand: PublicHand, *more: int) -> np.random.Generator:
+    """Chance that is fixed by the public turns and by `more`, whichever stock draws the turns show."""
+    turns = [(turn.action, turn.throw) for turn in hand.turns]
+    return np.random.default_rng([zlib.crc32(repr((hand.lives, hand.upcard, turns)).encode()), *more])
 
 
 def _places(position: Position, move: str) -> range:
@@ -101,9 +109,10 @@ class Search:
         self._judge = Judge(model)
         self._hint = hint_policy("hint", new_player(model.network))
         self._table: object = None
+        self._last_read: object = None
 
-    def verdict(self, position: Position, readings: Sequence[Reading], random: np.random.Generator) -> Verdict:
-        """`readings` says by seat how to read the other players' moves."""
+    def verdict(self, position: Position, readings: Sequence[Reading], seed: int = 0) -> Verdict:
+        """`readings` says by seat how to read the other players' moves. The same arguments give the same verdict."""
         network = self._judge(position)
         values = move_values(position, network)
         moves = sorted(values, key=values.__getitem__, reverse=True)
@@ -112,8 +121,8 @@ class Search:
         close = [move for move in moves if values[first] - values[move] < _CLOSE * stake]
         if len(close) < 2:
             return Verdict(first, first, values, network)
-        hidden = HiddenHands(position, readings, self.questioner, random)
-        level, leads = self._race(hidden, close, stake, random)
+        random = hand_generator(position, seed, *sorted(position.hand), 1 + bool(position.drawn))
+        level, leads = self._race(self._hidden_hands(position, readings, seed, random), close, stake, random)
         found = {move: level + value - values[first] for move, value in values.items()}
         for move, (lead, error) in leads.items():
             found[move] = level + (lead if lead > _LEAD * error else min(lead, -_TIE_BREAK))
@@ -128,6 +137,22 @@ class Search:
             policies[position.seat] = self._hint
             self._rollouts = Rollouts(position.rules, policies)
         return self._rollouts.play(position, moves, deals)
+
+    def _hidden_hands(
+        self, position: Position, readings: Sequence[Reading], seed: int, random: np.random.Generator
+    ) -> HiddenHands:
+        """The hands are read as they were before the draw, so that one reading serves both moves of a turn."""
+        public = (position.rules, position.lives, position.dealer, position.upcard, position.turns)
+        asked = (public, position.hand, readings, seed)
+        if asked != self._last_read:
+            before = copy.copy(position)
+            before.drawn = None
+            chance = hand_generator(position, seed, *sorted(position.hand))
+            self._hidden = HiddenHands(before, readings, self.questioner, chance)
+            self._last_read = asked
+        if not position.drawn:
+            return self._hidden
+        return self._hidden.after_draw(position, random) or HiddenHands(position, readings, self.questioner, random)
 
     def _stake(self, position: Position) -> float:
         """What one life is worth to the seat to move."""
