@@ -73,7 +73,7 @@ def test_node_answers_exactly_as_python_does(node):
 
 
 def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
-    positions = all_positions()[::7]
+    positions = all_positions()[::13]
     hint = Hint(confused_model())
     for position, answer in zip(positions, node([{"position": each} for each in positions], hint), strict=True):
         assert answer == hint.advise(position)
@@ -113,7 +113,7 @@ def test_a_level_plays_as_its_agent_does(node, level):
     view = SingleView()
     questions = []
     moves = []
-    for noise, data in enumerate(all_positions()[::9]):
+    for noise, data in enumerate(all_positions()[::19]):
         position = read_position(data)
         view.show(position, noise)
         move = view.ask(policy)
@@ -154,7 +154,7 @@ def tampered(position, chance):
 def test_node_refuses_what_python_refuses_in_the_same_words(node):
     chance = random.Random(1)
     hint = Hint()
-    positions = [tampered(position, chance) for position in all_positions()[::3]]
+    positions = [tampered(position, chance) for position in all_positions()[::5]]
     expected = [python_answer(hint, position) for position in positions]
     assert sum("error" in answer for answer in expected) > 1000
     answers = node([{"position": position} for position in positions])

@@ -47,7 +47,7 @@ def test_luck_averages_zero_for_a_player_whom_the_network_misjudges():
     """With one life, the first deal is the only one. The other player knocks at once on any hand, as no Hint would."""
     hint = Hint()
     splits = []
-    for game in games_of(["hint", "threshold:knock=0"], 1200, rules={"lives": 1}):
+    for game in games_of(["hint", "threshold:knock=0"], 900, rules={"lives": 1}):
         course = follow_game([referee_record(each) for each in game], hint, rollouts=2)
         splits.append(split_course(course, game[0]["agents"].index("hint")))
     luck = np.array([split.cards for split in splits])

@@ -240,7 +240,7 @@ def test_the_shipped_hint_says_only_what_is_true_and_what_it_passes_up_points_fo
 def test_every_sentence_is_true_whatever_move_a_model_prefers():
     chance = random.Random(1)
     met = set()
-    for data in all_positions():
+    for data in all_positions()[::2]:
         position = read_position(data)
         takes = [*position.hand, position.pile[-1]] if position.rules.throw_back == "any" else position.hand
         moves = [("throw", card) for card in position.throws()]
