@@ -69,6 +69,15 @@ def _positions_a_second(lines: list[bytes]) -> float:
     return answered / seconds
 
 
+def _review_row(folder: Path) -> Row:
+    records = folder / "reviewed.jsonl"
+    games = 1 if EFFORT.quick else 24
+    scatlab("run", *["tips"] * 4, "--games", games, "--seed", 1, "--record", records, "--no-report")
+    hands = len(records.read_text().splitlines())
+    rates = repeat(lambda: hands / scatlab("review", records, "--by", "game", "--json").seconds)
+    return Row("`scatlab review --by game`, with start-up", rates, "hands/s", note=f"{hands:,} hands of 4 × `tips`")
+
+
 def _module_rows(folder: Path, lines: list[bytes]) -> Iterator[Row]:
     scatlab("hint", "export", folder)
     (folder / "time.mjs").write_text(NODE_SCRIPT)
@@ -95,5 +104,6 @@ def measure() -> Iterator[Row]:
         yield Row("`scatlab hint --stream`", rates, "positions/s", at_least=5_000, note=note)
         calls = repeat(lambda: scatlab("hint", "AS KS 4H", "--top", "9S").seconds)
         yield Row("One `scatlab hint` call", calls, "s", at_most=1.5)
+        yield _review_row(Path(name))
         if shutil.which("node"):
             yield from _module_rows(Path(name), lines[:5_000])
