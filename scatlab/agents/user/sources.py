@@ -54,7 +54,7 @@ def may_be_a_log(path: Path) -> bool:
     return path.suffix.lower() in _LOG_SUFFIXES or not (path.suffix or os.access(path, os.X_OK))
 
 
-def _content_digest(path: Path) -> str:
+def content_digest(path: Path) -> str:
     with reading(path) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
 
@@ -83,7 +83,7 @@ class Sources:
             if path in self._contents:
                 digest.update(hashlib.sha256(self._contents[path].replace(b"\r\n", b"\n")).digest())
             else:
-                digest.update(_content_digest(path).encode())
+                digest.update(content_digest(path).encode())
         return digest.hexdigest()
 
     def locate(self, path: Path) -> Path:
