@@ -25,6 +25,9 @@ from .studies.reruns import rerun as rerun
 from .studies.review import review as review
 from .studies.runner import Stopped as Stopped
 from .studies.tournament import run as run
+from .studies.tuning.result import Tuning as Tuning
+from .studies.tuning.result import load_tuning as load_tuning
+from .studies.tuning.tuner import tune as tune
 from .web.playing import play as play
 
 __version__: str

@@ -1,9 +1,7 @@
-"""Every plot of the reports. Each takes `Results` and an optional matplotlib Axes, and returns the Axes.
+"""Every plot of the reports. Each takes a result and an optional matplotlib Axes, and returns the Axes.
 
-Without an Axes it opens a new pyplot figure. `where` narrows the cells: a cell's number, or swept values such as
-`{"players": 4}`. The plots of a calibration take an `Assessment` in place of `Results`, and those of players’
-habits take a `Profile`.
-`win_chances` takes the rows of a review.
+Without an Axes it opens a new pyplot figure. Most plots take `Results`, and also `where`, which picks the cells to draw
+by number or by swept values such as `{"players": 4}`. The others take a `Tuning`, an `Assessment` or a `Profile`.
 """
 
 from scatlab.calibration.assess.plots import (
@@ -20,6 +18,7 @@ from scatlab.calibration.profile.plots import knock_habit, mistake_costs, take_h
 from scatlab.report.league_plots import head_to_head, population, ratings
 from scatlab.report.play_plots import endings, knock_safety, lives_lost, places
 from scatlab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
+from scatlab.report.tuning_plots import parameter_importance, parameter_scan, search_progress, values_tried
 from scatlab.studies.review_chart import win_chances
 
 __all__ = [
@@ -37,13 +36,17 @@ __all__ = [
     "lives_lost",
     "mistake_costs",
     "move_costs",
+    "parameter_importance",
+    "parameter_scan",
     "places",
     "population",
     "ratings",
     "reliability",
+    "search_progress",
     "seat_effect",
     "sweep_curves",
     "take_habit",
+    "values_tried",
     "win_chances",
     "win_rates",
 ]

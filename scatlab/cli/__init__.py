@@ -20,6 +20,7 @@ COMMANDS = (
     "experiment",
     "sweep",
     "compare",
+    "tune",
     "report",
     "rerun",
     "hint",

@@ -3,6 +3,7 @@
 import click
 
 from scatlab.cli.options import json_option, print_json, tell
+from scatlab.cli.tune import show_tuning
 from scatlab.files import expanded
 
 
@@ -16,14 +17,16 @@ from scatlab.files import expanded
 def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_report: bool, as_json: bool) -> None:
     """Show stored results and rebuild their report.
 
-    DIR is the folder of a run, an experiment, a sweep or a comparison. Nothing is played, and no agent's code is run.
+    DIR is the folder of a run, an experiment, a sweep, a comparison or a tuning. Nothing is played, and no agent's code
+    is run.
     """
     from scatlab.cli.showing import experiment_json, show
     from scatlab.folders import check_replaceable, make_folder
-    from scatlab.lab.storage.contents import REPORT
+    from scatlab.lab.storage.contents import REPORT, holds_tuning
     from scatlab.results import load
+    from scatlab.studies.tuning.result import Tuning, load_tuning
 
-    results = load(folder)
+    results = load_tuning(folder) if holds_tuning(expanded(folder)) else load(folder)
     page = None
     if not no_report:
         page = expanded(folder) / REPORT if out is None else expanded(out)
@@ -34,10 +37,16 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
         results.report(page)
     if as_json:
         paths = {"report": page and str(page), "csv": list(map(str, files))}
-        print_json({**experiment_json(results), "complete": results.complete, **paths})
+        content = results.as_dict() if isinstance(results, Tuning) else experiment_json(results)
+        print_json({**content, "complete": results.complete, **paths})
         return
-    show(results)
-    for warning in results.edge_warnings():
+    if isinstance(results, Tuning):
+        show_tuning(results)
+        warnings = results.warnings
+    else:
+        show(results)
+        warnings = results.edge_warnings()
+    for warning in warnings:
         tell(f"Note: {warning}")
     if files:
         tell(f"\nCSV files: {csv}")

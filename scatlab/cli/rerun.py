@@ -15,6 +15,8 @@ from scatlab.cli.outcomes import (
     scheduler_option,
     threads_option,
 )
+from scatlab.cli.tune import tune_and_show
+from scatlab.files import expanded
 
 
 @click.command()
@@ -30,21 +32,28 @@ from scatlab.cli.outcomes import (
 def command(folder: str, out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
     """Play stored results again.
 
-    DIR is the folder of a run, an experiment, a sweep or a comparison. It holds copies of the agents' files and
-    models, so the originals are not needed. This runs the code in those copies: use it only on a folder that you trust.
+    DIR is the folder of a run, an experiment, a sweep, a comparison or a tuning. It holds copies of the agents' files
+    and models, so the originals are not needed. This runs the code in those copies: use it only on a folder that you
+    trust.
 
     To finish a stopped experiment in its own folder, give DIR as --out too.
     """
     from scatlab.cli.showing import experiment_json
+    from scatlab.lab.storage.contents import holds_tuning
     from scatlab.results import Results, load
-    from scatlab.studies.reruns import rerun, same_games
+    from scatlab.studies.reruns import rerun_results, same_games
 
+    if holds_tuning(expanded(folder)):
+        from scatlab.studies.tuning.tuner import rerun_tuning
+
+        tune_and_show(partial(rerun_tuning, folder, **options), out=out, no_report=no_report, as_json=as_json)
+        return
     stored = load(folder)
 
     def as_dict(results: Results) -> dict[str, Any]:
         return {**experiment_json(results), "same_as_stored": same_games(stored, results)}
 
-    play = partial(rerun, folder, **options)
+    play = partial(rerun_results, folder, **options)
     results = play_and_show("rerun", play, as_dict, out=out, no_report=no_report, as_json=as_json)
     if results.stopping and results.stopping.interrupted:
         raise SystemExit(STOPPED_STATUS)

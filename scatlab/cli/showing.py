@@ -22,7 +22,7 @@ _STANDINGS = {"best": "best", "tied": "cannot be told from the best", "worse": "
 _RATES = ("hands_per_game", "turns_per_hand", "thirty_one_rate", "knock_rate", "double_loss_rate", "turn_limit_rate")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """A user's text, unable to steer the terminal."""
     return "".join("?" if category(letter) in ("Cc", "Cs", "Zl", "Zp") else letter for letter in text)
 
@@ -30,11 +30,11 @@ def _plain(text: str) -> str:
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_last: bool = False) -> None:
     """Columns align right, except the first and, with `text_last`, the last. Names are never cut."""
     rows = iter(rows)
-    lines = [[_plain(text) for text in row] for row in (header, *islice(rows, _MOST_ROWS))]
+    lines = [[plain(text) for text in row] for row in (header, *islice(rows, _MOST_ROWS))]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     if text_last:
         widths[-1] = 0
-    click.secho(f"\n{_plain(title)}", bold=True)
+    click.secho(f"\n{plain(title)}", bold=True)
     for number, (first, *others) in enumerate(lines):
         line = "  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
         click.secho(line.rstrip(), dim=number == 0)
@@ -153,14 +153,14 @@ def show_comparison(result: Comparison) -> None:
         lines.append(f"On separate deals, this would take about {result.pairing_gain:,.1f} times as many games.")
     if result.verdict == "undecided" and not result.interrupted:
         lines.append("For a verdict, raise --games or --margin.")
-    click.echo("\n".join(map(_plain, lines)))
+    click.echo("\n".join(map(plain, lines)))
 
 
 def show(results: Results) -> None:
     if results.stopping:
         show_comparison(Comparison.of(results))
         return
-    heading = _plain(results.heading)
+    heading = plain(results.heading)
     if len({cell.rules for cell in results.cells}) == 1:
         heading += f", {results.cells[0].rules}"
     click.echo(heading)

@@ -7,8 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from scatlab import values
-from scatlab.engine.layout import KNOCK_ROUNDS, KNOCK_SAFE, KNOCK_TIED, SEATS, Array
+from scatlab.engine.layout import KNOCK_SAFE, KNOCK_TIED, SEATS, Array
+from scatlab.engine.tallies import KNOCK_ROUNDS
 from scatlab.errors import unknown
+from scatlab.lab.frames.rows import CAUSES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.raw_results import RawResults
@@ -141,16 +143,21 @@ def endings(results: RawResults, ax: Axes | None = None, *, where: Where = None)
     return ax
 
 
+def _lives_by_cause(cell: Cell, position: int) -> list[int]:
+    tallies = cell.counts.totals.named()
+    return [tallies[name][position] for name in CAUSES.values()]
+
+
 def lives_lost(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = ranked_players(results, select_cells(results, where))[:MOST_BARS]
     lost = []
     for row in rows:
-        by_cell = [cell.counts.totals.counts[position] for cell, position in row.seats]
+        by_cell = [_lives_by_cause(cell, position) for cell, position in row.seats]
         lost.append(np.sum(by_cell, axis=0) / row.games)
     ax = shapes.axes(ax, None, [row.label for row in rows])
     colours = (style.BLUE, style.SKY, style.ORANGE, style.GREY)
-    shapes.bars(ax, [row.label for row in rows], np.array(lost)[:, : len(CAUSE_NAMES)], CAUSE_NAMES, colours, ".2f")
+    shapes.bars(ax, [row.label for row in rows], np.array(lost), CAUSE_NAMES, colours, ".2f")
     ax.set_xlabel("Lives lost in a game")
     style.legend(ax)
     return ax

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from markupsafe import Markup
 
-from scatlab.engine.layout import KNOCK_OUTCOMES
+from scatlab.engine.tallies import KNOCK_OUTCOMES
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row

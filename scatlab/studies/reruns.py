@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from scatlab.lab.spec.designs import Design
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.raw_results import RawResults
+from scatlab.lab.storage.contents import holds_tuning
 from scatlab.lab.storage.manifest import Manifest, read_manifest
 from scatlab.results import Results, load
 from scatlab.studies.commands import shell_command
@@ -22,6 +23,9 @@ from scatlab.studies.comparison import play_comparison
 from scatlab.studies.experiments import Options, overrides, play_plan
 from scatlab.studies.plans import Plan
 from scatlab.threads import thread_count
+
+if TYPE_CHECKING:
+    from scatlab.studies.tuning.result import Tuning
 
 
 def _games_asked(results: RawResults) -> int:
@@ -92,12 +96,20 @@ def _play(plan: Plan, stored: RawResults, options: Options) -> Results:
     return play_comparison(plan, stored.stopping.margin, threads, overwrite, options.get("progress"))
 
 
-def rerun(folder: PathLike, **options: Unpack[Options]) -> Results:
-    """Plays again the run, experiment, sweep or comparison whose results are in `folder`.
+def rerun(folder: PathLike, **options: Unpack[Options]) -> "Results | Tuning":
+    """Plays again the run, experiment, sweep, comparison or tuning whose results are in `folder`.
 
     It runs the agents' code that the folder holds, so use it only on a folder that you trust. The options are those of
     `experiment`; by default, the games and the seed are the stored ones and nothing is written.
     """
+    if holds_tuning(expanded(folder)):
+        from scatlab.studies.tuning.tuner import rerun_tuning
+
+        return rerun_tuning(folder, **options)
+    return rerun_results(folder, **options)
+
+
+def rerun_results(folder: PathLike, **options: Unpack[Options]) -> Results:
     path = expanded(folder)
     replaced = overrides(options)
     stored = load(path)

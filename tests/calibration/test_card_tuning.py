@@ -11,9 +11,9 @@ from scatlab.agents.builtin.card import STARTING_CARD, card_agent, checked_card
 from scatlab.calibration.card import tuning
 from scatlab.calibration.card.space import FRACTIONS, CardSpace
 from scatlab.calibration.card.tuning import tune_card
-from scatlab.engine.lanes import Lanes
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules
+from scatlab.lab.play.workers import play_tournaments
 from scatlab.registry import make_agent
 from tests.support.playing import tally_of
 
@@ -23,17 +23,17 @@ POOR_CARD = STARTING_CARD | {"first_turn": [25], "loose": 0.0, "pair": 0, "cauti
 
 @pytest.fixture(autouse=True)
 def seeds(monkeypatch):
-    """The seed of each batch played. Time passes only as games are seated."""
+    """The seed of each tournament played. Time passes only as their results come in."""
     played = []
     games = []
 
-    class CountedTables(Lanes):
-        def seat(self, policies, numbers, seatings):
-            played.append(int(self.state["seed"]))
-            games.append(len(numbers))
-            super().seat(policies, numbers, seatings)
+    def counted(workers, tournaments):
+        for tournament, counts in zip(tournaments, play_tournaments(workers, tournaments), strict=True):
+            played.append(tournament.seed)
+            games.append(counts.games)
+            yield counts
 
-    monkeypatch.setattr(tuning, "Lanes", CountedTables)
+    monkeypatch.setattr(tuning, "play_tournaments", counted)
     monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=lambda: sum(games) / GAMES_A_SECOND))
     return played
 
@@ -95,9 +95,9 @@ def test_impossible_tables_are_refused(seats):
 
 def test_every_point_is_a_learnable_card():
     space = CardSpace(STARTING_CARD, Rules(), 9)
-    assert space.card(np.zeros(space.size)) == STARTING_CARD
-    for point in np.random.default_rng(5).normal(0, 15, (200, space.size)):
-        card = space.card(point)
+    assert space.candidate(np.zeros(space.dimensions)) == STARTING_CARD
+    for point in np.random.default_rng(5).normal(0, 15, (200, space.dimensions)):
+        card = space.candidate(point)
         assert checked_card(card) == card
         assert card["later_turns"] == sorted(card["later_turns"])
         assert {card["loose"], card["caution"]} <= set(FRACTIONS)
@@ -105,4 +105,4 @@ def test_every_point_is_a_learnable_card():
 
 def test_rows_for_bigger_tables_than_were_played_stay_as_they_were():
     space = CardSpace(STARTING_CARD | {"first_turn": [20, 19, 18, 17]}, Rules(), 3)
-    assert space.card(np.full(space.size, 2.0))["first_turn"] == [23, 22, 18, 17]
+    assert space.candidate(np.full(space.dimensions, 2.0))["first_turn"] == [23, 22, 18, 17]

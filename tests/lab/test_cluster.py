@@ -63,6 +63,12 @@ def test_agents_from_a_notebook_and_from_a_module_that_workers_lack(cluster):
     assert_same(scatlab.experiment(keys, client=cluster[0]), scatlab.experiment(keys))
 
 
+def test_a_tuning_is_the_same_as_on_threads(cluster):
+    options = {"field": "tips", "players": 2, "games": 10_000, "seed": 2}
+    on_dask = scatlab.tune("threshold", {"knock": "15,20,25"}, client=cluster[0], **options)
+    assert on_dask.rounds == scatlab.tune("threshold", {"knock": "15,20,25"}, **options).rounds
+
+
 def test_an_agent_that_fails_on_a_worker_is_named(cluster):
     with pytest.raises(scatlab.ScatlabError, match="agent <lambda> raised ZeroDivisionError"):
         scatlab.experiment({"agents": [lambda view: 1 / 0, "tips"], "games": 4}, client=cluster[0])

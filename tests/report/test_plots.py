@@ -6,9 +6,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from scatlab import ScatlabError, plots
-from scatlab.report import style
+from scatlab.report import league_plots, play_plots, rate_plots, style
 
-OF_RESULTS = [name for name in plots.__all__ if getattr(plots, name).__module__.startswith("scatlab.report.")]
+MODULES = [module.__name__ for module in (league_plots, play_plots, rate_plots)]
+OF_RESULTS = [name for name in plots.__all__ if getattr(plots, name).__module__ in MODULES]
 KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid"}
 KINDS |= dict.fromkeys(("ratings", "head_to_head", "population"), "round robin")
 

@@ -1,117 +1,131 @@
-"""Tunes a strategy card by CMA-ES, and keeps the result only if it wins on fresh deals.
+"""Tunes a strategy card with the optimiser of `scatlab.tune`, and keeps the result only if it wins on new deals.
 
-Every candidate is a real card, with whole numbers and simple fractions. The candidates of a generation play the same
-deals against the same line-ups, and each generation gets new ones.
+What is particular to the card is whom it plays, and for how long. It must be good at every size of table and against a
+pool of opponents, so each round draws new line-ups. And a calibration's budget is time, so the clock sizes each round.
 """
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import count, cycle, product
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from itertools import cycle
+from typing import Any
 
 import numpy as np
-from cmaes import SepCMA
 
 from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import STARTING_CARD, card_agent, checked_card
 from scatlab.calibration.card.space import CardSpace
-from scatlab.engine.lanes import Lanes, Policy
-from scatlab.engine.layout import LANES, Array
+from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules, check_seats
+from scatlab.lab.play.workers import Threads, Tournament, play_tournaments
+from scatlab.lab.spec.table import Table
+from scatlab.lab.stats.raw_tuning import Stage
 from scatlab.registry import make_agent
+from scatlab.studies.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
 from scatlab.values import MAX_SEED
 
 POOL = ("threshold:knock=22", "threshold:knock=25", "suit-commit", "opponent-aware", "tips")
-_POPULATION = 24
-_GENERATIONS = 50
-_LINE_UPS = 3
-# Towards the starting card, so that numbers which hardly matter do not drift with the luck of the deals.
-_PULL = 2e-4
+_LINE_UPS_A_ROUND = 3
 _SEARCH_SHARE = 0.8  # of the time; the rest is for the check
-_FEWEST_CHECKS, _SURE = 8, 2.0  # line-ups, and standard errors
+_ROUNDS_OF_CHECKS = 8
+_FEWEST_LINE_UPS_CHECKED = 8
+_SURE = 2.0  # standard errors
 
 Card = dict[str, Any]
-
-
-class _LineUp(NamedTuple):
-    opponents: list[Policy]
-    seed: int
 
 
 class _OutOfTimeError(Exception):
     pass
 
 
-class _Trials:
-    """Plays cards against random line-ups from the field, until `deadline`."""
+class _Matches:
+    """Plays cards against line-ups drawn from the field. `tick` is called often, and may raise to stop them."""
 
-    def __init__(self, rules: Rules, field: Sequence[Agent], seats: Sequence[int], seed: int, threads: int) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        field: Sequence[Agent],
+        seats: Sequence[int],
+        seed: int,
+        threads: int,
+        tick: Callable[[], None],
+    ) -> None:
         self._rules = rules
+        self._field = list(field) or [make_agent(name) for name in POOL]
+        self._plays_itself = not field
         self._seats = cycle(seats)
         self._random = np.random.default_rng(seed)
-        self._field = [agent.policy() for agent in field or map(make_agent, POOL)]
-        self._self_play = not field
-        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="scatlab")
-        # A user's code may keep state, so it stays on the caller's thread.
-        parallel = threads > 1 and all(agent.thread_safe for agent in field)
-        self._map: Callable[..., Iterator[float]] = self.pool.map if parallel else map
-        self.games = LANES
-        self.deadline = 0.0
+        self._workers = Threads(threads)
+        self._tick = tick
+        self._slowness = 1.0  # the seconds that games really take, for each second of `Table.cost`
 
-    def line_up(self, own_cards: Sequence[Card]) -> _LineUp:
-        field = self._field + [card_agent(card).policy() for card in own_cards if self._self_play]
-        chosen = self._random.integers(len(field), size=next(self._seats) - 1)
-        return _LineUp([field[index] for index in chosen], int(self._random.integers(MAX_SEED)))
+    def warm_up(self, card: Card) -> None:
+        player = card_agent(card)
+        self._workers.warm_up([Table.of([player, agent], self._rules) for agent in self._field])
 
-    def results(self, cards: Sequence[Card], line_ups: Sequence[_LineUp]) -> Array:
-        """By card and line-up, the win rate in units of a game's spread at par, so that table sizes weigh alike."""
-        jobs = product([card_agent(card).policy() for card in cards], line_ups)
-        return np.reshape(list(self._map(self._play, jobs)), (len(cards), len(line_ups)))
+    def _line_up(self, own_card: Card) -> list[Agent]:
+        """One agent takes one seat and another takes the rest. A richer mix would have too many orders to play."""
+        pool = self._field + [card_agent(own_card)] * (2 if self._plays_itself else 0)
+        first, rest = self._random.integers(len(pool), size=2)
+        return [pool[first]] + [pool[rest]] * (next(self._seats) - 2)
 
-    def _play(self, job: tuple[Policy, _LineUp]) -> float:
-        player, (opponents, seed) = job
-        seats = len(opponents) + 1
-        tables = Lanes(self._rules, seed)
-        seatings = np.array([[*range(seats), dealer] for dealer in range(seats)])
-        tables.seat([player, *opponents], np.arange(self.games - self.games % seats), seatings)
-        for _ in tables.play():
-            if time.monotonic() > self.deadline:
-                raise _OutOfTimeError
-        return float(np.mean(tables.winners == 0) * seats / np.sqrt(seats - 1))
+    def play(self, cards: Sequence[Card], own_card: Card, seconds: float) -> Array:
+        """Each card's score against each of a few line-ups, in games that take about `seconds` in all.
 
-
-def _search(trials: _Trials, space: CardSpace, seed: int, tick: Callable[[], None]) -> Card:
-    optimiser = SepCMA(np.zeros(space.size), 1.0, seed=seed % 2**32, population_size=_POPULATION)
-    centres = [np.zeros(space.size)]
-    planned = (trials.deadline - time.monotonic()) / _GENERATIONS
-    with suppress(_OutOfTimeError):
-        for generation in count():
-            began = time.monotonic()
-            points = [optimiser.ask() for _ in range(_POPULATION)]
-            line_ups = [trials.line_up([space.card(centres[-1])] * 2) for _ in range(_LINE_UPS)]
-            results = trials.results([space.card(point) for point in points], line_ups).mean(axis=1)
-            results -= _PULL * np.square(points).sum(axis=1)
-            optimiser.tell(list(zip(points, -results, strict=True)))
-            centres.append(np.mean([points[best] for best in np.argsort(-results)[: _POPULATION // 2]], axis=0))
-            # Opponents differ a thousandfold in speed, so the clock sizes the samples.
-            pace = np.clip(planned / max(time.monotonic() - began, 1e-3), 0.25, 4) ** (1 if generation < 3 else 0.25)
-            trials.games = max(LANES, int(trials.games * pace))
-            tick()
-    # The centre wanders with the luck of the deals; its late average is steadier than its last place.
-    return space.card(np.mean(centres[len(centres) * 2 // 3 :], axis=0))
+        A score is a win rate divided by one game's standard deviation at par, so that all sizes of table weigh alike.
+        """
+        began = time.monotonic()
+        line_ups = [self._line_up(own_card) for _ in range(_LINE_UPS_A_ROUND)]
+        seeds = self._random.integers(MAX_SEED, size=len(line_ups)).tolist()
+        tables = [
+            Table.of([player, *line_up], self._rules) for player in map(card_agent, cards) for line_up in line_ups
+        ]
+        games = max(FEWEST_USEFUL_GAMES, int(seconds / self._slowness / sum(table.cost for table in tables)))
+        tournaments = [Tournament(table, seed, games) for table, seed in zip(tables, cycle(seeds))]
+        scores = []
+        cost = 0.0
+        with closing(play_tournaments(self._workers, tournaments)) as results:
+            for table, counts in zip(tables, results, strict=True):
+                win_rate = counts.totals.wins[0] / counts.games
+                scores.append(win_rate * table.seats / np.sqrt(table.seats - 1))
+                cost += table.cost * counts.games
+                self._tick()
+        self._slowness = max(time.monotonic() - began, 1e-6) / cost
+        return np.reshape(scores, (len(cards), len(line_ups)))
 
 
-def _is_better(trials: _Trials, tuned: Card, start: Card, tick: Callable[[], None]) -> bool:
+def _search(matches: _Matches, space: CardSpace, seed: int, deadline: float) -> Card:
+    leader = space.candidate(space.origin)
+    began = time.monotonic()
+    matches.play([leader], leader, seconds=0)
+    smallest_trial = max(time.monotonic() - began, 1e-6)
+    share_left = 1.0
+
+    def judge(stage: Stage, candidates: Sequence[Card], share: float) -> list[float]:
+        nonlocal leader, share_left
+        seconds = (deadline - time.monotonic()) * share / max(share_left, share)
+        share_left -= share
+        scores = matches.play(candidates, leader, seconds).mean(axis=1)
+        leader = candidates[scores.argmax()]
+        return list(scores)
+
+    optimiser = Optimiser(judge, int((deadline - time.monotonic()) / smallest_trial), seed)
+    return optimiser.search_near(space, space.origin, step=1.0)
+
+
+def _is_better(matches: _Matches, tuned: Card, start: Card, deadline: float) -> bool:
+    """Plays both on new deals until the time is up. Each line-up gives one sample of the gain."""
+    seconds = (deadline - time.monotonic()) / _ROUNDS_OF_CHECKS
     gains: list[float] = []
     with suppress(_OutOfTimeError):
-        while True:
-            results = trials.results([tuned, start], [trials.line_up([tuned, start]) for _ in range(_FEWEST_CHECKS)])
-            gains.extend(results[0] - results[1])
-            tick()
-    return bool(gains) and bool(np.mean(gains) > _SURE * np.std(gains, ddof=1) / np.sqrt(len(gains)))
+        for own_card in cycle([tuned, start]):
+            tuned_scores, start_scores = matches.play([tuned, start], own_card, seconds)
+            gains.extend(tuned_scores - start_scores)
+    if len(gains) < _FEWEST_LINE_UPS_CHECKED:
+        return False
+    standard_error = np.std(gains, ddof=1) / np.sqrt(len(gains))
+    return bool(np.mean(gains) > _SURE * standard_error)
 
 
 def tune_card(
@@ -125,7 +139,7 @@ def tune_card(
     threads: int = 1,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Card:
-    """The best card found for tables of these sizes: `start`, unless a tuned card clearly beats it on fresh deals.
+    """The best card found for tables of these sizes: `start`, unless a tuned card clearly beats it on new deals.
 
     An empty `field` means `POOL` and the card itself. `progress` is given the share of the time used, from 0 to 1.
     """
@@ -137,16 +151,17 @@ def tune_card(
         check_seats(players)
 
     def tick() -> None:
-        progress(min(1.0, (time.monotonic() - began) / seconds))
+        used = time.monotonic() - began
+        if used >= seconds:
+            raise _OutOfTimeError
+        progress(used / seconds)
 
-    trials = _Trials(rules, field, seats, seed, threads)
-    try:
-        trials.deadline = began + _SEARCH_SHARE * seconds
-        tuned = _search(trials, CardSpace(first, rules, max(seats)), seed, tick)
-        trials.deadline = began + seconds
-        better = tuned != first and _is_better(trials, tuned, first, tick)
-    finally:
-        trials.deadline = 0  # stops any thread still playing
-        trials.pool.shutdown(cancel_futures=True)
+    matches = _Matches(rules, field, seats, seed, threads, tick)
+    matches.warm_up(first)
+    best = first
+    with suppress(_OutOfTimeError):
+        tuned = _search(matches, CardSpace(first, rules, max(seats)), seed, began + _SEARCH_SHARE * seconds)
+        if tuned != first and _is_better(matches, tuned, first, began + seconds):
+            best = tuned
     progress(1.0)
-    return tuned if better else first
+    return best

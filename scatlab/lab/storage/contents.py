@@ -4,6 +4,7 @@ Results that are to replace a folder's own are played in its subfolder STAGED. R
 that decides the matter: until then the old results stand, and after it whoever opens the folder completes the move.
 """
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from scatlab.errors import ScatlabError
 from scatlab.lab.spec.designs import KEEPS
 
 MANIFEST = "manifest.json"
+TUNING_FILE = "tuning.json"  # a tuning has this in place of a manifest
 REPORT = "report.html"
 COUNTS = "counts"
 INPUTS = "stored-inputs"
@@ -36,8 +38,14 @@ def clear(folder: Path) -> None:
         remove(folder / name)
 
 
+def holds_tuning(folder: Path) -> bool:
+    return os.path.exists(folder / TUNING_FILE)  # noqa: PTH110 (pathlib's raises for a folder that cannot be read)
+
+
 def check_free(folder: Path) -> None:
     """In a folder with no manifest, files with our names are someone else's."""
+    if holds_tuning(folder):
+        raise ScatlabError(f"{folder} holds a tuning. Choose another folder.")
     for name in (*_OURS, STAGED):
         if (folder / name).exists():
             raise ScatlabError(f"{folder / name} is in the way, with no {MANIFEST}. Choose another folder.")

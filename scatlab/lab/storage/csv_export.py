@@ -29,14 +29,20 @@ def _write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
             part.assign(**texts).to_csv(file, index=False, header=header, lineterminator="\r\n")
 
 
-def export(results: RawResults, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
-    """Writes a file for each of `frames`, and for each table of rows that the results keep."""
-    files: dict[Path, Iterable[pd.DataFrame]] = {folder / f"{name}.csv": [frame] for name, frame in frames.items()}
-    for name in results.keep:
-        files[folder / f"{name[:-1]}_rows.csv"] = row_batches(results, name)
+def write_csv_files(tables: Mapping[str, Iterable[pd.DataFrame]], folder: Path, overwrite: bool) -> list[Path]:
+    """Writes each table, which comes in parts, as NAME.csv."""
+    files = {folder / f"{name}.csv": parts for name, parts in tables.items()}
     make_folder(folder)
     for path in files:
         check_replaceable(path, overwrite, "folder")
     for path, parts in files.items():
         _write(path, parts)
     return list(files)
+
+
+def export(results: RawResults, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
+    """Writes a file for each of `frames`, and for each table of rows that the results keep."""
+    tables: dict[str, Iterable[pd.DataFrame]] = {name: [frame] for name, frame in frames.items()}
+    for name in results.keep:
+        tables[f"{name[:-1]}_rows"] = row_batches(results, name)
+    return write_csv_files(tables, folder, overwrite)

@@ -17,7 +17,7 @@ from scatlab.lab.spec.designs import KEEPS, KINDS
 from scatlab.lab.spec.origins import Origin
 from scatlab.lab.stats.pairs import Pairs, Stopping
 from scatlab.lab.stats.raw_results import RawResults
-from scatlab.lab.storage.contents import MANIFEST
+from scatlab.lab.storage.contents import MANIFEST, holds_tuning
 from scatlab.lab.storage.inputs import Inputs
 
 FORMAT_VERSION = 2
@@ -65,10 +65,14 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     write_file(folder / MANIFEST, json.dumps(entries, indent=1) + "\n")
 
 
+def read_origin(entry: dict[str, Any]) -> Origin:
+    return Origin(entry["text"] and str(entry["text"]), str(entry["data"]))
+
+
 def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions: tuple[str, ...]) -> Cell:
     labels = tuple(map(str, entry["agents"]))
     check_seats(len(labels))
-    origins = tuple(Origin(each["text"] and str(each["text"]), str(each["data"])) for each in entry.get("origins", ()))
+    origins = tuple(map(read_origin, entry.get("origins", ())))
     if len(origins) not in (0, len(labels)):
         raise ValueError("a cell's origins do not match its agents")
     return Cell(
@@ -91,7 +95,7 @@ def _read_stopping(entry: dict[str, Any]) -> Stopping:
     return Stopping(pairs, margin, most_games, bool(entry["interrupted"]))
 
 
-def _read_inputs(entry: dict[str, Any]) -> Inputs:
+def read_inputs(entry: dict[str, Any]) -> Inputs:
     return Inputs(
         paths={written: str(copy) for written, copy in dict(entry["paths"]).items()},
         experiment_file=entry["experiment_file"] and str(entry["experiment_file"]),
@@ -117,13 +121,15 @@ def _read_entries(entries: dict[str, Any], folder: Path) -> Manifest:
         version=str(entries["package_version"]),
         folder=folder,
     )
-    inputs = _read_inputs(entries["inputs"]) if entries.get("inputs") else None
+    inputs = read_inputs(entries["inputs"]) if entries.get("inputs") else None
     return Manifest(results, bool(entries["complete"]), inputs)
 
 
 def _check_exists(path: Path) -> None:
     folder = path.parent
     try:
+        if holds_tuning(folder):
+            raise ScatlabError(f"{folder} holds a tuning, which scatlab.load_tuning reads")
         if not path.exists():
             missing = MANIFEST if folder.is_dir() else "such folder"
             raise ScatlabError(f"{folder} holds no results: there is no {missing}")

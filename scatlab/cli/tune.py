@@ -1,0 +1,85 @@
+"""`scatlab tune`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scatlab import values
+from scatlab.cli.options import print_json, rule_option, tell
+from scatlab.cli.outcomes import STOPPED_STATUS, playing_options, results_folder, scheduler_option
+from scatlab.cli.progress import stages
+
+if TYPE_CHECKING:
+    from scatlab.studies.tuning.result import Tuning
+
+
+def show_tuning(tuning: "Tuning") -> None:
+    from scatlab.cli.showing import plain, print_table
+    from scatlab.report.tuning_page import parameter_rows
+
+    click.echo(plain(f"Tuning {tuning.given}: {tuning.games_played:,} games, seed {tuning.seed}, {tuning.rules}"))
+    rows = parameter_rows(tuning)
+    title = "The tuned values, and what the worst value tried for each one loses (with a 95% interval)"
+    print_table(title, list(rows[0]), [list(row.values()) for row in rows], text_last=True)
+    click.secho(f"\n{plain(tuning.finding())}", bold=True)
+
+
+def tune_and_show(play: Callable[..., "Tuning"], *, out: str | None, no_report: bool, as_json: bool) -> None:
+    """Calls `play(out=, progress=)`, writes the report and prints the result."""
+    from scatlab.lab.storage.contents import REPORT, holds_tuning
+
+    with results_folder("tune", out) as folder, stages() as show_stage:
+
+        def progress(done: float, total: float) -> None:
+            show_stage(done / total, f"Tuning: {done:,.0f} of {total:,.0f} games")
+
+        try:
+            tuning = play(out=folder, progress=progress)
+        except KeyboardInterrupt:
+            if not holds_tuning(folder):
+                raise
+            tell(f"\nStopped early. To go on, give the same command with --out {folder} and without --overwrite.")
+            raise SystemExit(STOPPED_STATUS) from None
+    report = None if no_report else folder / REPORT
+    if report:
+        tuning.report(report)
+    if as_json:
+        print_json({**tuning.as_dict(), "out": str(folder), "report": report and str(report)})
+    else:
+        show_tuning(tuning)
+        tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
+
+
+@click.command()
+@click.argument("agent")
+@click.argument("ranges", nargs=-1, required=True, metavar="KEY=LOW..HIGH...")
+@click.option("--field", multiple=True, metavar="AGENT", help="The opponents. Repeat it for a mix.  [default: AGENT]")
+@click.option("--players", metavar="N", help="The number of seats at the table.  [default: 4]")
+@rule_option
+@click.option("--games", metavar="N", help="The budget for all the work.  [default: about a minute of one core]")
+@scheduler_option
+@playing_options
+def command(
+    agent: str,
+    ranges: tuple[str, ...],
+    field: tuple[str, ...],
+    out: str | None,
+    no_report: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the best values for several of an agent's parameters at once.
+
+    Each KEY is a parameter of AGENT. Give it whole numbers (knock=12..31), real numbers (caution=0..1.0, with a
+    decimal point) or choices (collecting=greedy,count). The winner is measured on new deals, against AGENT as you gave
+    it. If you stop a tuning, the same command with the same --out goes on from there.
+
+    \b
+        scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
+    """
+    from scatlab.studies.tuning.tuner import tune
+
+    play = partial(tune, agent, values.assignments(ranges, "range"), field=field or None, **options)
+    tune_and_show(play, out=out, no_report=no_report, as_json=as_json)
