@@ -12,6 +12,8 @@ from .calibration.profile.profiling import profile as profile
 from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules
+from .game.written_cards import cards as cards
+from .game.written_cards import score as score
 from .hint.public import Hint as Hint
 from .lab.frames.replays import load_records as load_records
 from .lab.frames.replays import replay as replay
@@ -21,6 +23,11 @@ from .studies.comparison import Comparison as Comparison
 from .studies.comparison import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.experiments import sweep as sweep
+from .studies.exploit import Exploit as Exploit
+from .studies.exploit import exploit as exploit
+from .studies.ranges import Ranges as Ranges
+from .studies.ranges import WholeHand as WholeHand
+from .studies.ranges import ranges as ranges
 from .studies.reruns import rerun as rerun
 from .studies.review import review as review
 from .studies.runner import Stopped as Stopped
@@ -28,6 +35,8 @@ from .studies.tournament import run as run
 from .studies.tuning.result import Tuning as Tuning
 from .studies.tuning.result import load_tuning as load_tuning
 from .studies.tuning.tuner import tune as tune
+from .studies.whatif import whatif as whatif
+from .studies.whatif_result import WhatIf as WhatIf
 from .web.playing import play as play
 
 __version__: str

@@ -1,7 +1,8 @@
 """Every plot of the reports. Each takes a result and an optional matplotlib Axes, and returns the Axes.
 
 Without an Axes it opens a new pyplot figure. Most plots take `Results`, and also `where`, which picks the cells to draw
-by number or by swept values such as `{"players": 4}`. The others take a `Tuning`, an `Assessment` or a `Profile`.
+by number or by swept values such as `{"players": 4}`. The others take a `Tuning`, an `Assessment`, a `Profile`
+or a `WhatIf`.
 """
 
 from scatlab.calibration.assess.plots import (
@@ -17,6 +18,7 @@ from scatlab.calibration.assess.plots import (
 from scatlab.calibration.profile.plots import knock_habit, mistake_costs, take_habit
 from scatlab.report.league_plots import head_to_head, population, ratings
 from scatlab.report.play_plots import endings, knock_safety, lives_lost, places
+from scatlab.report.position_plots import held_scores, move_values
 from scatlab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
 from scatlab.report.tuning_plots import parameter_importance, parameter_scan, search_progress, values_tried
 from scatlab.studies.review_chart import win_chances
@@ -27,6 +29,7 @@ __all__ = [
     "field_strength",
     "head_to_head",
     "heat_map",
+    "held_scores",
     "input_worths",
     "knock_chart",
     "knock_habit",
@@ -36,6 +39,7 @@ __all__ = [
     "lives_lost",
     "mistake_costs",
     "move_costs",
+    "move_values",
     "parameter_importance",
     "parameter_scan",
     "places",

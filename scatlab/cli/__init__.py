@@ -25,6 +25,8 @@ COMMANDS = (
     "rerun",
     "hint",
     "review",
+    "whatif",
+    "exploit",
     "profile",
     "calibrate",
     "assess",
