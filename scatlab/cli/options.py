@@ -39,6 +39,26 @@ def model_option(command: Command) -> Command:
     return click.option("--model", metavar="MODEL", help=help_text)(command)
 
 
+_SITUATION_OPTIONS = (
+    click.option("--top", metavar="CARD", help="The top discard, before your draw."),
+    click.option("--drawn", metavar="CARD", help="The card you drew; the same as --top if you took that."),
+    click.option("--players", metavar="N", help="How many are still in.  [default: 4]"),
+    click.option("--turn", metavar="N", help="Which of your turns in this hand it is, from 1."),
+    click.option("--place", metavar="N", help="Your place in the order of play: 1 starts, and the dealer is last."),
+    click.option("--lives", metavar="LIST", help="Your lives, then those of the players after you, such as 1,3,bus."),
+    click.option("--knocked", is_flag=True, help="Someone has knocked."),
+    click.option("--knocker", metavar="N", help="Who has knocked: 1 is the player just before you, 2 the one before."),
+    click.option("--next-took", metavar="CARDS", help="Discards that the next player took and still holds."),
+)
+
+
+def situation_options(command: Command) -> Command:
+    """Passes what a person says of a position: `top`, `drawn`, `players` and the rest."""
+    for option in reversed(_SITUATION_OPTIONS):
+        command = option(command)
+    return command
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, allow_nan=False))
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scatlab import values
-from scatlab.cli.options import json_option, model_option, print_json, rule_option, tell
+from scatlab.cli.options import json_option, model_option, print_json, rule_option, situation_options, tell
 from scatlab.cli.progress import progress_bar
-from scatlab.cli.situation import situation_options
 from scatlab.errors import ScatlabError, at
 from scatlab.files import replacing, source_name
 from scatlab.folders import check_new_file
@@ -66,6 +65,7 @@ def _print_result(result: "WhatIf") -> None:
 
 
 @click.command("whatif")
+@click.argument("hand", nargs=-1)
 @situation_options
 @click.option("--position", metavar="FILE", help="A whole position as JSON, in place of HAND; - is standard input.")
 @click.option(
