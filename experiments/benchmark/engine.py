@@ -59,7 +59,7 @@ def beside_yardstick(
     what: str,
     program: Path,
     knocks: Sequence[int],
-    target: float | None,
+    at_least: float | None,
     agents: Sequence[str] | None = None,
     env: Mapping[str, str] | None = None,
 ) -> Row:
@@ -68,22 +68,28 @@ def beside_yardstick(
         lambda: run_command(program, games_for(TIMED_HANDS // 3, len(knocks)), *knocks).json()["hands_per_second"],
     )
     note = f"{millions(ours)} against {millions(theirs)} million hands a second, one thread"
-    return Row(what, ratios(ours, theirs), "× the yardstick", at_least=target, note=note)
+    return Row(what, ratios(ours, theirs), "× the yardstick", at_least=at_least, note=note)
 
 
 def speeds() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         native = build_yardstick(folder, "native")
-        yield beside_yardstick("4 × `threshold:knock=25`", native, FOUR, 2.5)
-        if "avx2" in cpu_facts().get("flags", "").split():
+        has_avx512 = "avx512bw" in cpu_facts().get("flags", "").split()
+        yield beside_yardstick("4 × `threshold:knock=25`", native, FOUR, 4.5 if has_avx512 else 3)
+        if has_avx512:
             avx2 = build_yardstick(folder, "x86-64-v3")
-            yield beside_yardstick("The same, both compiled for AVX2 alone", avx2, FOUR, None, env=AVX2_ALONE)
+            yield beside_yardstick("The same, both compiled for AVX2 alone", avx2, FOUR, 3, env=AVX2_ALONE)
         for name, knocks in TABLES.items():
             yield beside_yardstick(f"{name}: knock {', '.join(map(str, knocks))}", native, knocks, 2)
         mixed = ", ".join(f"`{agent}`" for agent in MIXED)
-        yield beside_yardstick(f"{mixed}, beside the yardstick's 4 × 25", native, FOUR, 1, MIXED)
+        yield beside_yardstick(
+            f"{mixed}, beside the yardstick's 4 × 25", native, FOUR, 3.25 if has_avx512 else 2, MIXED
+        )
     if thread_count() >= 2:
-        two, one = alternate(*(lambda n=n: speed(thresholds(FOUR), 3 * TIMED_HANDS, n) for n in (2, 1)))
+        two, one = alternate(
+            lambda: speed(thresholds(FOUR), 3 * TIMED_HANDS, threads=2),
+            lambda: speed(thresholds(FOUR), 3 * TIMED_HANDS, threads=1),
+        )
         note = f"{millions(two)} against {millions(one)} million hands a second"
         yield Row("Two threads, 4 × `threshold:knock=25`", ratios(two, one), "× one thread", at_least=1.8, note=note)
     table = [f"{HERE / 'batch_threshold.py'}:agent", *thresholds(FOUR[1:])]

@@ -30,7 +30,7 @@ EFFORT = Effort()
 
 @dataclass(frozen=True)
 class Row:
-    """One figure: the median of `samples`, held against at most one target."""
+    """One figure, which is the median of `samples`. A figure beyond its bound gets a warning, outside the page."""
 
     what: str
     samples: Sequence[float]
@@ -43,18 +43,16 @@ class Row:
     def value(self) -> float:
         return statistics.median(self.samples)
 
-    @property
-    def met(self) -> bool | None:
-        if self.at_least is not None:
-            return self.value >= self.at_least
-        return None if self.at_most is None else self.value <= self.at_most
+    def warning(self) -> str | None:
+        if self.at_least is not None and self.value < self.at_least:
+            return f"{self.what}: {figure(self.value)} is below the expected {self.at_least:,.10g} {self.unit}"
+        if self.at_most is not None and self.value > self.at_most:
+            return f"{self.what}: {figure(self.value)} is above the expected {self.at_most:,.10g} {self.unit}"
+        return None
 
     def cells(self) -> list[str]:
         spread = f"{figure(min(self.samples))} to {figure(max(self.samples))}" if len(self.samples) > 1 else ""
-        bounds = (("at least", self.at_least), ("at most", self.at_most))
-        target = "".join(f"{words} {bound:,.10g} {self.unit}" for words, bound in bounds if bound is not None)
-        verdict = {True: "yes", False: "**no**", None: ""}[self.met]
-        return [self.what, f"{figure(self.value)} {self.unit}".strip(), spread, target.strip(), verdict, self.note]
+        return [self.what, f"{figure(self.value)} {self.unit}".strip(), spread, self.note]
 
 
 def figure(value: float) -> str:

@@ -1,4 +1,4 @@
-"""Measures speed and memory against the project's targets. Run it on an idle machine."""
+"""Measures speed and memory. Run it on an idle machine."""
 
 import os
 import platform
@@ -13,7 +13,7 @@ from rows import EFFORT, cpu_facts
 from scatlab.files import write_file
 
 SECTIONS = ("engine", "lab", "hint", "table")
-COLUMNS = ("Work", "Median", "Range", "Target", "Met", "Note")
+COLUMNS = ("Work", "Median", "Range", "Note")
 
 
 def hardware() -> str:
@@ -46,9 +46,13 @@ def main(sections: tuple[str, ...], repeats: int, quick: bool, out: Path | None)
     add(f"Machine: {hardware()}. Python {platform.python_version()}, {packages}.")
     add("The range runs from the least to the greatest of the repeated measurements.")
     for name in sections or SECTIONS:
-        add("", f"## {name.capitalize()}", "", table_line(COLUMNS), table_line(["---"] * len(COLUMNS)))
+        add(
+            "", f"## {name.replace('_', ' ').capitalize()}", "", table_line(COLUMNS), table_line(["---"] * len(COLUMNS))
+        )
         for row in import_module(name).measure():
             add(table_line(row.cells()))
+            if row.warning() and not quick:
+                click.echo(f"Warning: {row.warning()}", err=True)
     if out:
         write_file(out, "\n".join(page) + "\n")
 
