@@ -56,11 +56,6 @@ class Tally:
         wins: Array = self.places[:, 0]
         return wins
 
-    @property
-    def counts(self) -> Array:
-        """[agent, AGENT_COUNTS], of the counts that it has."""
-        return np.column_stack([getattr(self, name) for name in AGENT_COUNTS if name in vars(self)])
-
     def __add__(self, other: "Tally") -> "Tally":
         """A tally that either side lacks is left out, since its total is unknown."""
         theirs = vars(other)
