@@ -1,50 +1,34 @@
 """`scatlab.calibrate`: trains a Hint, tunes its strategy card and its levels, and keeps what is better."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from scatlab import values
-from scatlab.agents.builtin.card import STARTING_CARD, card_agent
-from scatlab.calibration.card.tuning import tune_card
-from scatlab.calibration.levels import find_slacks
-from scatlab.calibration.matches import BASELINE, Gain, Trials
-from scatlab.calibration.request import MAX_MINUTES, Checkpoint, Request, Verdict, read_field, read_sizes
-from scatlab.calibration.train.backprop import random_network
-from scatlab.calibration.train.equity_fit import first_standing
-from scatlab.calibration.train.training import Trainer
-from scatlab.engine.layout import Array
+from scatlab.calibration.calibrator import CARD_PAGE, REPORT_PAGE, Calibrator, Progress, set_levels_alone
+from scatlab.calibration.matches import field_text
+from scatlab.calibration.request import (
+    Request,
+    read_field,
+    read_levels,
+    read_sizes,
+    usual_learning_rate,
+    usual_self_play,
+)
+from scatlab.calibration.verdict import comparison_text
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike, expanded
 from scatlab.folders import exclusively, make_folder, writing_in
 from scatlab.game.rules import parse_rules
-from scatlab.hint.net.hint_agent import NetworkAgent
-from scatlab.hint.net.model import LEVELS, Model, load_model
-from scatlab.registry import AgentLike, make_agent
+from scatlab.hint.net.model import load_model
+from scatlab.lab.stats.intervals import wilson
+from scatlab.registry import AgentLike
 from scatlab.threads import thread_count
-from scatlab.values import read_seed
 
 DEFAULT_MINUTES = 10
-# Shares of the budget. The learning curve's is part of training's.
-_TRAINING = 0.78
-_CURVE = 0.02
-_CARD = 0.08
-_CHECK = 0.04
-_LEVELS = 0.03
-_REPORT = 0.06
-_CURVE_POINTS = 20
-_CHECKPOINT_SECONDS = 5.0
-_CARD_PAGE = ".card.html"
-_REPORT_PAGE = ".report.html"
-_SURE = 2.0  # standard errors
-# Streams of deals, apart from those of training.
-_CURVE_DEALS, _CARD_DEALS, _CHECK_DEALS, _LEVEL_DEALS, _REPORT_DEALS = range(5)
-
-Progress = Callable[[float, str], None]  # the share done, and what is going on
+MAX_MINUTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -53,185 +37,39 @@ class Calibration:
 
     model: Path
     seed: int
-    positions: int
-    network_replaced: bool
-    card_replaced: bool
-    gain: float | None
-    gain_error: float | None  # one standard error
-    card_page: Path
-    report: Path | None
+    positions: int = 0
+    network_replaced: bool = False
+    card_replaced: bool = False
+    gain: float | None = None
+    gain_error: float | None = None  # one standard error
+    card_page: Path | None = None
+    report: Path | None = None
+    comparison: str | None = None  # the gain in words, and which network the model holds
+    levels: tuple[dict[str, Any], ...] = ()  # each level's target, and what it won on new deals
 
 
-def _earlier_model(request: Request) -> Model | None:
-    if not request.out.exists():
-        return None
-    model = load_model(request.out)
-    if replace(model.rules, bus=False) != replace(request.rules, bus=False):
-        raise ScatlabError(
-            f"{request.out} holds a model for {model.rules}, not for {request.rules}: give its rules, or another file"
-        )
-    return model
+def _level_rows(path: Path) -> tuple[dict[str, Any], ...]:
+    levels = load_model(path).levels
+    rows = []
+    for name, level in levels.by_name.items():
+        if level.games:
+            rows.append(
+                {
+                    "level": name,
+                    "against": field_text(levels.field, levels.players),
+                    "target": level.target,
+                    "win_rate": level.wins / level.games,
+                    "ci95": [float(end) for end in wilson(level.wins, level.games)],
+                }
+            )
+    return tuple(rows)
 
 
 def _check_pages_are_free(request: Request, report: bool) -> None:
     """A model's own pages follow it. Any other file of such a name is somebody's earlier result."""
-    for page in map(request.beside, (_CARD_PAGE, _REPORT_PAGE) if report else (_CARD_PAGE,)):
+    for page in map(request.beside, (CARD_PAGE, REPORT_PAGE) if report else (CARD_PAGE,)):
         if page.is_dir() or (page.exists() and not request.out.exists()):
             raise ScatlabError(f"{page} already exists, and is in the way. Move it, or give the model another name.")
-
-
-def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
-    seed = read_seed(request.seed)
-    if request.from_scratch:
-        slacks = dict.fromkeys(LEVELS, 0.0)
-        start = Model(random_network(seed), first_standing(), STARTING_CARD, slacks, request.rules, 2, history=[])
-    else:
-        start = earlier or load_model()
-    run = {"command": request.command(seed), "seed": seed, "field": [agent.label for agent in request.field]}
-    most_players = max(*request.sizes, start.most_players if start.caveat(request.rules) is None else 0)
-    history = [*start.history, {**run, "positions": 0, "curve": []}]
-    return Checkpoint(replace(start, rules=request.rules, most_players=most_players, history=history), 0.0)
-
-
-class _Calibrator:
-    def __init__(self, request: Request, progress: Progress) -> None:
-        self.request = request
-        self.progress = progress
-        self.earlier = _earlier_model(request)
-        self.model, self.seconds, self.verdict = request.load_checkpoint() or _first_checkpoint(request, self.earlier)
-        self.run = self.model.history[-1]
-        self.budget = 60 * request.minutes
-
-    def trials(self, deals: int) -> Trials:
-        seed = int(np.random.default_rng([self.run["seed"], deals, 31]).integers(values.MAX_SEED))
-        return Trials(self.request.rules, seed, self.request.threads)
-
-    def core_seconds(self, share: float) -> float:
-        return share * self.budget * self.request.threads
-
-    def trained_share(self) -> float:
-        wanted = self.request.positions
-        return float(self.run["positions"] / wanted if wanted else self.seconds / (_TRAINING * self.budget))
-
-    def add_curve_point(self, network: Array) -> None:
-        trials = self.trials(_CURVE_DEALS)
-        agents = [NetworkAgent("hint", network), *[make_agent(BASELINE)] * 3]
-        wins = trials.wins(agents, trials.games_in(self.core_seconds(_CURVE) / _CURVE_POINTS, agents))
-        self.run["curve"].append([self.run["positions"], int(wins.sum()), len(wins)])
-
-    def keep(self, trainer: Trainer) -> None:
-        self.model = replace(self.model, network=trainer.network(), standing=trainer.standing())
-        self.request.save_checkpoint(Checkpoint(self.model, self.seconds))
-
-    def train(self) -> None:
-        request = self.request
-        run = self.run
-        with Trainer(self.model, request, seed=run["seed"], positions=run["positions"]) as trainer:
-            trainer.warm_up()
-            began = time.monotonic() - self.seconds
-            saved_at = self.seconds
-            try:
-                while (share := self.trained_share()) < 1:
-                    # Points are closer together early on, where the curve bends.
-                    if share >= (len(run["curve"]) / _CURVE_POINTS) ** 2:
-                        self.add_curve_point(trainer.network())
-                    self.progress(_TRAINING * share, f"Training: {_curve_text(run['curve'])}")
-                    trainer.step(share)
-                    run["positions"] = trainer.positions
-                    self.seconds = time.monotonic() - began
-                    if self.seconds - saved_at > _CHECKPOINT_SECONDS:
-                        saved_at = self.seconds
-                        self.keep(trainer)
-                self.add_curve_point(trainer.network())
-            finally:
-                if run["positions"]:
-                    self.keep(trainer)
-
-    def gain_over(self, rival: Model) -> Gain:
-        """Against the field; or else against the rival itself, and against rule-based players."""
-        old = NetworkAgent("earlier", rival.network)
-        new = NetworkAgent("new", self.model.network)
-        fields = self.request.field or (old, make_agent(BASELINE), card_agent(rival.card))
-        tables = [[opponent] * (size - 1) for size in self.request.sizes for opponent in fields]
-        results = []
-        for number, opponents in enumerate(tables):
-            self.progress(_TRAINING + _CHECK * number / len(tables), "Checking it on fresh deals")
-            trials = self.trials(_CHECK_DEALS + 100 * (number + 1))
-            games = trials.games_in(self.core_seconds(_CHECK) / (2 * len(tables)), [new, *opponents])
-            results.append([trials.wins([agent, *opponents], games) for agent in (new, old)])
-        return Gain.of(*np.concatenate(results, axis=1))
-
-    def choose_network(self) -> tuple[Model, Gain | None]:
-        """A stored model gives way only to a surely better one. The shipped one stays only if it is surely better."""
-        rival = self.earlier or (None if self.request.from_scratch else load_model())
-        if rival is None:
-            return self.model, None
-        gain = self.gain_over(rival)
-        if self.earlier:
-            wins = gain.mean > _SURE * gain.error
-        else:
-            wins = gain.mean >= -_SURE * gain.error or rival.caveat(self.request.rules) is not None
-        return self.model if wins else rival, gain
-
-    def store_the_best(self) -> Verdict:
-        request = self.request
-        start_card = (self.earlier or self.model).card
-        model, gain = self.choose_network()
-        card = tune_card(
-            request.rules,
-            request.field,
-            seats=request.sizes,
-            seed=self.trials(_CARD_DEALS).seed,
-            seconds=_CARD * self.budget,
-            start=start_card,
-            threads=request.threads,
-            progress=lambda share: self.progress(_TRAINING + _CHECK + _CARD * share, "Tuning the strategy card"),
-        )
-        network_replaced = model is self.model
-        if model is not self.earlier:
-            self.progress(_TRAINING + _CHECK + _CARD, "Setting the levels")
-            slacks = find_slacks(model.network, self.trials(_LEVEL_DEALS), self.core_seconds(_LEVELS))
-            model = replace(model, slacks=slacks, rules=request.rules)
-        if model is not self.earlier or card != start_card:
-            model = replace(model, card=card)
-            model.save(request.out)
-        verdict = Verdict(network_replaced, card != start_card, *(gain or (None, None)))
-        request.save_checkpoint(Checkpoint(self.model, self.seconds, verdict))
-        return verdict
-
-    def finish(self, report: bool) -> Calibration:
-        """Does whatever is left. The checkpoint goes last, so that a stop at any stage loses only that stage."""
-        from scatlab.calibration.card.page import write_card_page
-
-        request = self.request
-        verdict = self.verdict
-        if self.trained_share() < 1:
-            self.train()
-            verdict = None
-        if verdict is None or self.earlier is None:
-            verdict = self.store_the_best()
-        write_card_page(load_model(request.out).card, request.rules, card_page := request.beside(_CARD_PAGE))
-        page = self.write_report() if report else None
-        request.checkpoint_path.unlink(missing_ok=True)
-        return Calibration(request.out, self.run["seed"], self.run["positions"], *verdict, card_page, page)
-
-    def write_report(self) -> Path:
-        from scatlab.calibration.assess.assessment import assess
-
-        assessment = assess(
-            self.request.out,
-            effort=self.core_seconds(_REPORT) / 60,
-            seed=self.trials(_REPORT_DEALS).seed % 10**9,
-            threads=self.request.threads,
-            progress=lambda share, doing: self.progress(1 - _REPORT * (1 - share), doing),
-        )
-        assessment.report(path := self.request.beside(_REPORT_PAGE))
-        return path
-
-
-def _curve_text(curve: list[list[int]]) -> str:
-    _, wins, games = curve[-1]
-    return f"it wins {wins / games:.0%} against three {BASELINE}"
 
 
 @contextmanager
@@ -245,16 +83,48 @@ def _claiming(model: Path) -> Iterator[None]:
                 lock.unlink()
 
 
+def _read_minutes(minutes: object, levels_alone: bool) -> float:
+    """`levels_alone` says that levels were asked for, and nothing else calls for training."""
+    if minutes is None:
+        return 0 if levels_alone else DEFAULT_MINUTES
+    if levels_alone and values.number(minutes, "minutes", 0, MAX_MINUTES) == 0:
+        return 0
+    return values.number(minutes, "minutes", 0.01, MAX_MINUTES)
+
+
+def _train(request: Request, report: bool, progress: Progress) -> Calibration:
+    _check_pages_are_free(request, report)
+    calibrator = Calibrator(request, progress)
+    verdict = calibrator.finish(report)
+    return Calibration(
+        model=request.out,
+        seed=calibrator.run["seed"],
+        positions=calibrator.run["positions"],
+        network_replaced=verdict.network_replaced,
+        card_replaced=verdict.card_replaced,
+        gain=verdict.gain,
+        gain_error=verdict.gain_error,
+        card_page=request.beside(CARD_PAGE),
+        report=request.beside(REPORT_PAGE) if report else None,
+        comparison=comparison_text(verdict, calibrator.run["field"]),
+        levels=_level_rows(request.out),
+    )
+
+
 def calibrate(
     out: PathLike,
     *,
     rules: object = None,
-    minutes: float | str = DEFAULT_MINUTES,
+    minutes: float | str | None = None,
     seed: int | str | None = None,
     field: AgentLike | Iterable[AgentLike] | None = None,
     players: int | str | Iterable[int | str] | None = None,
+    levels: str | Iterable[float | str] | None = None,
     from_scratch: bool = False,
     positions: int | str | None = None,
+    self_play: float | str | None = None,
+    learning_rate: float | str | None = None,
+    keep_card: bool = False,
     threads: int | str | None = None,
     report: bool = True,
     progress: Progress | None = None,
@@ -262,24 +132,39 @@ def calibrate(
     """Calibrates a Hint and a strategy card for these rules, and writes them to the model file `out`.
 
     Training goes on from the model in `out`, or else from the shipped one, unless `from_scratch`. It plays against
-    `field`, or else against itself and a mixed pool, at tables of the sizes in `players`. `positions` fixes the amount
-    of training in place of the clock. After a stop or a crash, the same call finishes the work.
+    `field`, or else against itself and a mixed pool, at tables of the sizes in `players`. It takes ten `minutes`,
+    unless `positions` fixes the amount of training. After a stop or a crash, the same call finishes the work.
+
+    `levels` are the percentages of games that easy, medium and hard should win against the field, like (15, 25, 35).
+    If they are given without `minutes`, `positions` or `from_scratch`, only the levels are set, which takes seconds.
     """
     path = expanded(out)
     with writing_in(path.parent):
         if path.is_dir():
             raise ScatlabError(f"the model must be a file, and {path} is a folder")
+    opponents = read_field(field)
+    if self_play is None:
+        self_play = usual_self_play(opponents)
+    if learning_rate is None:
+        learning_rate = usual_learning_rate(from_scratch)
     request = Request(
         out=path,
         rules=parse_rules(rules),
-        field=read_field(field),
+        field=opponents,
         sizes=read_sizes(players),
-        minutes=values.number(minutes, "minutes", 0.01, MAX_MINUTES),
+        minutes=_read_minutes(minutes, levels is not None and positions is None and not from_scratch),
         positions=None if positions is None else values.whole(positions, "positions", 1, 10**12),
         from_scratch=from_scratch,
+        self_play=values.number(self_play, "self_play", 0, 1),
+        learning_rate=values.number(learning_rate, "learning_rate", 0.000001, 0.01),
+        keep_card=keep_card,
+        levels=None if levels is None else read_levels(levels),
         threads=thread_count(threads),
-        seed=None if seed is None else read_seed(seed),
+        seed=None if seed is None else values.read_seed(seed),
     )
+    progress = progress or (lambda share, doing: None)
     with _claiming(path):
-        _check_pages_are_free(request, report)
-        return _Calibrator(request, progress or (lambda share, doing: None)).finish(report)
+        if request.levels and not request.minutes:
+            progress(0, "Setting the levels")
+            return Calibration(path, set_levels_alone(request, request.levels), levels=_level_rows(path))
+        return _train(request, report, progress)

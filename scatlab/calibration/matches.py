@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,18 @@ class Gain(NamedTuple):
         return cls(float(differences.mean()), float(differences.std(ddof=1) / math.sqrt(len(differences))))
 
 
+def field_text(field: Sequence[str], players: int) -> str:
+    """The opponents at a table, like "3 × tips"."""
+    return f"{players - 1} × {field[0]}" if len(field) == 1 else f"{players - 1} of {', '.join(field)}"
+
+
+def _line_ups(field: Sequence[Agent], players: int) -> list[list[Agent]]:
+    """Tables of opponents in which each agent of the field sits equally often."""
+    return [[field[(first + seat) % len(field)] for seat in range(players - 1)] for first in range(len(field))]
+
+
 @dataclass(frozen=True)
-class Trials:
+class Matches:
     """Every tournament with the same seed and number of seats gets the same deals and seatings."""
 
     rules: Rules
@@ -56,13 +66,24 @@ class Trials:
         return min(max(self.fewer_if_long(_FEWEST_GAMES), games), _MOST_GAMES)
 
     def wins(self, agents: Sequence[Agent], games: int) -> Array:
-        """For each game, whether the first agent beat the rest, who are alike. `games` is rounded up to be fair."""
+        """For each game, whether the first agent beat the rest. `games` is rounded up to be fair."""
         table = Table.of(agents, self.rules)
         if games < seating.block_size(table.seats):
             return self._few_wins(agents, games)
         chunks = split(table, self.seed, range(seating.blocks_for(games, table.seats)), self.threads)
         with closing(play_chunks(chunks, self.threads)) as results:
             return np.concatenate([played.winners == 0 for _, played in results])
+
+    def games_against(self, seconds: float, agent: Agent, field: Sequence[Agent], players: int) -> int:
+        return min(self.games_in(seconds, [agent, *opponents]) for opponents in _line_ups(field, players))
+
+    def wins_against(self, agent: Agent, field: Sequence[Agent], players: int, games: int) -> Array:
+        """As `wins`, where the opponents come from the field in turn. Each line-up has deals of its own."""
+        each = math.ceil(games / len(field))
+        wins = []
+        for number, opponents in enumerate(_line_ups(field, players)):
+            wins.append(replace(self, seed=self.seed ^ number << 8).wins([agent, *opponents], each))
+        return np.concatenate(wins)
 
     def _few_wins(self, agents: Sequence[Agent], games: int) -> Array:
         """A block of every order is too many. Against a field of one kind, it is enough that all deal first equally."""

@@ -1,21 +1,19 @@
-"""What a calibration is asked to do, checked before it starts, and the checkpoint from which it goes on."""
+"""What a calibration is asked to do, checked before it starts."""
 
-import json
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from scatlab import values
-from scatlab.agents.base import Agent, fingerprint
-from scatlab.errors import ScatlabError, at
+from scatlab.agents.base import Agent
+from scatlab.errors import ScatlabError, shown
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
-from scatlab.hint.net.model import Model, model_from_json, read_json
+from scatlab.hint.net.model import LEVELS, USUAL_PLAYERS
 from scatlab.registry import AgentLike, make_agent
-from scatlab.studies.tournament import rule_arguments
+from scatlab.studies.commands import rule_arguments
 
-MAX_MINUTES = 100_000
 EVERY_SIZE = tuple(range(MIN_SEATS, MAX_SEATS + 1))
 
 
@@ -25,37 +23,39 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
+def _split(given: Any) -> list[str]:
+    return [part.strip() for item in _listed(given) for part in str(item).split(",")]
+
+
 def read_field(field: AgentLike | Iterable[AgentLike] | None) -> tuple[Agent, ...]:
     return tuple(make_agent(agent) for agent in _listed(field))
 
 
 def read_sizes(players: object) -> tuple[int, ...]:
-    sizes = [size for item in _listed(players) for size in str(item).split(",")]
-    return tuple(sorted({values.whole(size, "players", MIN_SEATS, MAX_SEATS) for size in sizes})) or EVERY_SIZE
+    sizes = {values.whole(size, "players", MIN_SEATS, MAX_SEATS) for size in _split(players)}
+    return tuple(sorted(sizes)) or EVERY_SIZE
 
 
-class Verdict(NamedTuple):
-    """What was kept; see `Calibration`."""
-
-    network_replaced: bool
-    card_replaced: bool
-    gain: float | None
-    gain_error: float | None
-
-
-def _read_verdict(data: object) -> Verdict | None:
-    match data:
-        case None:
-            return None
-        case [bool() as network, bool() as card, float() | None as gain, float() | None as error]:
-            return Verdict(network, card, gain, error)
-    raise ScatlabError("its verdict is damaged")
+def read_levels(levels: object) -> dict[str, float]:
+    """From percentages, like "15,25,35", to the share of games that each level should win."""
+    parts = [part.removesuffix("%") for part in _split(levels)]
+    if len(parts) != len(LEVELS):
+        raise ScatlabError(
+            f"levels takes the percentages of games that easy, medium and hard should win, like 15,25,35, "
+            f"not {shown(levels)}"
+        )
+    percents = [values.number(part, "each percentage of levels", 1, 99) for part in parts]
+    if percents != sorted(percents):
+        raise ScatlabError(f"levels must rise from easy to hard, like 15,25,35, not {shown(levels)}")
+    return {level: percent / 100 for level, percent in zip(LEVELS, percents, strict=True)}
 
 
-class Checkpoint(NamedTuple):
-    model: Model  # the last entry of its history is this calibration so far
-    seconds: float  # of training
-    verdict: Verdict | None = None  # once the model is stored, and only its pages are left to write
+def usual_self_play(field: tuple[Agent, ...]) -> float:
+    return 0.05 if field else 0.55
+
+
+def usual_learning_rate(from_scratch: bool) -> float:
+    return 0.0012 if from_scratch else 0.0001
 
 
 @dataclass(frozen=True)
@@ -64,51 +64,42 @@ class Request:
     rules: Rules
     field: tuple[Agent, ...]
     sizes: tuple[int, ...]
-    minutes: float
+    minutes: float  # 0 sets the levels and nothing else
     positions: int | None
     from_scratch: bool
+    self_play: float  # the share of tables at which it meets only Hints
+    learning_rate: float
+    keep_card: bool
+    levels: dict[str, float] | None
     threads: int
     seed: int | None  # None takes a stopped calibration's, or else a new one
+
+    @property
+    def players(self) -> int:
+        """The one size of table at which progress and the levels are measured: four, or the nearest asked for."""
+        return min(self.sizes, key=lambda size: abs(size - USUAL_PLAYERS))
 
     def beside(self, ending: str) -> Path:
         return self.out.with_name(self.out.name.removesuffix(".json") + ending)
 
-    @property
-    def checkpoint_path(self) -> Path:
-        return self.out.with_name(f"{self.out.name}.partial")
-
     def command(self, seed: int) -> str:
-        words = ["--out", self.out.name, *rule_arguments(self.rules), "--minutes", f"{self.minutes:g}"]
-        words += ["--positions", str(self.positions)] if self.positions else []
-        words += [word for agent in self.field for word in ("--field", agent.label)]
-        words += ["--players", ",".join(map(str, self.sizes))] if self.sizes != EVERY_SIZE else []
-        words += ["--from-scratch"] * self.from_scratch
+        words = ["--out", self.out.name, *rule_arguments(self.rules)]
+        if self.minutes:
+            words += ["--minutes", f"{self.minutes:g}"]
+        if self.positions:
+            words += ["--positions", str(self.positions)]
+        for agent in self.field:
+            words += ["--field", agent.label]
+        if self.sizes != EVERY_SIZE:
+            words += ["--players", ",".join(map(str, self.sizes))]
+        if self.levels:
+            words += ["--levels", ",".join(f"{100 * share:g}" for share in self.levels.values())]
+        if self.from_scratch:
+            words += ["--from-scratch"]
+        if self.self_play != usual_self_play(self.field):
+            words += ["--self-play", f"{self.self_play:g}"]
+        if self.learning_rate != usual_learning_rate(self.from_scratch):
+            words += ["--learning-rate", f"{self.learning_rate:g}"]
+        if self.keep_card:
+            words += ["--keep-card"]
         return f"scatlab calibrate {shlex.join(words)} --threads {self.threads} --seed {seed}"
-
-    @property
-    def _identity(self) -> str:
-        """The budget and the threads may change when a calibration goes on."""
-        task = [self.rules.as_dict(), [agent.identity for agent in self.field], self.sizes, self.from_scratch]
-        return fingerprint("calibration", json.dumps(task).encode())
-
-    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
-        """A checkpoint is also a model that plays."""
-        notes = {"request": self._identity, "seconds": checkpoint.seconds, "verdict": checkpoint.verdict}
-        checkpoint.model.save(self.checkpoint_path, notes)
-
-    def load_checkpoint(self) -> Checkpoint | None:
-        path = self.checkpoint_path
-        if not path.exists():
-            return None
-        data = read_json(path)
-        with at(f"the stopped calibration in {path} (delete it to start again)"):
-            model = model_from_json(data)
-            if not model.history:
-                raise ScatlabError("it has no history")
-            run = model.history[-1]
-            if data.get("request") != self._identity or self.seed not in (None, run["seed"]):
-                raise ScatlabError(f"it is a different one, which this finishes: {run['command']}")
-            seconds = values.number(data.get("seconds"), "seconds", 0, float("inf"))
-            verdict = _read_verdict(data.get("verdict"))
-        history = [*model.history[:-1], run | {"command": self.command(run["seed"])}]
-        return Checkpoint(replace(model, history=history), seconds, verdict)

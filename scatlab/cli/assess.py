@@ -7,23 +7,24 @@ import click
 from scatlab.cli.options import json_option, model_option, print_json, tell
 from scatlab.cli.progress import stages
 
-_TABLES = ("curve", "headline", "fields", "levels", "chances", "gaps", "knock_safety", "knocks", "departures", "inputs")
-
 
 @click.command("assess")
 @model_option
 @click.option("--rival", "rivals", metavar="MODEL", multiple=True, help="Another model to set it against.")
+@click.option("--field", metavar="AGENT", multiple=True, help="Another agent to set it against.")
 @click.option("--effort", metavar="MINUTES", help="Roughly the minutes of one core to spend.  [default: 1]")
-@click.option("--seed", metavar="S", help="With the effort, fixes every figure.  [default: a new one]")
-@click.option("--threads", metavar="N", help="Changes the speed, never the result.  [default: all cores]")
+@click.option("--seed", metavar="S", help="The same seed and effort give the same figures.  [default: a new one]")
+@click.option(
+    "--threads", metavar="N", help="How many threads play. The figures do not depend on it.  [default: all cores]"
+)
 @click.option("--out", metavar="FILE", help="The page to write.  [default: in a new folder under ./runs]")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier page.")
 @json_option
 def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> None:
     """Measure a Hint model, and write its report.
 
-    The report shows how strong the Hint is, whether its chances are honest, when it knocks, where it departs from the
-    Tips, and what its inputs are worth.
+    The report shows how strong the Hint is, whether its chances come true, whether it makes plain mistakes, when it
+    knocks, where it departs from the usual Tips, and what its inputs are worth.
     """
     import json
 
@@ -35,7 +36,7 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
         assessment = assess(progress=progress, **{name: value for name, value in options.items() if value is not None})
     assessment.report(page := page or new_folder("assess") / "report.html")
     if as_json:
-        tables = {name: json.loads(getattr(assessment, name).to_json(orient="records")) for name in _TABLES}
+        tables = {name: json.loads(rows.to_json(orient="records")) for name, rows in assessment.tables().items()}
         print_json({"command": assessment.command, "seed": assessment.seed, "report": str(page), **tables})
     else:
         for row in assessment.headline.to_dict("records"):

@@ -14,46 +14,78 @@ if TYPE_CHECKING:
     from scatlab.calibration.calibrate import Calibration
 
 
-def _story(done: "Calibration") -> Iterator[str]:
-    yield f"Trained on {done.positions:,} positions, seed {done.seed}."
-    if done.gain is not None and done.gain_error is not None:
-        gain = f"{100 * done.gain:+.1f} ± {196 * done.gain_error:.1f} points of win rate"
-        if done.network_replaced:
-            yield f"The new Hint is kept: {gain} over the earlier one."
-        else:
-            yield f"The earlier Hint stays, as the new one is not surely better ({gain}). More --minutes may help."
-    yield "The strategy card is improved." if done.card_replaced else "The strategy card stays: none was surely better."
+def _level_lines(done: "Calibration") -> Iterator[str]:
+    if done.levels:
+        yield f"On new deals against {done.levels[0]['against']}, the levels win:"
+    for row in done.levels:
+        low, high = row["ci95"]
+        aim = f"{100 * row['target']:g}%"
+        yield f"  {row['level']:<7} {row['win_rate']:.1%} ({low:.1%} to {high:.1%}), aiming at {aim}"
+
+
+def _story(done: "Calibration", keep_card: bool) -> Iterator[str]:
+    if done.positions:
+        yield f"Trained on {done.positions:,} positions, seed {done.seed}."
+    else:
+        yield f"Only the levels were set, seed {done.seed}. To train as well, add --minutes."
+    if done.comparison:
+        yield done.comparison
+    if done.card_replaced:
+        yield "The strategy card is improved."
+    elif done.positions and not keep_card:
+        yield "The strategy card stays as it was, since no other was surely better."
+    yield from _level_lines(done)
     yield f"Model:         {done.model}"
-    yield f"Strategy card: {done.card_page}"
+    if done.card_page:
+        yield f"Strategy card: {done.card_page}"
     if done.report:
         yield f"Report:        {done.report}"
 
 
 @click.command("calibrate")
-@click.option("--out", metavar="MODEL", required=True, help="The model file. One that is there is only ever improved.")
-@click.option("--minutes", metavar="M", help="The budget of time.  [default: 10]")
+@click.option("--out", metavar="MODEL", required=True, help="The model file. If it exists, training goes on from it.")
+@click.option("--minutes", metavar="M", help="How long to take.  [default: 10]")
 @click.option("--seed", metavar="S", help="Fixes the deals.  [default: a new one]")
 @rule_option
 @click.option(
     "--field",
     metavar="AGENT",
     multiple=True,
-    help="An opponent to train against; repeat it for more.  [default: itself and a mixed pool]",
+    help="An opponent to train against; repeat it for more.  [default: itself and a pool of simpler players]",
 )
 @click.option("--players", metavar="N,…", multiple=True, help="The sizes of table to train at.  [default: 2 to 9]")
-@click.option("--from-scratch", is_flag=True, help="Start from nothing, not from MODEL or the shipped model.")
+@click.option(
+    "--levels",
+    metavar="E,M,H",
+    help="The percentages of games that easy, medium and hard should win against the field, like 15,25,35. "
+    "Without --minutes, only the levels are set, in seconds.  [default: 25,35,45 against three tips]",
+)
+@click.option("--from-scratch", is_flag=True, help="Start from a random network, not from MODEL or the shipped one.")
 @click.option("--positions", metavar="N", help="Train on this many positions, however long that takes.")
-@click.option("--threads", metavar="N", help="Threads that play.  [default: all cores]")
-@click.option("--no-report", is_flag=True, help="Skip the calibration report.")
+@click.option(
+    "--self-play",
+    metavar="SHARE",
+    help="The share of training tables that seat only Hints.  [default: 0.55, or 0.05 with --field]",
+)
+@click.option(
+    "--learning-rate",
+    metavar="RATE",
+    help="The size of the first steps of training.  [default: 0.0001, or 0.0012 from scratch]",
+)
+@click.option("--keep-card", is_flag=True, help="Leave the strategy card as it is.")
+@click.option("--threads", metavar="N", help="How many threads play games.  [default: all cores]")
+@click.option("--no-report", is_flag=True, help="Do not write the calibration report.")
 @json_option
 def command(out: str, no_report: bool, as_json: bool, **options: Any) -> None:
-    """Calibrate a Hint and a strategy card.
+    """Train a Hint for your house rules or your players.
 
-    Writes the model, a printable strategy card and a report. If it is stopped, the same command finishes the work.
+    It writes the model, a printable strategy card and a report. A model is never replaced by a weaker one. If it is
+    stopped, the same command finishes the work.
 
     \b
-    Example:
+    Examples:
       scatlab calibrate --out club.json --rule knock_penalty=1 --rule trips=30.5
+      scatlab calibrate --out club.json --field tips --levels 15,25,35
     """
     from scatlab.calibration.calibrate import calibrate
 
@@ -67,4 +99,4 @@ def command(out: str, no_report: bool, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json({name: str(value) if isinstance(value, Path) else value for name, value in asdict(done).items()})
     else:
-        click.echo("\n".join(_story(done)))
+        click.echo("\n".join(_story(done, options["keep_card"])))

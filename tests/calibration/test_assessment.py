@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from scatlab import assess, plots
 from scatlab.calibration.assess.assessment import SIZES
 from scatlab.calibration.assess.reliability import SelfPlay
-from scatlab.calibration.matches import Trials
+from scatlab.calibration.matches import Matches
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.threads import thread_count
 
@@ -19,7 +19,7 @@ def assessment():
 def test_the_chances_are_honest():
     # More games than the assessment above has, whose noise alone could put a decile three points out.
     model = load_model()
-    chances = SelfPlay(model, Trials(model.rules, 1013, thread_count()), SIZES, seconds=40).chances()
+    chances = SelfPlay(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40).chances()
     assert len(chances) == 10 and (chances["high"] - chances["low"]).max() < 0.025
     assert (chances["said"] - chances["found"]).abs().max() < 0.03
 
@@ -77,7 +77,7 @@ def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(
     cli(*arguments, "--out", "b.html", "--threads", 2)
     page = (tmp_path / "a.html").read_text()
     assert page == (tmp_path / "b.html").read_text() and "&lt;b&gt;rival" in page and "<b>rival" not in page
-    assert len(json.loads(result.stdout)["headline"]) == 6
+    assert len(json.loads(result.stdout)["headline"]) == 7
     refused = cli(*arguments, "--out", "a.html")
     assert refused.exit_code == 2 and "already exists" in refused.stderr
 

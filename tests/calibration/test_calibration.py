@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,9 +9,12 @@ from dataclasses import replace
 import pytest
 
 from scatlab import Rules, ScatlabError, calibrate
-from scatlab.calibration.train.backprop import random_network
+from scatlab.calibration.matches import Gain
+from scatlab.calibration.train.growing import random_network
+from scatlab.calibration.verdict import Verdict, comparison_text, replaces
 from scatlab.folders import exclusively
 from scatlab.hint.net.model import SHIPPED, load_model
+from scatlab.hint.net.weights import Weights
 from tests.support.playing import tally_of
 
 BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "report": False}
@@ -49,7 +53,7 @@ def test_a_weaker_network_never_replaces_a_model(tmp_path):
 
 
 def test_a_stronger_network_does(tmp_path):
-    replace(load_model(), network=random_network(0), history=[]).save(out := tmp_path / "model.json")
+    replace(load_model(), weights=Weights.of(random_network(0)), history=[]).save(out := tmp_path / "model.json")
     done = calibrate(out, seed=1, from_scratch=True, **BRIEF | {"positions": 60_000})
     assert done.network_replaced and done.gain > 0.05 and len(load_model(out).history) == 1
 
@@ -64,6 +68,46 @@ def test_it_calibrates_for_house_rules_against_a_users_own_agent(tmp_path):
     model = load_model(out)
     assert model.caveat(rules) is None and model.caveat(Rules()) is not None
     assert model.history[-1]["field"] == ["drawer", "tips"]
+
+
+def test_progress_and_the_report_speak_of_the_users_field(cli, tmp_path):
+    options = ["--minutes", 0.02, "--positions", 3000, "--players", 2, "--seed", 4, "--keep-card"]
+    result = cli("calibrate", "--out", "club.json", "--field", "tips", *options)
+    comparison = result.stdout.splitlines()[1]
+    page = (tmp_path / "club.report.html").read_text()
+    assert "against 1 × tips" in result.stderr and "threshold" not in result.stderr
+    assert "the shipped one: against tips" in comparison and comparison in page
+    assert not re.search(r"--effort \S{7}", page) and load_model(tmp_path / "club.json").card == load_model().card
+
+
+@pytest.mark.parametrize(
+    ("gain", "compared_with", "other_rules", "words"),
+    [
+        (-0.001, "shipped", False, "level with the shipped one.* The model keeps the shipped one"),
+        (0.001, "shipped", False, "level with the shipped one.* The model holds the new one"),
+        (0.001, "earlier", False, "level with the earlier one.* The model keeps the earlier one"),
+        (0.012, "earlier", False, "stronger .* 1.2 ± 0.4 points higher. The model holds the new one"),
+        (-0.012, "shipped", False, "weaker .* 1.2 ± 0.4 points lower. The model keeps the shipped one"),
+        (-0.001, "shipped", True, "level .* The model holds the new one, because .* your rules"),
+    ],
+)
+def test_the_verdict_says_which_network_is_kept_and_why(gain, compared_with, other_rules, words):
+    replaced = replaces(Gain(gain, 0.002), compared_with, other_rules)
+    assert re.search(words, comparison_text(Verdict(replaced, False, gain, 0.002, compared_with), ["tips"]))
+
+
+def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cli, tmp_path):
+    options = ["--field", "threshold:knock=22", "--players", 2, "--rule", "lives=1", "--seed", 1]
+    result = cli("calibrate", "--out", "club.json", "--levels", "45,55,95%", *options)
+    model = load_model(tmp_path / "club.json")
+    for level, target in (("easy", 0.45), ("medium", 0.55)):
+        agents = [f"hint:model=club.json,level={level}", "threshold:knock=22"]
+        tally = tally_of(agents, 40_000, seed=5, rules={"lives": 1})
+        assert tally.wins[0] / tally.games == pytest.approx(target, abs=0.01)
+    assert "Only the levels were set" in result.stdout and "aiming at 55%" in result.stdout
+    assert "Level hard cannot win 95% against 1 × threshold:knock=22" in result.stderr
+    assert model.weights == load_model().weights and model.card == load_model().card
+    assert "--levels 45,55,95 " in model.history[-1]["command"]
 
 
 def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
@@ -141,6 +185,10 @@ def test_a_new_model_never_overwrites_the_pages_of_another(cli, tmp_path, name):
         (["--out", "m", "--minutes", "0"], "minutes must be"),
         (["--out", "m", "--players", "4,10"], "players must be"),
         (["--out", "m", "--field", "tip"], "tips"),
+        (["--out", "m", "--levels", "15,25"], "like 15,25,35"),
+        (["--out", "m", "--levels", "35,25,15"], "must rise"),
+        (["--out", "m", "--levels", "0.15,0.25,0.35"], "percentage"),
+        (["--out", "m", "--self-play", "55"], "self_play must be"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(cli, tmp_path, arguments, message):

@@ -3,21 +3,30 @@ import math
 import numpy as np
 import pytest
 
-from scatlab.calibration.train.equity_fit import StandingFit, first_standing
+from scatlab.calibration.train.equity_fit import EquityFit, first_equity
 from scatlab.calibration.train.rollouts import sample_games
 from scatlab.engine.layout import HAND_ROW, SEATS
 from scatlab.game.rules import Rules
-from scatlab.hint.net.layout import DRAW_STOCK, INPUT_OFFSETS, KNOCK_NOW
+from scatlab.hint.net.inputs import INPUT_OFFSETS
+from scatlab.hint.net.layout import DRAW_STOCK, KNOCK_NOW
 from scatlab.hint.net.model import load_model
 from scatlab.hint.net.player import new_player
 from tests.support.playing import tally_of
 
 
-def sampled(seats, rules=None, seed=1, games=400, share=0.3):
+def sampled(seats, rules=None, seed=1, games=400, share=0.3, **options):
     model = load_model()
     player = new_player(model.network)
     return sample_games(
-        rules or Rules(), [None] * seats, player, model.standing, seed, games=games, share=share, close=math.inf
+        rules or Rules(),
+        [None] * seats,
+        player,
+        model.equity,
+        seed,
+        games=games,
+        share=share,
+        close=math.inf,
+        **options,
     )
 
 
@@ -57,15 +66,26 @@ def test_pairing_cancels_much_of_the_luck():
     assert np.corrcoef(take, stock)[0, 1] > 0.3
 
 
+def test_rollouts_that_stop_at_the_next_turn_give_the_same_values_with_less_noise():
+    whole = sampled(2, games=1500).samples
+    short = sampled(2, games=1500, turns=0).samples
+    drawing = whole["tried"] >> KNOCK_NOW & 1 == 1
+    assert (whole["inputs"] == short["inputs"]).all()
+    assert (whole["results"][drawing, KNOCK_NOW] == short["results"][drawing, KNOCK_NOW]).all()
+    slow = whole["results"][drawing, DRAW_STOCK]
+    quick = short["results"][drawing, DRAW_STOCK]
+    assert quick.mean() == pytest.approx(slow.mean(), abs=0.04) and quick.var() < 0.75 * slow.var()
+
+
 def test_the_shipped_table_of_chances_matches_games_with_a_head_start():
-    by_lives = load_model().standing["by_lives"][0, 3]
+    by_lives = load_model().equity["by_lives"][0, 3]
     tally = tally_of(["hint"] * 3, 20_000, lives=[3, 2, 1])
     assert tally.wins / tally.games == pytest.approx(by_lives[[3, 2, 1]] / by_lives[1:4].sum(), abs=0.02)
 
 
 def test_the_fit_finds_a_known_table():
     random = np.random.default_rng(2)
-    fit = StandingFit(first_standing())
+    fit = EquityFit(first_equity())
     by_lives = np.array([0, 1, 2, 8.0])
     by_order = np.array([1.5, 1, 1])
     for _ in range(150):
@@ -77,6 +97,6 @@ def test_the_fit_finds_a_known_table():
         first = np.select([hands["dealer"] == 0, hands["dealer"] == 2], [2, 3], 0)
         odds = by_lives[hands["lives"]] * np.where(np.arange(SEATS) == first[:, None], by_order[0], 1)
         fit.add(hands, (odds.cumsum(axis=1) < (random.random(1000) * odds.sum(axis=1))[:, None]).sum(axis=1))
-    found = fit.standing()[0]
+    found = fit.equity()[0]
     assert found["by_lives"][3, :4] / found["by_lives"][3, 1] == pytest.approx(by_lives, rel=0.06)
     assert found["by_order"][3, :3] / found["by_order"][3, 2] == pytest.approx(by_order, rel=0.04)

@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from scatlab import Hint, ScatlabError
@@ -9,7 +10,9 @@ from scatlab.game.cards import parse_card, score
 from scatlab.game.public import next_seat
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
+from scatlab.hint.net.inputs import INPUT_OFFSETS
 from scatlab.hint.net.model import LEVELS, MAX_FILE_BYTES, SHIPPED, load_model
+from scatlab.hint.net.weights import Part, Weights
 from scatlab.registry import make_agent
 from tests.support.playing import decisions, records_of, tally_of
 from tests.support.positions import all_positions, confused_model
@@ -24,9 +27,9 @@ def win_rate(agent, field, players, games):
 
 
 def test_the_shipped_model_is_small_and_names_what_made_it():
-    (run,) = load_model().history
-    assert SHIPPED.stat().st_size < 1_000_000
-    assert run["command"].startswith("scatlab calibrate") and run["command"].endswith(f"--seed {run['seed']}")
+    assert SHIPPED.stat().st_size < 1_000_000 and load_model().history
+    for run in load_model().history:
+        assert run["command"].startswith("scatlab calibrate") and run["command"].endswith(f"--seed {run['seed']}")
 
 
 @pytest.mark.parametrize(("agent", "players", "least"), [("hint", 4, 0.44), ("hint", 2, 0.71), ("card", 4, 0.33)])
@@ -61,6 +64,25 @@ def test_a_model_of_format_1_still_plays_the_same_games():
     assert tally.wins.tolist() == [214, 482, 204]
 
 
+def test_a_model_of_format_1_is_the_same_agent_after_saving_it_in_todays_format(tmp_path):
+    load_model(FORMAT_1).save(path := tmp_path / "model.json")
+    assert json.loads(path.read_text())["format_version"] == 2
+    assert load_model(path).network.tobytes() == load_model(FORMAT_1).network.tobytes()
+    assert make_agent(f"hint:model={path}").identity == make_agent(f"hint:model={FORMAT_1}").identity
+
+
+def test_weights_are_found_by_the_names_of_their_inputs():
+    """This is what lets a file open after inputs have been added before its own, or its layers have been widened."""
+    part = Part({"knocked": (1,), "score": (4,)}, (2, 3, 1, 8))
+    stored = np.zeros(1, part.dtype())
+    stored["weights0"] = np.arange(1, 11).reshape(5, 2)
+    stored["weights1"] = 0.5
+    general = Weights({"general": part}, stored.tobytes()).network()["general"][0]
+    assert general["weights0"][INPUT_OFFSETS["knocked"], :3].tolist() == [1, 2, 0]
+    assert general["weights0"][INPUT_OFFSETS["score"] + 3, :3].tolist() == [9, 10, 0]
+    assert general["weights0"].sum() == 55 and general["weights1"].sum() == general["weights1"][:2, :3].sum() == 3
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_model_reads_the_same_after_an_editor_has_saved_it(tmp_path, encoding):
     (path := tmp_path / "model").write_text(json.dumps(load_model().as_json(), indent=1), encoding, newline="\r\n")
@@ -81,12 +103,16 @@ def edited(**changes):
         (lambda data: b" " * (MAX_FILE_BYTES + 1), "over the limit"),
         (lambda data: edited(network=data["network"][:900] + "AbCd" + data["network"][904:])(data), "checksum"),
         (edited(format="other"), "not a model"),
-        (edited(format_version=2), "format version is 2.*upgrade"),
+        (edited(format_version=3), "format version is 3.*upgrade"),
         (edited(format_version="1"), "damaged"),
-        (edited(standing=...), "lacks 'standing'"),
-        (edited(standing={"by_lives": [1], "by_order": []}), "damaged"),
+        (edited(equity=...), "lacks 'equity'"),
+        (edited(equity={"by_lives": [1], "by_order": []}), "damaged"),
         (edited(card={"caution": 9}), "damaged.*caution"),
-        (edited(slacks={"easy": float("nan")}), "damaged.*slack"),
+        (edited(levels={"easy": {"target": 0.2, "slack": float("nan")}}), "damaged.*slack"),
+        (edited(parts={}), "damaged.*lacks a part"),
+        (edited(parts={"general": {"inputs": {"score": [4]}, "layers": [8, 8, 8, 8]}}), "damaged.*do not fit"),
+        (edited(parts={"general": {"inputs": {"luck": [1]}, "layers": [8, 8, 8, 8]}}), "input 'luck'.*upgrade"),
+        (edited(parts={"general": {"inputs": {}, "layers": [512, 8, 8, 8]}}), "layers of.*upgrade"),
         (edited(history=[{"command": "", "seed": 1, "field": [], "positions": 1, "curve": [[1, 2]]}]), "damaged"),
         (edited(rules={"lives": 0}), "damaged.*lives"),
     ],

@@ -1,21 +1,28 @@
 from itertools import combinations, permutations
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 
 from scatlab.calibration.train import backprop
+from scatlab.calibration.train.growing import grown, random_network
 from scatlab.calibration.train.rollouts import SAMPLE
+from scatlab.calibration.train.targets import GUESSES
 from scatlab.engine.layout import new_record
 from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK, score
 from scatlab.game.position import Position
-from scatlab.game.public import Drawn
-from scatlab.hint.net.layout import FIXED_ONE, FLOAT_NETWORK, KNOCK_NOW, KNOCK_SAFETY, MOVES, ONE, OUTLOOK, THOUGHT
+from scatlab.game.public import Drawn, next_seat
+from scatlab.hint.net import layout
+from scatlab.hint.net.inputs import INPUT_OFFSETS, ONE
+from scatlab.hint.net.last_turn import FIRST_STEP_SCORE, LEAST_STEP
+from scatlab.hint.net.layout import DRAW_STOCK, FIRST_EXTRA, FIXED_ONE, KNOCK_NOW, KNOCK_SAFETY, MOVES, OUTLOOK, PARTS
 from scatlab.hint.net.model import load_model
-from scatlab.hint.net.network import think
+from scatlab.hint.net.network import LEVEL, think
 from tests.support.playing import decisions, records_of
 
+RELEASED = Path(__file__).parent.parent / "released" / "model.json"
 TABLES = [
     (["hint", "tips", "random", "threshold"], None),
     (["threshold:knock=31"] * 9, {"lives": 20, "bus": True, "trips": 30.5}),
@@ -28,11 +35,11 @@ def _think(views, networks, thoughts):
     think(views[0], 0, networks[0], thoughts[0])
 
 
-def thought_of(position):
+def thought_of(position, network=None):
     view = SingleView()
-    thoughts = new_record(THOUGHT)
+    thoughts = new_record(layout.THOUGHT)
     view.show(position)
-    _think(view.views, load_model().network, thoughts)
+    _think(view.views, load_model().network if network is None else network, thoughts)
     return thoughts[0]
 
 
@@ -58,30 +65,88 @@ def exact_outputs(floats, inputs):
     return layer
 
 
-def floats_of(network):
-    floats = {name: network[name][0].astype(float) for name in FLOAT_NETWORK.names}
+def floats_of(part):
+    floats = {name: part[name][0].astype(float) for name in part.dtype.names}
     return floats | {"weights0": floats["weights0"] * ONE / FIXED_ONE, "bias0": floats["bias0"] / FIXED_ONE}
 
 
+def worth(outputs, score):
+    """What a final score is worth on a last turn, in plain arithmetic."""
+    reached = np.array([*range(FIRST_STEP_SCORE, 31), 30.5]) <= score
+    steps = LEAST_STEP + outputs[..., FIRST_EXTRA:-1] ** 2
+    return LEAST_STEP * min(score, FIRST_STEP_SCORE) + steps @ reached + outputs[..., -1] * (score == 31)
+
+
 def test_the_network_agrees_with_plain_arithmetic(positions):
-    network = load_model().network[0]
+    network = random_network(3)
+    parts_met = set()
     for position in positions:
-        thought = thought_of(position)
-        sums = network["bias0"].astype(int)
-        for entry, row in zip(thought["inputs"]["flat"].astype("i2"), network["weights0"], strict=True):
+        thought = thought_of(position, network)
+        name = "last_turn" if position.knocker is not None else "heads_up" if position.players == 2 else "general"
+        parts_met.add(name)
+        part = network[name][0]
+        sums = part["bias0"].astype(int)
+        for entry, row in zip(thought["inputs"]["flat"].astype("i2"), part["weights0"], strict=True):
             sums = (sums + entry * row).clip(-32768, 32767)
-        layer = sums / FIXED_ONE
+        outputs = sums / FIXED_ONE
         for depth in (1, 2, 3):
-            layer = layer.clip(0) @ network[f"weights{depth}"] + network[f"bias{depth}"]
-        assert thought["outputs"] == pytest.approx(layer, abs=1e-4)
+            outputs = outputs.clip(0) @ part[f"weights{depth}"] + part[f"bias{depth}"]
+        assert thought["outputs"][MOVES:] == pytest.approx(outputs[MOVES:], abs=1e-4)
+        if name == "last_turn":
+            outputs[:MOVES] *= next_seat(position.seat, position.lives) != position.knocker
+            outputs[:4] += [worth(outputs, points / 2) for points in thought["points"]]
+        if name == "last_turn" and not position.drawn:
+            draws = [score_after_drawing(position, card) for card in unseen_in(position)]
+            outputs[DRAW_STOCK] += np.mean([worth(outputs, points) for points in draws])
+        if not position.drawn:
+            assert thought["outputs"][DRAW_STOCK] == pytest.approx(outputs[DRAW_STOCK], abs=1e-4)
+        handicaps = (outputs[:4] - thought["outputs"][:4]) / LEVEL
+        assert handicaps == pytest.approx(handicaps.round().clip(0, 1), abs=0.02)
+    assert parts_met == set(PARTS)
+
+
+def four_cards(position):
+    return [*position.hand, position.drawn.card if position.drawn else position.pile[-1]]
+
+
+def unseen_in(position):
+    return set(DECK) - {*four_cards(position), *position.pile, *(card for cards in position.known for card in cards)}
+
+
+def score_after_drawing(position, card):
+    return max(score(kept, position.rules.trips) for kept in combinations([*position.hand, card], 3))
+
+
+def test_growing_a_network_changes_no_value_before_a_knock(positions):
+    small = load_model(RELEASED).network
+    large = grown(small, seed=1)
+    assert abs(large["heads_up"]["weights0"][0, :, 128:]).mean() > 1
+    for position in positions:
+        if position.knocker is None:
+            before = thought_of(position, small)["outputs"][DRAW_STOCK : KNOCK_SAFETY + 1]
+            after = thought_of(position, large)["outputs"][DRAW_STOCK : KNOCK_SAFETY + 1]
+            assert after == pytest.approx(before, abs=0.01)
+
+
+def test_among_level_throws_it_keeps_the_highest_score_and_throws_the_lowest_card(positions):
+    indifferent = new_record(layout.NETWORK)
+    indifferent["specialised"] = True
+    for position in positions:
+        if position.drawn and position.drawn.action == "stock":
+            thought = thought_of(position, indifferent)
+            four = four_cards(position)
+            left = {card: score([kept for kept in four if kept != card], position.rules.trips) for card in four}
+            expected = max(four, key=lambda card: (left[card], -card))
+            if left[expected] < 31:
+                assert four[thought["place"][thought["outputs"][:4].argmax()]] == expected
 
 
 def test_the_odds_of_the_next_draw_are_those_of_the_unseen_cards(positions):
     for position in positions:
         thought = thought_of(position)
         trips = position.rules.trips
-        four = [*position.hand, position.drawn.card if position.drawn else position.pile[-1]]
-        unseen = set(DECK) - {*four, *position.pile, *(card for cards in position.known for card in cards)}
+        four = four_cards(position)
+        unseen = unseen_in(position)
         for throw, place in enumerate(thought["place"]):
             kept = four[:place] + four[place + 1 :]
             now = score(kept, trips)
@@ -110,30 +175,44 @@ def test_taking_the_discard_changes_no_input(positions):
             assert (thought_of(taken)["inputs"]["flat"] == thought_of(position)["inputs"]["flat"]).all()
 
 
-def test_backpropagation_gives_the_slope_of_the_loss(positions):
+@pytest.mark.parametrize("name", PARTS)
+def test_backpropagation_gives_the_slope_of_the_loss(positions, name):
     random = np.random.default_rng(1)
-    network = backprop.random_network(1)
+    part = random_network(1)[name]
+    tried = [0, 1, DRAW_STOCK, KNOCK_NOW]
+    final_scores = [12, 31, 24, 30.5]
     samples = np.zeros(20, SAMPLE)
     samples["inputs"] = [thought_of(position)["inputs"]["flat"] for position in positions[:20]]
+    samples["inputs"][:, INPUT_OFFSETS["still_to_move"]] = hands_on = np.arange(20) % 2
     samples["results"] = random.normal(size=(20, MOVES))
+    samples["truths"] = random.random((20, GUESSES))
+    samples["final_points"][:, tried] = 2 * np.array(final_scores)
     samples["stake"] = 0.25
-    samples["tried"] = 0b110011
+    samples["tried"] = sum(1 << move for move in tried)
     samples["best"] = 1
-    samples["self_play"] = 1
+    samples["part"] = PARTS.index(name)
+    samples["outlook"] = OUTLOOK
     samples["knock_safe"] = 1
-    gradient = new_record(FLOAT_NETWORK)
-    backprop.sum_gradients(network, new_record(backprop.BACKWARD), gradient, samples, np.arange(20))
+    gradient = new_record(layout.part_layers(name, "f4"))
+    backward = new_record(backprop.backward_layers(name))
+    backprop.transpose_layers(part, backward)
+    backprop.sum_gradients(part, backward, gradient, samples)
 
     def loss(floats):
         outputs = exact_outputs(floats, samples["inputs"])
-        misses = (outputs[:, :MOVES] - samples["results"])[:, [0, 1, 4, KNOCK_NOW]]
-        moves = ((misses - misses.mean(axis=1, keepdims=True)) ** 2).sum() / 2
-        outlook = ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum() / 2
-        safety = np.log1p(np.exp(-outputs[:, KNOCK_SAFETY])).sum()
-        return moves + backprop.OUTLOOK_WEIGHT * outlook + backprop.SAFETY_WEIGHT * safety
+        values = outputs[:, tried]
+        guesses = ((outputs[:, FIRST_EXTRA : FIRST_EXTRA + GUESSES] - samples["truths"]) ** 2).sum() / 2
+        if name == "last_turn":
+            values = values * hands_on[:, None] + np.column_stack([worth(outputs, score) for score in final_scores])
+            guesses = 0
+        misses = values - samples["results"][:, tried]
+        total = ((misses - misses.mean(axis=1, keepdims=True)) ** 2).sum() / 2
+        total += backprop.OUTLOOK_WEIGHT * ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum() / 2
+        total += backprop.SAFETY_WEIGHT * np.log1p(np.exp(-outputs[:, KNOCK_SAFETY])).sum()
+        return total + backprop.GUESS_WEIGHT * guesses
 
-    floats = floats_of(network)
-    for name, weights in floats.items():
+    floats = floats_of(part)
+    for field, weights in floats.items():
         step = 1e-9 * random.normal(size=weights.shape)
-        slope = (loss(floats | {name: weights + step}) - loss(floats)) / 1e-9
-        assert (gradient[name][0] * step).sum() / 1e-9 == pytest.approx(slope, rel=0.02, abs=1e-3), name
+        slope = (loss(floats | {field: weights + step}) - loss(floats)) / 1e-9
+        assert (gradient[field][0] * step).sum() / 1e-9 == pytest.approx(slope, rel=0.02, abs=1e-3), field

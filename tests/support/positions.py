@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from scatlab.game.records import write_position
+from scatlab.hint.net.layout import PARTS
 from scatlab.hint.net.model import load_model
+from scatlab.hint.net.weights import Weights
 from tests.support.playing import decisions, records_of
 
 EXAMPLE = {
@@ -53,11 +55,13 @@ def all_positions():
     return [position for position, _, _ in all_decisions()]
 
 
-def confused_model():
+def confused_model(specialised=False):
     """Random weights, large enough to overflow the first layer. Its odd moves need the rarest reasons."""
     model = load_model()
     chance = np.random.default_rng(1)
     network = model.network.copy()
-    for name in network.dtype.names:
-        network[name] = chance.normal(0, 400 if name.endswith("0") else 0.06, network[name].shape)
-    return replace(model, network=network)
+    network["specialised"] = specialised
+    for part in PARTS:
+        for name in network[part].dtype.names:
+            network[part][name] = chance.normal(0, 400 if name.endswith("0") else 0.06, network[part][name].shape)
+    return replace(model, weights=Weights.of(network))

@@ -12,46 +12,42 @@ from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import card_agent
 from scatlab.agents.builtin.parts import PRESETS
 from scatlab.calibration.assess import behaviour
+from scatlab.calibration.assess.ablation import input_worths
+from scatlab.calibration.assess.measurements import Measurements
+from scatlab.calibration.assess.mistakes import plain_mistakes
 from scatlab.calibration.assess.reliability import SelfPlay
-from scatlab.calibration.matches import BASELINE, Trials
+from scatlab.calibration.matches import BASELINE, Matches
+from scatlab.calibration.request import read_field
 from scatlab.files import PathLike, expanded
+from scatlab.game.rules import MIN_SEATS
 from scatlab.hint.net.hint_agent import HintAgent
-from scatlab.hint.net.model import LEVELS, Model, ModelLike, load_model
+from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, Model, ModelLike, load_model
 from scatlab.lab.stats.intervals import wilson
-from scatlab.registry import make_agent
+from scatlab.registry import AgentLike, make_agent
 from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 DEFAULT_EFFORT = 1.0
 SIZES = (2, 3, 4, 6, 9)
-Match = tuple[Agent, Agent, int]  # an agent, its field, and the number of players
+_MATCH_COLUMNS = ["agent", "field", "players", "par", "games", "wins"]
+Pairing = tuple[Agent, Agent, int]  # an agent, its field, and the number of players
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
-    """Tidy tables, in which `low` and `high` bound a 95% interval. docs/calibration.md describes them."""
+class Assessment(Measurements):
+    """What `assess` measured, as DataFrames."""
 
-    name: str
-    command: str
-    seed: int
-    curve: pd.DataFrame
-    headline: pd.DataFrame
-    fields: pd.DataFrame
-    levels: pd.DataFrame
-    chances: pd.DataFrame
-    gaps: pd.DataFrame
-    knock_safety: pd.DataFrame
-    knocks: pd.DataFrame
-    departures: pd.DataFrame
-    inputs: pd.DataFrame
     _model: Model
     _rivals: dict[str, Model]
 
-    def report(self, path: PathLike) -> None:
-        """Writes the calibration report: one self-contained HTML page."""
+    def report(self, path: PathLike, *, comparison: str | None = None) -> None:
+        """Writes the calibration report: one self-contained HTML page.
+
+        `comparison` is a calibration's account of how its new network did against the earlier one.
+        """
         from scatlab.calibration.assess.page import write_calibration_page
 
-        write_calibration_page(self, self._model, self._rivals, expanded(path))
+        write_calibration_page(self, self._model, self._rivals, comparison, expanded(path))
 
 
 def _with_rates(counts: pd.DataFrame) -> pd.DataFrame:
@@ -63,26 +59,53 @@ def _curve(model: Model) -> pd.DataFrame:
     rows = []
     before = 0
     for run in model.history:
-        rows += [(before + positions, wins, games) for positions, wins, games in run["curve"]]
+        rows += [(before + positions, wins, games, run["curve_against"]) for positions, wins, games in run["curve"]]
         before += run["positions"]
-    return _with_rates(pd.DataFrame(rows, columns=["positions", "wins", "games"]))
+    return _with_rates(pd.DataFrame(rows, columns=["positions", "wins", "games", "against"]))
 
 
-def _play(trials: Trials, matches: Sequence[Match], seconds: float) -> pd.DataFrame:
+def _play(matches: Matches, pairings: Sequence[Pairing], seconds: float) -> pd.DataFrame:
     rows = []
-    for agent, field, players in matches:
+    for agent, field, players in pairings:
         agents = [agent, *[field] * (players - 1)]
-        wins = trials.wins(agents, trials.games_in(seconds / len(matches), agents))
+        wins = matches.wins(agents, matches.games_in(seconds / len(pairings), agents))
         rows.append((agent.label, field.label, players, 1 / players, len(wins), int(wins.sum())))
-    return _with_rates(pd.DataFrame(rows, columns=["agent", "field", "players", "par", "games", "wins"]))
+    return _with_rates(pd.DataFrame(rows, columns=_MATCH_COLUMNS))
 
 
-def _headline_matches(hint: Agent, card: Agent, rivals: dict[str, Model]) -> Iterator[Match]:
+def _headline_pairings(hint: Agent, card: Agent, field: Sequence[Agent], rivals: dict[str, Model]) -> Iterator[Pairing]:
     baseline = make_agent(BASELINE)
-    yield from ((hint, baseline, 4), (hint, baseline, 2), (card, baseline, 4))
+    yield hint, baseline, 4
+    yield hint, baseline, 2
+    yield card, baseline, 4
+    for opponent in field:
+        yield hint, opponent, 4
+        yield hint, opponent, 2
     for name, model in rivals.items():
         rival = HintAgent(f"hint:model={name}", model)
-        yield from ((rival, hint, 4), (hint, rival, 4), (rival, baseline, 4))
+        yield rival, hint, 4
+        yield hint, rival, 4
+        yield rival, baseline, 4
+        yield hint, rival, 2
+
+
+def _levels(model: Model, matches: Matches, seconds: float) -> pd.DataFrame:
+    """Levels that were set against a user's field are given as they were measured then.
+
+    A model only names that field, and seating it could run code that the file chose.
+    """
+    levels = model.levels
+    if levels.field == (LEVELS_FIELD,):
+        tips = make_agent(LEVELS_FIELD)
+        found = _play(matches, [(HintAgent(name, model, name), tips, levels.players) for name in LEVELS], seconds)
+    else:
+        rows = [
+            (name, ", ".join(levels.field), levels.players, 1 / levels.players, level.games, level.wins)
+            for name, level in levels.by_name.items()
+            if level.games
+        ]
+        found = _with_rates(pd.DataFrame(rows, columns=_MATCH_COLUMNS).astype({"games": int, "wins": int}))
+    return found.assign(stated=found["agent"].map(levels.targets))
 
 
 def _load_rivals(paths: Iterable[PathLike]) -> dict[str, Model]:
@@ -96,6 +119,7 @@ def assess(
     model: ModelLike = None,
     *,
     rivals: Iterable[PathLike] = (),
+    field: AgentLike | Iterable[AgentLike] | None = None,
     effort: float | str = DEFAULT_EFFORT,
     seed: int | str | None = None,
     threads: int | str | None = None,
@@ -103,19 +127,19 @@ def assess(
 ) -> Assessment:
     """Measures a model (by default the shipped one) by the rules that it was calibrated for.
 
-    `rivals` are other models to set it against. `effort` is roughly the minutes of one core to spend; with the seed, it
-    fixes every figure.
+    `rivals` are other models to set it against, and `field` other agents. `effort` is roughly the minutes of one core
+    to spend; with the seed, it fixes every figure.
     """
     loaded = load_model(model)
     others = _load_rivals(rivals)
+    opponents = read_field(field)
     minutes = values.number(effort, "effort", 0.0001, 100_000)
     seed = read_seed(seed)
-    trials = Trials(loaded.rules, seed, thread_count(threads))
+    matches = Matches(loaded.rules, seed, thread_count(threads))
     seconds = 60 * minutes
     hint = HintAgent("hint", loaded)
     card = card_agent(loaded.card)
-    tips = make_agent("tips")
-    fields = [*map(make_agent, PRESETS), make_agent(BASELINE), card]
+    built_in = [*map(make_agent, PRESETS), make_agent(BASELINE), card]
     sizes = [size for size in SIZES if size <= loaded.most_players]
     spent = 0.0
 
@@ -126,30 +150,32 @@ def assess(
         spent += share
         return share * seconds
 
-    headline = _play(trials, list(_headline_matches(hint, card, others)), stage(0.2, "Measuring strength"))
-    matches = [(hint, field, size) for field in fields for size in sizes]
-    by_field = _play(trials, matches, stage(0.2, "Playing every built-in agent"))
-    levels = _play(
-        trials, [(HintAgent(level, loaded, level), tips, 4) for level in LEVELS], stage(0.05, "Measuring the levels")
-    )
-    self_play = SelfPlay(loaded, replace(trials, seed=seed // 2), sizes, stage(0.2, "Checking its chances"))
-    knocks = behaviour.knocks(loaded.network, trials, sizes, stage(0.05, "Watching it knock"))
-    departures = behaviour.departures(loaded.network, trials, 4, stage(0.15, "Comparing it with the Tips"))
-    means = self_play.samples["inputs"].mean(axis=0)
-    inputs = behaviour.input_worths(loaded.network, means, trials, [card] * 3, stage(0.15, "Taking its inputs away"))
+    pairings = list(_headline_pairings(hint, card, opponents, others))
+    headline = _play(matches, pairings, stage(0.2, "Measuring strength"))
+    pairings = [(hint, each, size) for each in built_in for size in sizes]
+    by_field = _play(matches, pairings, stage(0.2, "Playing every built-in agent"))
+    levels = _levels(loaded, matches, stage(0.05, "Measuring the levels"))
+    self_play = SelfPlay(loaded, replace(matches, seed=seed // 2), sizes, stage(0.2, "Checking its chances"))
+    every_size = range(MIN_SEATS, loaded.most_players + 1)
+    mistakes = plain_mistakes(loaded, matches, every_size, stage(0.02, "Looking for plain mistakes"))
+    knocks = behaviour.knocks(loaded.network, matches, sizes, stage(0.05, "Watching it knock"))
+    departures = behaviour.departures(loaded.network, matches, 4, stage(0.13, "Comparing it with the Tips"))
+    inputs = input_worths(loaded.network, self_play.samples, matches, [card] * 3, stage(0.15, "Taking its inputs away"))
     words = [] if model is None else ["--model", Path(model).name]
     words += [word for name in others for word in ("--rival", name)]
+    words += [word for agent in opponents for word in ("--field", agent.label)]
     return Assessment(
         name="The shipped Hint" if model is None else Path(model).name,
-        command=shlex.join(["scatlab", "assess", *words, "--effort", repr(minutes), "--seed", str(seed)]),
+        command=shlex.join(["scatlab", "assess", *words, "--effort", f"{minutes:.12g}", "--seed", str(seed)]),
         seed=seed,
         curve=_curve(loaded),
         headline=headline,
         fields=by_field,
-        levels=levels.assign(stated=list(LEVELS.values())),
+        levels=levels,
         chances=self_play.chances(),
         gaps=self_play.gaps(),
         knock_safety=self_play.knock_safety(),
+        mistakes=mistakes,
         knocks=knocks,
         departures=departures,
         inputs=inputs,

@@ -1,4 +1,4 @@
-"""How the Hint plays: when it knocks, where it departs from the Tips, and which of its inputs it needs."""
+"""How the Hint plays: when it knocks, and where it departs from the Tips."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scatlab.agents.base import Agent
-from scatlab.calibration.matches import Gain, Trials
+from scatlab.calibration.matches import Gain, Matches
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWING, KNOCK, KNOCK_ROUNDS, LANES, SEATS, TAKE, Array, Record
+from scatlab.engine.layout import DRAWING, KNOCK, LANES, SEATS, TAKE, Array, Record
+from scatlab.engine.tallies import KNOCK_ROUNDS
 from scatlab.hint.net.hint_agent import NetworkAgent
-from scatlab.hint.net.layout import INPUT_GROUPS, INPUT_OFFSETS, INPUTS
 from scatlab.registry import make_agent
 
 DEPARTURES = (
@@ -53,11 +52,11 @@ class _KnockCounter(NetworkAgent):
         return replace(hint, address=0, decide=decide)
 
 
-def knocks(network: Array, trials: Trials, sizes: Sequence[int], seconds: float) -> pd.DataFrame:
+def knocks(network: Array, matches: Matches, sizes: Sequence[int], seconds: float) -> pd.DataFrame:
     """In self-play, the turns on which it could knock and did, by players still in, own turn and score."""
     agent = _KnockCounter(network)
     for size in sizes:
-        trials.wins([agent] * size, trials.games_in(seconds / len(sizes), [agent] * size))
+        matches.wins([agent] * size, matches.games_in(seconds / len(sizes), [agent] * size))
     counts = np.sum(agent.counts, axis=0)
     players, turn, score = met = np.nonzero(counts.sum(axis=3))
     chances = counts[met].sum(axis=1)
@@ -82,7 +81,8 @@ class _Convert(NetworkAgent):
 
     def __init__(self, network: Array, departure: int) -> None:
         super().__init__(DEPARTURES[departure], network)
-        self.departure, self.counts = departure, [np.zeros(2, int)]  # departures and turns
+        self.departure = departure
+        self.counts = [np.zeros(2, int)]  # departures and turns, for each chunk of games
 
     def policy(self) -> Policy:
         hint = super().policy()
@@ -107,44 +107,19 @@ class _Convert(NetworkAgent):
         return replace(hint, address=0, decide=decide)
 
 
-def departures(network: Array, trials: Trials, seats: int, seconds: float) -> pd.DataFrame:
+def departures(network: Array, matches: Matches, seats: int, seconds: float) -> pd.DataFrame:
     """What a follower of the Tips gains, among others who follow them, by adopting each departure alone."""
     tips = make_agent("tips")
     hint = NetworkAgent("hint", network)
     field = [tips] * (seats - 1)
-    games = trials.games_in(seconds / (2 * len(DEPARTURES)), [hint, *field])
-    plain = trials.wins([tips, *field], games)
+    games = matches.games_in(seconds / (2 * len(DEPARTURES)), [hint, *field])
+    plain = matches.wins([tips, *field], games)
     rows = []
     for departure, name in enumerate(DEPARTURES):
         convert = _Convert(network, departure)
-        gain = Gain.of(trials.wins([convert, *field], games), plain)
+        gain = Gain.of(matches.wins([convert, *field], games), plain)
         made, turns = np.sum(convert.counts, axis=0)
         rows.append((name, made / turns, gain.mean, *gain.interval))
-    gain = Gain.of(trials.wins([hint, *field], games), plain)
+    gain = Gain.of(matches.wins([hint, *field], games), plain)
     rows.append(("All of them: the Hint itself", np.nan, gain.mean, *gain.interval))
     return pd.DataFrame(rows, columns=["departure", "share_of_turns", "gain", "low", "high"])
-
-
-def blinded(network: Array, group: str, mean_inputs: Array) -> Array:
-    """The network with a group of its inputs held at their means."""
-    rows = np.concatenate([INPUT_OFFSETS[name] + np.arange(INPUTS[name].itemsize) for name, _ in INPUT_GROUPS[group]])
-    changed = network.copy()
-    changed["bias0"] = np.rint(network["bias0"] + mean_inputs[rows] @ network["weights0"][0, rows]).clip(-32768, 32767)
-    changed["weights0"][0, rows] = 0
-    return changed
-
-
-def input_worths(
-    network: Array, mean_inputs: Array, trials: Trials, field: Sequence[Agent], seconds: float
-) -> pd.DataFrame:
-    """The win rate that it loses without each group of inputs. It is not trained again, so these are upper bounds."""
-    hint = NetworkAgent("hint", network)
-    rows = []
-    games = trials.games_in(seconds / (len(INPUT_GROUPS) + 1), [hint, *field])
-    whole = trials.wins([hint, *field], games)
-    for group in INPUT_GROUPS:
-        worth = Gain.of(whole, trials.wins([NetworkAgent(group, blinded(network, group, mean_inputs)), *field], games))
-        rows.append((group, worth.mean, *worth.interval))
-    return pd.DataFrame(rows, columns=["inputs", "worth", "low", "high"]).sort_values(
-        "worth", ascending=False, ignore_index=True
-    )

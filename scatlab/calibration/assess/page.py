@@ -1,21 +1,20 @@
-"""The calibration report: how strong a Hint is, how honest, and how it plays."""
+"""The calibration report: how strong a Hint is, how far its numbers can be trusted, and how it plays."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from scatlab.calibration.assess import plots
+from scatlab.calibration.assess.measurements import Measurements
+from scatlab.calibration.matches import field_text
 from scatlab.files import write_file
+from scatlab.hint.net.model import Model
 from scatlab.report import html
 from scatlab.report.html import Section
-
-if TYPE_CHECKING:
-    from scatlab.calibration.assess.assessment import Assessment
-    from scatlab.hint.net.model import Model
 
 _SQUARE = (2.9, 2.6)
 _TALL = (2.7, 3.3)
@@ -29,31 +28,31 @@ def _matches(frame: pd.DataFrame, caption: str, **options: Any) -> Markup:
     rows = [
         {
             "Agent": row["agent"],
-            "Against": f"{row['players'] - 1} × {row['field']}",
-            **({"Made for": row["stated"]} if "stated" in row else {"Par": row["par"]}),
+            "Against": field_text(row["field"].split(", "), row["players"]),
+            **({"Aims at": row["stated"]} if "stated" in row else {"Par": row["par"]}),
             "Win rate": row["win_rate"],
             "95% interval": _interval(row),
             "Games": row["games"],
         }
         for row in frame.to_dict("records")
     ]
-    formats = {"Par": ".1%", "Made for": ".0%", "Win rate": ".1%", "Games": ","}
+    formats = {"Par": ".1%", "Aims at": ".0%", "Win rate": ".1%", "Games": ","}
     return html.table(rows, caption=caption, formats=formats, text_columns=("Agent", "Against"), **options)
 
 
 def _bins(frame: pd.DataFrame, caption: str) -> Iterator[Markup]:
     rows = [
         {
-            "Bin": f"{100 * row['from']:g}% to {100 * row['to']:g}%",
+            "The Hint's figure": f"{100 * row['from']:g}% to {100 * row['to']:g}%",
             "Positions": row["positions"],
-            "The Hint said": row["said"],
-            "Found": row["found"],
+            "It said, on average": row["said"],
+            "What happened": row["found"],
             "95% interval": _interval(row, ".2f"),
         }
         for row in frame.to_dict("records")
     ]
     if rows:
-        formats = {"Positions": ",", "The Hint said": ".2%", "Found": ".2%"}
+        formats = {"Positions": ",", "It said, on average": ".2%", "What happened": ".2%"}
         yield html.table(rows, caption=caption, formats=formats, folded=True)
 
 
@@ -62,7 +61,26 @@ def _worst_miss(bins: pd.DataFrame) -> str:
     return "–" if filled.empty else f"{100 * (filled['said'] - filled['found']).abs().max():.1f} points"
 
 
-def _sections(assessment: "Assessment") -> Iterator[Section]:
+def _mistakes_section(mistakes: pd.DataFrame) -> Section:
+    headings = {
+        "players": "Players",
+        "positions": "Positions",
+        "sure_discards": "Sure best discards",
+        "refused": "Refused",
+        "made_hands": "Made hands",
+        "broken_for_nothing": "Breaking up priced at nothing",
+    }
+    formats = dict.fromkeys(headings.values(), ",")
+    return Section(
+        "Does it make plain mistakes?",
+        tables=[html.table(mistakes.rename(columns=headings), caption="Two plain mistakes", formats=formats)],
+        note="The Hint advises on every move in games of `card`, `tips` and `threshold`. A sure best discard raises "
+        "the score on a last turn as high as any draw could. A made hand has 25 or more, and a throw breaks it up if "
+        "it gives up more than four points.",
+    )
+
+
+def _sections(assessment: Measurements) -> Iterator[Section]:
     def chart(plot: Callable[..., Any], title: str, size: tuple[float, float] = html.SIZE, **options: Any) -> Markup:
         alt = f"{title}. {plot.__doc__}"
         return html.chart(partial(plot, assessment, **options), alt=alt, title=title, size=size)
@@ -74,34 +92,36 @@ def _sections(assessment: "Assessment") -> Iterator[Section]:
             chart(plots.field_strength, "Against each built-in agent", (2.8, 2.4)),
         ],
         [
-            _matches(assessment.headline, "The main tests"),
-            _matches(assessment.levels, "The levels"),
+            _matches(assessment.headline, "The main matches"),
+            *([] if assessment.levels.empty else [_matches(assessment.levels, "The levels")]),
             _matches(assessment.fields, "Every field and size of table", folded=True),
         ],
-        "Whole games on fresh deals, in every order of seats. The learning curve is against three threshold:knock=25.",
+        "These are whole games, on deals that it was not trained on and in every order of seats."
+        + "".join(f" The learning curve is against {against}." for against in assessment.curve["against"].tail(1)),
     )
     yield Section(
         "Can its numbers be trusted?",
         [
             chart(plots.reliability, "Chances of winning", _SQUARE),
-            chart(plots.move_costs, "Gaps between moves", _SQUARE),
+            chart(plots.move_costs, "The cost of a worse move", _SQUARE),
             chart(plots.knock_reliability, "The safety of a knock", _SQUARE),
         ],
         [
-            *_bins(assessment.chances, "Chances of winning, by decile"),
-            *_bins(assessment.gaps, "Gaps between moves"),
-            *_bins(assessment.knock_safety, "The safety of a knock, by decile"),
+            *_bins(assessment.chances, "Chances of winning, in ten bands"),
+            *_bins(assessment.gaps, "The cost of a worse move"),
+            *_bins(assessment.knock_safety, "The safety of a knock, in ten bands"),
         ],
-        "In self-play, at all sizes of table together; honest numbers lie on the dashed line. A rollout plays each "
-        "move to the end of the hand with the same hidden cards, and values the lives that are left. "
-        f"Bins with fewer than {plots.WELL_FILLED} positions are not drawn.",
+        "The Hint plays itself at all sizes of table. If it says 30% and then wins 30% of those games, the dot lies on "
+        "the dashed line. The cost of a move is checked by a rollout, which plays both moves to the end of the hand "
+        f"with the same hidden cards. A dot needs at least {plots.WELL_FILLED} positions.",
     )
+    yield _mistakes_section(assessment.mistakes)
     sizes = [size for size in (2, 3, 4, 6, 9) if (assessment.knocks["players"] == size).any()]
     yield Section(
         "When it knocks",
         [chart(plots.knock_chart, f"{size} players still in", _TALL, players=size) for size in sizes],
-        note="In self-play. Within a square it goes by its cards, the lives and what the others took and threw. "
-        f"Squares met fewer than {plots.FEWEST_CHANCES} times are blank.",
+        note="The Hint plays itself. Where a square is neither 0 nor 100, the choice depends on its cards, the lives, "
+        f"and what the others took and threw. A square that came up fewer than {plots.FEWEST_CHANCES} times is blank.",
     )
     rows = [
         {
@@ -116,18 +136,18 @@ def _sections(assessment: "Assessment") -> Iterator[Section]:
         "Where it departs from the Tips",
         [chart(plots.departures, "What each departure gains", (3.6, 3.2))],
         [html.table(rows, caption="The departures", formats={"Share of turns": ".1%", "Points gained": "+.1f"})],
-        "Four players follow the Tips. One of them makes the Hint's move wherever the two differ in one way, on the "
-        "same deals.",
+        "Four players follow the usual Tips for the game, as the agent `tips` does. Then one of them adopts a single "
+        "habit of the Hint's, such as knocking where the Tips play on, and the same deals are played again.",
     )
     yield Section(
         "What its inputs are worth",
         [chart(plots.input_worths, "Each group of inputs", (3.6, 3.0))],
-        note="Against three of its strategy card, with one group of inputs held at its mean. The network is not "
-        "trained again, so one trained without the group would lose less.",
+        note="The Hint plays three copies of its strategy card, with one group of its inputs frozen at their average. "
+        "A network that was trained without the group would lose less than this.",
     )
 
 
-def _facts(assessment: "Assessment", model: "Model", rivals: Mapping[str, "Model"]) -> Iterator[tuple[str, str]]:
+def _facts(assessment: Measurements, model: Model, rivals: Mapping[str, Model]) -> Iterator[tuple[str, str]]:
     yield "Seed", str(assessment.seed)
     yield "Rules", str(model.rules)
     for run in model.history:
@@ -137,26 +157,32 @@ def _facts(assessment: "Assessment", model: "Model", rivals: Mapping[str, "Model
             yield name, f"{run['command']} ({run['positions']:,} positions)"
 
 
-def write_calibration_page(assessment: "Assessment", model: "Model", rivals: Mapping[str, "Model"], path: Path) -> None:
-    (four, two, card, *_) = assessment.headline.to_dict("records")
+def _figures(assessment: Measurements) -> dict[str, str]:
+    four, two = assessment.headline["win_rate"].head(2)
+    figures = {"four players": f"{four:.1%}", "heads-up": f"{two:.1%}"}
+    for rate in assessment.headline.loc[assessment.headline["agent"] == "card", "win_rate"]:
+        figures["its strategy card"] = f"{rate:.1%}"
+    figures["its chances are off by at most"] = _worst_miss(assessment.chances)
+    return figures
+
+
+def write_calibration_page(
+    assessment: Measurements, model: Model, rivals: Mapping[str, Model], comparison: str | None, path: Path
+) -> None:
+    four = assessment.headline.to_dict("records")[0]
     fields = assessment.fields
     finding = (
-        f"It wins {four['win_rate']:.1%} of games against three {four['field']} (95% interval {_interval(four)}), "
-        f"where par is 25%. It is surely above par in {(fields['low'] > fields['par']).sum()} of {len(fields)} "
-        "tests against the built-in agents."
+        f"The model wins {four['win_rate']:.1%} of games against three {four['field']} "
+        f"(95% interval {_interval(four)}), where par is 25%. It is surely above par in "
+        f"{(fields['low'] > fields['par']).sum()} of {len(fields)} matches against the built-in agents."
     )
     page = html.render(
         "results.html",
         name=assessment.name,
         kind="calibration report",
-        finding=finding,
+        finding=f"{comparison} {finding}" if comparison else finding,
         warnings=[],
-        figures={
-            "four players": f"{four['win_rate']:.1%}",
-            "heads-up": f"{two['win_rate']:.1%}",
-            "its strategy card": f"{card['win_rate']:.1%}",
-            "worst decile is off by": _worst_miss(assessment.chances),
-        },
+        figures=_figures(assessment),
         sections=list(_sections(assessment)),
         command=assessment.command,
         facts=list(_facts(assessment, model, rivals)),

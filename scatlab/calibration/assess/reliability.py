@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 
-from scatlab.calibration.matches import Trials
+from scatlab.calibration.matches import Matches
 from scatlab.calibration.train.rollouts import sample_games
 from scatlab.engine.layout import LANES, Array
 from scatlab.hint.net.layout import KNOCK_NOW, MOVES
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import new_player
 from scatlab.lab.stats.intervals import Z95
+from scatlab.threads import IsStopped, thread_map
 
 _DECILES = np.linspace(0, 1, 11)
 _GAPS = np.array([0, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 1])
@@ -25,35 +25,32 @@ _SECONDS_A_POSITION = 1.2e-4
 class SelfPlay:
     """Positions from whole games among equal Hints, with every legal move rolled out."""
 
-    def __init__(self, model: Model, trials: Trials, sizes: Sequence[int], seconds: float) -> None:
+    def __init__(self, model: Model, matches: Matches, sizes: Sequence[int], seconds: float) -> None:
         player = new_player(model.network)
         jobs = int(seconds / (_SECONDS_A_POSITION * _POSITIONS_A_GAME * LANES))
-        games = trials.fewer_if_long(LANES)
-        stop = Event()
+        games = matches.fewer_if_long(LANES)
 
-        def play(job: int) -> tuple[Array, Array, Array]:
+        def play(job: int, is_stopped: IsStopped) -> tuple[Array, Array, Array]:
             seats = sizes[job % len(sizes)]
-            share = _POSITIONS_A_GAME * LANES / games / (3 * trials.rules.total_lives * seats**2)
+            share = _POSITIONS_A_GAME * LANES / games / (3 * matches.rules.total_lives * seats**2)
             samples, _, winners = sample_games(
-                trials.rules,
+                matches.rules,
                 [None] * seats,
                 player,
-                model.standing,
-                trials.seed + job,
+                model.equity,
+                matches.seed + job,
                 games=games,
                 share=share,
                 close=math.inf,
-                stopped=stop.is_set,
+                stopped=is_stopped,
             )
             return samples, winners[samples["game"]] == samples["seat"], samples["game"].astype(int) + job * LANES
 
-        pool = ThreadPoolExecutor(trials.threads)
-        try:
-            parts = list(pool.map(play, range(max(jobs, len(sizes)))))
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-        self.samples, self._won, self._games = (np.concatenate(column) for column in zip(*parts, strict=True))
+        with closing(thread_map(play, range(max(jobs, len(sizes))), matches.threads)) as played:
+            parts = list(played)
+        self.samples = np.concatenate([samples for samples, _, _ in parts])
+        self._won = np.concatenate([won for _, won, _ in parts])
+        self._games = np.concatenate([games for _, _, games in parts])
         self._best = np.arange(len(self.samples)), self.samples["best"]
 
     def chances(self) -> pd.DataFrame:
@@ -70,7 +67,8 @@ class SelfPlay:
         results = self.samples["results"] * self.samples["stake"][:, None]
         others = (self.samples["tried"][:, None] >> np.arange(MOVES) & 1 == 1) & ~np.isnan(values)
         others[self._best] = False
-        said, found = ((each[self._best][:, None] - each)[others] for each in (values, results))
+        said = (values[self._best][:, None] - values)[others]
+        found = (results[self._best][:, None] - results)[others]
         return _binned(said, found, self._games[np.nonzero(others)[0]], _GAPS)
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from scatlab.engine.layout import SEATS, Array
-from scatlab.hint.net.layout import STANDING
+from scatlab.hint.net.layout import EQUITY
 
-_LIVES = np.arange(STANDING["by_lives"].shape[1])
+_LIVES = np.arange(EQUITY["by_lives"].shape[1])
 # In a race between two random walks, the log odds are close to 2.4 times the difference of the roots of their lives.
 _BY_LIVES = np.column_stack([np.sqrt(_LIVES), _LIVES == 1, _LIVES == 2])
 _RACE = 2.4
@@ -14,17 +14,17 @@ _MEMORY = 0.995
 _PRIOR = 200.0
 
 
-def first_standing() -> Array:
-    standing = np.zeros(1, STANDING)
-    standing["by_lives"] = np.exp(_RACE * np.sqrt(_LIVES)) * (_LIVES > 0)
-    standing["by_order"] = 1
-    return standing
+def first_equity() -> Array:
+    equity = np.zeros(1, EQUITY)
+    equity["by_lives"] = np.exp(_RACE * np.sqrt(_LIVES)) * (_LIVES > 0)
+    equity["by_order"] = 1
+    return equity
 
 
-class StandingFit:
-    def __init__(self, standing: Array) -> None:
-        by_lives = np.linalg.lstsq(_BY_LIVES[1:], np.log(standing["by_lives"][0, :, 1:]).T)[0].T
-        self._weights = np.hstack([by_lives, np.log(standing["by_order"][0])])
+class EquityFit:
+    def __init__(self, equity: Array) -> None:
+        by_lives = np.linalg.lstsq(_BY_LIVES[1:], np.log(equity["by_lives"][0, :, 1:]).T)[0].T
+        self._weights = np.hstack([by_lives, np.log(equity["by_order"][0])])
         self._information = np.zeros((*self._weights.shape, self._weights.shape[1]))
 
     def add(self, hands: Array, winners: Array) -> None:
@@ -44,11 +44,11 @@ class StandingFit:
             firmness = self._information[players] + _PRIOR * np.eye(terms.shape[2])
             self._weights[players] += np.linalg.solve(firmness, centred[won].sum(axis=0))
 
-    def standing(self) -> Array:
-        standing = np.zeros(1, STANDING)
+    def equity(self) -> Array:
+        equity = np.zeros(1, EQUITY)
         logs = self._weights[:, :_TERMS] @ _BY_LIVES.T
         # However few the games, another life is always worth something.
         logs = np.maximum.accumulate(logs[:, 1:] - 0.01 * _LIVES[1:], axis=1) + 0.01 * _LIVES[1:]
-        standing["by_lives"][0, :, 1:] = np.exp(logs)
-        standing["by_order"] = np.exp(self._weights[:, _TERMS:])
-        return standing
+        equity["by_lives"][0, :, 1:] = np.exp(logs)
+        equity["by_order"] = np.exp(self._weights[:, _TERMS:])
+        return equity

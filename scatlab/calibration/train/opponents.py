@@ -1,41 +1,44 @@
-"""Who the Hint trains against: itself, and a pool of players with the habits of people."""
+"""Who the Hint trains against: itself, the network that it started from, and a pool of simpler players."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import STARTING_CARD, card_agent
+from scatlab.calibration.request import Request
 from scatlab.engine.layout import Array
 from scatlab.hint.net.hint_agent import NetworkAgent
 from scatlab.registry import make_agent
 
 # How often each size of table is played. A big table also gives practice at every smaller one, as players go out.
-_TABLE_SHARES = {2: 16, 3: 10, 4: 42, 5: 8, 6: 10, 7: 4, 8: 4, 9: 6}
-_SELF_PLAY, _ALONE = 0.3, 0.45  # the other tables seat it at random among the pool
-_SELF_PLAY_BESIDE_A_FIELD = 0.05
+# Heads-up games are short, and every game ends in one, so they are played most.
+_TABLE_WEIGHTS = {2: 56, 3: 8, 4: 24, 5: 3, 6: 4, 7: 1.5, 8: 1.5, 9: 2}
+_EARLIER_SELF = 0.35  # of the tables of Hints alone
+_MIXED = 0.25  # of the tables of the pool, which otherwise seat copies of one opponent
+_OTHER_BUS = 0.3
 
 
 class LineUp(NamedTuple):
     seats: list[Agent | None]  # None is the learner
-    bus: bool
+    among_equals: bool
+    other_bus: bool  # whether to play with the bus if the rules have none, or the other way round
 
 
 class Opponents:
-    """`field` replaces the pool. A little self-play remains, since the Hint's chances are those among equals."""
+    """A request's field replaces the pool. Some self-play remains, since the Hint's chances are those among equals."""
 
-    def __init__(self, field: Sequence[Agent], seats: Sequence[int], generator: np.random.Generator) -> None:
-        self._field = field
-        self._sizes = seats
+    def __init__(self, request: Request, start: Array | None, generator: np.random.Generator) -> None:
+        """`start` is the network that training starts from, if it can play already."""
+        self._request = request
+        self._earlier_self = None if start is None or request.field else NetworkAgent("earlier hint", start)
         self._random = generator
-        self._shares = np.array([_TABLE_SHARES[size] for size in seats]) / sum(_TABLE_SHARES[size] for size in seats)
+        weights = np.array([_TABLE_WEIGHTS[size] for size in request.sizes])
+        self._shares = weights / weights.sum()
 
-    def _opponent(self, network: Array) -> Agent:
+    def _from_the_pool(self, network: Array) -> Agent:
         """`suit-commit` and `random` are left out, so that a report can show how it does against strangers."""
         random = self._random
-        if self._field:
-            return self._field[int(random.integers(len(self._field)))]
         kind = random.random()
         knock = round(random.triangular(19, 25, 30))
         if kind < 0.08:
@@ -43,24 +46,26 @@ class Opponents:
             return make_agent(f"threshold:knock={random.integers(8, 20)}")
         if kind < 0.56:
             return make_agent(f"threshold:knock={knock}")
-        if kind < 0.66:
+        if kind < 0.68:
             return make_agent("tips")
-        if kind < 0.76:
+        if kind < 0.80:
             return make_agent(f"opponent-aware:knock={knock}")
-        if kind < 0.89:
+        if kind < 0.92:
             return card_agent(STARTING_CARD)
         return NetworkAgent("careless hint", network, random.uniform(0.01, 0.1))
 
     def line_up(self, network: Array) -> LineUp:
         random = self._random
-        others = random.choice(self._sizes, p=self._shares) - 1
-        kind = random.random()
-        if kind < (_SELF_PLAY_BESIDE_A_FIELD if self._field else _SELF_PLAY):
-            seats: list[Agent | None] = [None] * others
-        elif self._field:
-            seats = [self._opponent(network) for _ in range(others)]
-        elif kind < _SELF_PLAY + _ALONE:
-            seats = [self._opponent(network)] * others
+        field = self._request.field
+        others = random.choice(self._request.sizes, p=self._shares) - 1
+        seats: list[Agent | None]
+        among_equals = random.random() < self._request.self_play
+        if among_equals:
+            seats = [self._earlier_self if random.random() < _EARLIER_SELF else None] * others
+        elif field:
+            seats = [field[int(random.integers(len(field)))] for _ in range(others)]
+        elif random.random() < _MIXED:
+            seats = [self._from_the_pool(network) if random.random() < 0.6 else None for _ in range(others)]
         else:
-            seats = [self._opponent(network) if random.random() < 0.6 else None for _ in range(others)]
-        return LineUp([None, *seats], random.random() < 0.3)
+            seats = [self._from_the_pool(network)] * others
+        return LineUp([None, *seats], among_equals, random.random() < _OTHER_BUS)

@@ -1,5 +1,10 @@
-"""The samples that the network learns from: positions of whole games, with each close move played out once."""
+"""The samples that the network learns from: positions of whole games, with each close move played out once.
 
+A rollout can stop at the seat's next turn, and take the network's own outlook there for the rest of the hand. That
+leaves out most of the luck and most of the work, so the network learns several times as fast.
+"""
+
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -7,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scatlab.calibration.train.targets import GUESSES, note_hidden_hands
 from scatlab.engine.copies import Copies, add_copy, clear_copies
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import stack_record, u64
@@ -16,6 +22,7 @@ from scatlab.engine.layout import (
     DRAWING,
     LANES,
     NOBODY,
+    VACANT,
     Array,
     Record,
     scalars,
@@ -23,8 +30,9 @@ from scatlab.engine.layout import (
 from scatlab.engine.loop import DONE, KEEP_HANDS, NEEDS_MOVES
 from scatlab.game.rules import Rules
 from scatlab.hint.net.equity import chance_after, chance_and_stake, value_moves
+from scatlab.hint.net.inputs import INPUT_COUNT
 from scatlab.hint.net.intrinsics import i64
-from scatlab.hint.net.layout import DRAW_STOCK, INPUT_COUNT, KEEP, KNOCK_NOW, MOVES, THOUGHT
+from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, OUTLOOK, THOUGHT
 from scatlab.hint.net.network import best_move, legal_moves, think
 from scatlab.hint.net.player import hint_policy, recalls_throw, write_move
 
@@ -33,9 +41,12 @@ SAMPLE = np.dtype(
         ("inputs", "u1", (INPUT_COUNT,)),
         ("results", "f4", (MOVES,)),  # of the moves tried: the chance of winning gained over the hand, in stakes
         ("values", "f4", (MOVES,)),  # the chance of winning after each move, as the Hint gives it
+        ("truths", "f4", (GUESSES,)),  # about the hidden hands; see `targets`
         *scalars("chance stake safety", "f4"),
         ("game", "u4"),
-        *scalars("tried best seat lives knock_safe self_play"),  # `tried` has a bit for each move
+        ("final_points", "u1", (MOVES,)),  # of the moves tried: the seat's score at the end of the hand
+        *scalars("tried best part seat lives knock_safe"),  # `tried` has a bit for each move
+        ("outlook", "u1"),  # the output that gives the outlook against these opponents
     ],
     align=True,
 )
@@ -65,15 +76,17 @@ def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int,
 
 
 @inline
-def _note(sample: Record, t: Record, lane: int, thought: Record, standing: Record, best: int, tried: int) -> None:
-    view = t.seen
+def _note(sample: Record, state: Record, lane: int, thought: Record, equity: Record, best: int, tried: int) -> None:
+    view = state.seen
     for index in range(INPUT_COUNT):
         sample.inputs[index] = thought.inputs.flat[index]
-    sample.chance, sample.stake = chance_and_stake(standing, view, lane)
-    sample.safety = value_moves(standing, view, lane, thought, sample.values)
+    sample.chance, sample.stake = chance_and_stake(equity, view, lane)
+    sample.safety = value_moves(equity, view, lane, thought, sample.values)
+    note_hidden_hands(state, lane, thought, sample.truths)
+    sample.part = thought.part
     sample.tried = tried
     sample.best = best
-    sample.game = t.job[lane]
+    sample.game = state.job[lane]
     sample.seat = view.seat
     sample.lives = view.lives[view.seat, lane]
 
@@ -83,32 +96,32 @@ def _branch(
     states: Array,
     twins: Array,
     players: Array,
-    standings: Array,
+    equities: Array,
     samples: Array,
     share: float,
     close: float,
 ) -> int:
     """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled."""
-    t = states[0]
+    state = states[0]
     twin = twins[0]
     thought = _new_thought()
-    view = t.seen
+    view = state.seen
     count = 0
-    clear_copies(t, twin)
+    clear_copies(state, twin)
     for lane in range(LANES):
         if not view.acting[lane] or recalls_throw(view, lane):
             continue
         think(view, lane, players[0].network, thought)
         best = best_move(thought, legal_moves(view, lane))
         write_move(view, lane, thought, best)
-        key = mix(t.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
+        key = mix(state.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
         lateness = max(1.0, view.round[lane] / _LATE_ROUND) ** 2
         if _chance(key, MOVES) * lateness >= share or twin.running + MOVES > LANES or count == len(samples):
             continue
         tried = _moves_to_try(view, lane, thought, best, key, close)
         if tried == 1 << best:
             continue
-        _note(samples[count], t, lane, thought, standings[0], best, tried)
+        _note(samples[count], state, lane, thought, equities[0], best, tried)
         count += 1
         for move in range(MOVES):
             if tried >> move & 1:
@@ -120,15 +133,52 @@ def _branch(
 
 
 @entry
-def _collect(states: Array, twins: Array, standings: Array, samples: Array) -> None:
+def _cut_short(twins: Array, players: Array, outlook: int, estimates: Array) -> None:
+    """Ends the rollouts in which the seat is to move, and notes the network's outlook in each."""
+    twin = twins[0]
+    view = twin.seen
+    thought = _new_thought()
+    for lane in range(LANES):
+        if view.acting[lane]:
+            think(view, lane, players[0].network, thought)
+            estimates[lane] = thought.outputs[outlook]
+            view.acting[lane] = 0
+            view.knocker[lane] = NOBODY
+            twin.status[lane] = VACANT
+            twin.running -= 1
+
+
+def _roll_out(twin: Copies, player: Array, outlook: int, turns: float) -> Array:
+    """The seat that is to move plays at most `turns` more turns. Returns the estimates, NaN where a hand ended."""
+    seat = twin.view["seat"]
+    address = twin.state["agent"][seat]
+    estimates = np.full(LANES, np.nan)
+    twin.state["agent"][seat] = 0  # so that the loop returns here before each of its moves
+    while (status := twin.advance()) != DONE:
+        if status != NEEDS_MOVES:
+            continue
+        if twin.view["seat"] == seat and twin.view["phase"] == DRAWING:
+            turns -= 1
+        if twin.view["seat"] == seat and turns < 0:
+            _cut_short(twin.states, player, outlook, estimates)
+        else:
+            twin.ask()
+    twin.state["agent"][seat] = address
+    return estimates
+
+
+@entry
+def _collect(states: Array, twins: Array, equities: Array, estimates: Array, samples: Array) -> None:
     view = states[0].seen
     twin = twins[0]
     copy = 0
     for sample in samples:
         for move in range(MOVES):
             if sample.tried >> move & 1:
-                chance = chance_after(standings[0], twin.seen, copy, i64(view.seat), 0)
-                sample.results[move] = (chance - sample.chance) / max(sample.stake, 1e-12)
+                chance = chance_after(equities[0], twin.seen, copy, i64(view.seat), 0)
+                gained = (chance - sample.chance) / max(sample.stake, 1e-12)
+                sample.results[move] = gained if math.isnan(estimates[copy]) else estimates[copy]
+                sample.final_points[move] = twin.points[view.seat, copy]
                 if move == KNOCK_NOW:
                     sample.knock_safe = twin.seen.lives[view.seat, copy] == sample.lives
                 copy += 1
@@ -144,17 +194,20 @@ def sample_games(
     rules: Rules,
     seats: Sequence[Policy | None],
     player: Array,
-    standing: Array,
+    equity: Array,
     seed: int,
     *,
     games: int,
     share: float,
     close: float = _CLOSE,
+    turns: float = math.inf,
+    outlook: int = OUTLOOK,
     stopped: Callable[[], bool] = bool,
 ) -> Sampled:
     """Plays whole games with `player` in the seats that are None, and rolls out a share of its positions.
 
-    Raises CancelledError soon after `stopped()` turns true.
+    After the move that it tries, a rollout plays at most `turns` more of the seat's turns, and then takes the output
+    `outlook` as its result. Raises CancelledError soon after `stopped()` turns true.
     """
     hint = hint_policy("hint", player)
     count = len(seats)
@@ -170,12 +223,12 @@ def sample_games(
             raise CancelledError
         if status != NEEDS_MOVES:
             hands.append(tables.take_rows()[0])
-        elif policy := seats[tables.view["seat"]]:
-            policy.ask(tables.views)
-        elif sampled := _branch(tables.states, twin.states, player, standing, fresh, share, close):
-            twin.finish_hands()
-            _collect(tables.states, twin.states, standing, fresh[:sampled])
+        elif seats[tables.view["seat"]]:
+            tables.ask()
+        elif sampled := _branch(tables.states, twin.states, player, equity, fresh, share, close):
+            estimates = _roll_out(twin, player, outlook, turns)
+            _collect(tables.states, twin.states, equity, estimates, fresh[:sampled])
             samples.append(fresh[:sampled].view("u1").copy())
     joined = np.concatenate(samples).view(SAMPLE)
-    joined["self_play"] = not any(seats)
+    joined["outlook"] = outlook
     return Sampled(joined, np.concatenate([*hands, tables.take_rows()[0]]), tables.winners)

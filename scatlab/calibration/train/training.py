@@ -1,115 +1,161 @@
 """Policy iteration: worker threads roll out positions with the latest network, while this one learns from them."""
 
 import math
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
+from scatlab.agents.base import Agent
 from scatlab.calibration.request import Request
-from scatlab.calibration.train.backprop import BATCH, Learner
-from scatlab.calibration.train.equity_fit import StandingFit
+from scatlab.calibration.train.equity_fit import EquityFit
+from scatlab.calibration.train.growing import grown
+from scatlab.calibration.train.learner import BATCH, Learner
 from scatlab.calibration.train.opponents import Opponents
-from scatlab.calibration.train.rollouts import Sampled, sample_games
-from scatlab.engine.layout import LANES, Array
+from scatlab.calibration.train.rollouts import SAMPLE, Sampled, sample_games
+from scatlab.engine.layout import LANES, Array, new_record
 from scatlab.game.rules import Rules
+from scatlab.hint.net.layout import NETWORK, OUTLOOK, PARTS, POOL_OUTLOOK
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import new_player
+from scatlab.threads import IsStopped, thread_map
 from scatlab.values import MAX_SEED
 
-_MEMORY, _REUSE = 400_000, 2.5  # samples kept, and how often each is learnt from
-_SHARE, _SHARE_ALONE = 0.4, 0.8  # of the learner's positions are rolled out; with one seat, it has few
-_FIRST_RATE, _LATER_RATE = 1.2e-3, 2e-4  # from scratch, and on from a trained network
+_MEMORY = 300_000  # samples kept for each part of the network
+_REUSE = 1.5  # how often each sample is learnt from
+_SHARE = 0.9  # of the learner's positions are rolled out
+_GAMES = LANES // 2  # in a job. Small jobs keep many kinds of table in the memory at once.
+# Rollouts play the whole hand until the network has learnt its outlook against these opponents.
+_WHOLE_HAND_POSITIONS = 400_000
+_LONGER_ROLLOUTS = 0.25  # after that, this share of them plays one more turn before it stops
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
 _BEGINNER_POSITIONS = 150_000
 _BEGINNER_TURN_LIMIT = 40
 _BEGINNER_STEPS = 20
 
 
+class _Job(NamedTuple):
+    """A batch of games at one table."""
+
+    rules: Rules
+    seats: list[Agent | None]  # None is the learner
+    player: Array
+    equity: Array
+    seed: int
+    turns: float
+    outlook: int
+
+    def is_thread_safe(self) -> bool:
+        return all(agent is None or agent.thread_safe for agent in self.seats)
+
+    def play(self, is_stopped: IsStopped) -> tuple["_Job", Sampled]:
+        # A game's length grows with its lives and the square of its seats. Long ones are fewer, to keep jobs short.
+        games = min(_GAMES, _GAMES * 40 // (self.rules.total_lives * len(self.seats) ** 2))
+        if not self.is_thread_safe():
+            games //= 8
+        return self, sample_games(
+            self.rules,
+            [None if agent is None else agent.policy() for agent in self.seats],
+            self.player,
+            self.equity,
+            self.seed,
+            games=max(games, len(self.seats)),
+            share=_SHARE,
+            turns=self.turns,
+            outlook=self.outlook,
+            stopped=is_stopped,
+        )
+
+
 class Trainer:
-    """Use it in a `with` block, which stops its threads. The same seed, threads and calls give the same network."""
+    """Close it to stop its threads. The same seed, threads and calls give the same network."""
 
     def __init__(self, start: Model, request: Request, *, seed: int, positions: int = 0) -> None:
         """`positions` have been learnt from already, by a calibration that was stopped."""
         self._random = np.random.default_rng([seed, positions])
-        self._learner = Learner(start.network, self._new_seed(), _MEMORY)
-        self._fit = StandingFit(start.standing)
-        self._rules = request.rules
-        self._opponents = Opponents(request.field, request.sizes, self._random)
-        self._from_scratch = request.from_scratch
+        network = grown(start.network, self._new_seed())
+        self._learners = [Learner(name, network[name], self._new_seed(), _MEMORY) for name in PARTS]
+        self._fit = EquityFit(start.equity)
+        self._request = request
+        self._opponents = Opponents(request, None if request.from_scratch else start.network, self._random)
         self._earlier_positions = positions
-        self._stop = Event()
-        self._pool = ThreadPoolExecutor(request.threads, thread_name_prefix="scatlab")
-        # A user's code may keep state, so it stays on the caller's thread.
-        self._jobs_ahead = request.threads + 2 if all(agent.thread_safe for agent in request.field) else 0
-        self._jobs: deque[Future[Sampled]] = deque()
+        self._batches = thread_map(_Job.play, self._jobs(), request.threads, _Job.is_thread_safe)
 
-    def __enter__(self) -> "Trainer":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._stop.set()
-        self._pool.shutdown(cancel_futures=True)
+    def close(self) -> None:
+        self._batches.close()
 
     @property
     def positions(self) -> int:
-        return self._earlier_positions + self._learner.positions
+        return self._earlier_positions + self._new_positions
+
+    @property
+    def _new_positions(self) -> int:
+        return sum(learner.positions for learner in self._learners)
 
     def network(self) -> Array:
-        return self._learner.network()
+        network = new_record(NETWORK)
+        network["specialised"] = True
+        for name, learner in zip(PARTS, self._learners, strict=True):
+            learner.write_average(network[name])
+        return network
 
-    def standing(self) -> Array:
-        return self._fit.standing()
+    def equity(self) -> Array:
+        return self._fit.equity()
 
     def _new_seed(self) -> int:
         return int(self._random.integers(MAX_SEED))
 
     @property
     def _is_beginner(self) -> bool:
-        return self._from_scratch and self.positions < _BEGINNER_POSITIONS
+        return self._request.from_scratch and self.positions < _BEGINNER_POSITIONS
 
-    def _job(self) -> Callable[[], Sampled]:
-        network = self.network()
-        agents, bus = self._opponents.line_up(network)
-        turn_limit = min(self._rules.turn_limit, _BEGINNER_TURN_LIMIT) if self._is_beginner else self._rules.turn_limit
-        rules = replace(self._rules, bus=bus != self._rules.bus, turn_limit=turn_limit)
-        # A game's length grows with its lives and the square of its seats. Long ones are fewer, to keep jobs short.
-        games = min(LANES, LANES * 80 // (rules.total_lives * len(agents) ** 2))
-        if not all(agent is None or agent.thread_safe for agent in agents):
-            games //= 8
-        policies = [None if agent is None else agent.policy() for agent in agents]
-        job = partial(sample_games, rules, policies, new_player(network), self.standing(), self._new_seed())
-        share = _SHARE_ALONE if agents.count(None) == 1 else _SHARE
-        return partial(job, games=max(games, len(agents)), share=share, stopped=self._stop.is_set)
+    def _jobs(self) -> Iterator[_Job]:
+        while True:
+            network = self.network()
+            seats, among_equals, other_bus = self._opponents.line_up(network)
+            rules = self._request.rules
+            if other_bus:
+                rules = replace(rules, bus=not rules.bus)
+            if self._is_beginner:
+                rules = replace(rules, turn_limit=min(rules.turn_limit, _BEGINNER_TURN_LIMIT))
+            turns = (
+                math.inf if self.positions < _WHOLE_HAND_POSITIONS else int(self._random.random() < _LONGER_ROLLOUTS)
+            )
+            outlook = OUTLOOK if among_equals else POOL_OUTLOOK
+            yield _Job(rules, seats, new_player(network), self.equity(), self._new_seed(), turns, outlook)
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
         network = self.network()
         rules = Rules(turn_limit=_BEGINNER_TURN_LIMIT)
-        spare = Learner(network, 0, BATCH)
-        spare.remember(
-            sample_games(rules, [None] * 2, new_player(network), self.standing(), 0, games=2, share=1).samples
-        )
-        spare.learn(1, 0.0, 1.0)
+        player = new_player(network)
+        samples = sample_games(rules, [None] * 2, player, self.equity(), 0, games=2, share=1, turns=0).samples
+        for name in PARTS:
+            spare = Learner(name, network[name], 0, BATCH)
+            spare.remember(_rows(samples))
+            spare.learn(1, 0.0, 1.0)
 
     def step(self, progress: float) -> None:
         """Learns from one more batch of games. The learning rate falls as `progress` goes from 0 to 1."""
-        while len(self._jobs) < self._jobs_ahead:
-            self._jobs.append(self._pool.submit(self._job()))
-        samples, hands, winners = self._jobs.popleft().result() if self._jobs else self._job()()
+        job, (samples, hands, winners) = next(self._batches)
         if not len(samples):
             return
-        if samples["self_play"][0] and not self._is_beginner:
+        if not any(job.seats) and not self._is_beginner:
             self._fit.add(hands, winners)
-        self._learner.remember(samples)
-        steps = max(math.ceil(_REUSE * len(samples) / BATCH), _BEGINNER_STEPS * self._is_beginner)
-        rate = (_FIRST_RATE if self._from_scratch else _LATER_RATE) * (1.02 - min(progress, 1.0))
+        rate = self._request.learning_rate * (1.02 - min(progress, 1.0))
         if not self._is_beginner:
-            rate *= min(
-                1.0, self._learner.positions / _BEGINNER_POSITIONS
-            )  # gently, until it has seen all kinds of table
-        self._learner.learn(steps, rate, smoothing_steps=min(max(10, 0.04 * self.positions / BATCH), 2000))
+            # Gently, until it has seen all kinds of table.
+            rate *= min(1.0, (self._new_positions + len(samples)) / _BEGINNER_POSITIONS)
+        for part, learner in enumerate(self._learners):
+            rows = _rows(samples)[samples["part"] == part]
+            if len(rows):
+                learner.remember(rows)
+                steps = max(
+                    int(_REUSE * learner.positions / BATCH) - learner.steps, _BEGINNER_STEPS * self._is_beginner
+                )
+                learner.learn(steps, rate, smoothing_steps=min(max(10, 0.02 * learner.steps), 1000))
+
+
+def _rows(samples: Array) -> Array:
+    return samples.view("u1").reshape(len(samples), SAMPLE.itemsize)

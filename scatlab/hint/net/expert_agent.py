@@ -25,7 +25,7 @@ class ExpertAgent(Agent):
     def identity(self) -> str:
         model = self.model
         card = json.dumps(model.card, sort_keys=True).encode()
-        return fingerprint(EXPERT, model.network.tobytes() + model.standing.tobytes() + card)
+        return fingerprint(EXPERT, model.weights.content + model.equity.tobytes() + card)
 
     def policy(self) -> "Policy":
         from scatlab.hint.net.expert import expert_policy

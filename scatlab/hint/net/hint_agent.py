@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scatlab.agents.base import Agent, fingerprint
 from scatlab.game.rules import Rules
 from scatlab.game.settings import Setting, resolve
+from scatlab.hint.net.expert_agent import EXPERT, ExpertAgent
 
 if TYPE_CHECKING:
     from scatlab.engine.lanes import Policy
@@ -18,9 +19,10 @@ _PARAMETERS = [
         "level",
         "choice",
         BEST,
-        choices={"easy": "Easy", "medium": "Medium", "hard": "Hard", BEST: "Best"},
+        choices={"easy": "Easy", "medium": "Medium", "hard": "Hard", BEST: "Best", EXPERT: "Expert"},
         label="Level",
-        meaning="Below best, it sometimes plays a move that is a little worse than its best",
+        meaning="Below best, it sometimes plays a move that is a little worse than its best. "
+        "Expert reads the other hands and plays its close moves out",
     ),
     Setting(
         "model",
@@ -43,7 +45,10 @@ class NetworkAgent(Agent):
 
     @property
     def identity(self) -> str:
-        return fingerprint("hint", self.network.tobytes() + repr(float(self.slack)).encode())
+        return fingerprint("hint", self._weight_bytes() + repr(float(self.slack)).encode())
+
+    def _weight_bytes(self) -> bytes:
+        return self.network.tobytes()
 
     def policy(self) -> "Policy":
         from scatlab.hint.net.player import hint_policy, new_player
@@ -55,6 +60,10 @@ class HintAgent(NetworkAgent):
     def __init__(self, label: str, model: "Model", level: str = BEST) -> None:
         super().__init__(label, model.network, 0.0 if level == BEST else model.slacks[level])
         self.model = model
+
+    def _weight_bytes(self) -> bytes:
+        """As in the model's file, so that they stay the same when the network gains inputs or units."""
+        return self.model.weights.content
 
     def caveat(self, rules: Rules) -> str | None:
         return self.model.caveat(rules)
@@ -70,4 +79,7 @@ class HintKind:
         from scatlab.hint.net.model import load_model
 
         chosen = resolve(_PARAMETERS, given)
-        return HintAgent(label, load_model(chosen["model"]), chosen["level"])
+        model = load_model(chosen["model"])
+        if chosen["level"] == EXPERT:
+            return ExpertAgent(label, model)
+        return HintAgent(label, model, chosen["level"])

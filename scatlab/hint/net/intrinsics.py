@@ -2,9 +2,10 @@
 
 Most inputs and most rectified activations are zero, so this is several times as fast as BLAS. The sums run in a fixed
 order without fused multiply-adds, so every machine gets the same bits and a seed fixes a Hint's games too.
-Arguments are fields of records, whose shapes are known when compiling.
+Arguments are fields of records, whose shapes are known when compiling. A vector may be longer than its matrix needs.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,14 +16,14 @@ from numba import types
 from numba.core import cgutils
 
 from scatlab.engine.intrinsics import integer_intrinsic, intrinsic
-from scatlab.hint.net.layout import ONE
+from scatlab.hint.net.inputs import ONE
 
 # Arithmetic that mixes signed and unsigned 64-bit integers gives floats, so bytes are cast before they are subtracted.
 i64: Callable[[Any], int] = numba.int64
 _FLOAT = ir.FloatType()
 _INDEX = ir.IntType(64)
 _BYTE = ir.IntType(8)
-_REGISTER_BYTES = 256  # as much of a row as is held in registers at once; more would spill with AVX2
+_REGISTER_BYTES = 384  # as much of a row as is held in registers at once; more would spill with AVX2
 
 
 class _Operand:
@@ -62,17 +63,23 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 
 @contextmanager
-def _each_nonzero(builder: Any, entries: _Operand, item: Any) -> Iterator[tuple[Any, Any]]:
-    """A loop over the non-zero entries, giving the index and the entry as an `item`. A byte of ONE is the float 1."""
-    step = min(64, entries.shape[0])
+def _each_nonzero(builder: Any, entries: _Operand, matrix: _Operand) -> Iterator[tuple[Any, Any]]:
+    """A loop over the non-zero entries that have a row in the matrix.
+
+    It gives the index, and the entry in the matrix's type of number. A byte of ONE is the float 1.
+    """
+    item = matrix.item
+    step = math.gcd(64, matrix.shape[0])
     remaining = cgutils.alloca_once(builder, _INDEX)
-    with cgutils.for_range(builder, _INDEX(entries.shape[0] // step)) as part:
+    with cgutils.for_range(builder, _INDEX(matrix.shape[0] // step)) as part:
         start = builder.mul(part.index, _INDEX(step))
         vector = entries.load(start, step)
         compare = builder.icmp_unsigned if entries.item == _BYTE else builder.fcmp_unordered
         flags = builder.bitcast(compare("!=", vector, ir.Constant(vector.type, None)), ir.IntType(step))
         builder.store(builder.zext(flags, _INDEX), remaining)
-        test, body, end = (builder.append_basic_block(name) for name in ("test", "body", "end"))
+        test = builder.append_basic_block("test")
+        body = builder.append_basic_block("body")
+        end = builder.append_basic_block("end")
         builder.branch(test)
         builder.position_at_end(test)
         bits = builder.load(remaining)
@@ -90,9 +97,18 @@ def _each_nonzero(builder: Any, entries: _Operand, item: Any) -> Iterator[tuple[
         builder.position_at_end(end)
 
 
-def _strips(matrix: _Operand) -> Iterator[tuple[int, int]]:
-    width = min(matrix.shape[1], _REGISTER_BYTES // (4 if matrix.item == _FLOAT else 2))
-    return ((column, width) for column in range(0, matrix.shape[1], width))
+def _strips(matrix: _Operand) -> Iterator[list[tuple[int, int]]]:
+    """Cuts the columns into strips that fit in registers. A strip lists the first column and the width of its vectors.
+
+    Their width is a power of two, since LLVM takes any other vector apart and adds its numbers one by one.
+    """
+    columns = matrix.shape[1]
+    width = math.gcd(columns, 32)
+    vectors = [(column, width) for column in range(0, columns, width)]
+    strips = math.ceil(columns * (4 if matrix.item == _FLOAT else 2) / _REGISTER_BYTES)
+    length = math.ceil(len(vectors) / strips)
+    for start in range(0, len(vectors), length):
+        yield vectors[start : start + length]
 
 
 def _add_product(builder: Any, total: Any, entry: Any, row: Any) -> Any:
@@ -108,12 +124,14 @@ def affine(typing: Any, result: Any, entries: Any, matrix: Any, bias: Any) -> An
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result, entries, matrix, bias = _operands(context, builder, signature, arguments)
-        for column, width in _strips(matrix):
-            total = cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width))
-            with _each_nonzero(builder, entries, matrix.item) as (index, entry):
-                row = matrix.load(matrix.row_start(index, column), width)
-                builder.store(_add_product(builder, builder.load(total), entry, row), total)
-            builder.store(builder.load(total), result.at(_INDEX(column), width), align=1)
+        for strip in _strips(matrix):
+            totals = [cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width)) for column, width in strip]
+            with _each_nonzero(builder, entries, matrix) as (index, entry):
+                for total, (column, width) in zip(totals, strip, strict=True):
+                    row = matrix.load(matrix.row_start(index, column), width)
+                    builder.store(_add_product(builder, builder.load(total), entry, row), total)
+            for total, (column, width) in zip(totals, strip, strict=True):
+                builder.store(builder.load(total), result.at(_INDEX(column), width), align=1)
         return context.get_dummy_value()
 
     return types.none(result, entries, matrix, bias), build
@@ -125,12 +143,13 @@ def add_outer(typing: Any, matrix: Any, entries: Any, row: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         matrix, entries, row = _operands(context, builder, signature, arguments)
-        for column, width in _strips(matrix):
-            added = row.load(_INDEX(column), width)
-            with _each_nonzero(builder, entries, matrix.item) as (index, entry):
-                start = matrix.row_start(index, column)
-                total = _add_product(builder, matrix.load(start, width), entry, added)
-                builder.store(total, matrix.at(start, width), align=1)
+        for strip in _strips(matrix):
+            vectors = [row.load(_INDEX(column), width) for column, width in strip]
+            with _each_nonzero(builder, entries, matrix) as (index, entry):
+                for added, (column, width) in zip(vectors, strip, strict=True):
+                    start = matrix.row_start(index, column)
+                    total = _add_product(builder, matrix.load(start, width), entry, added)
+                    builder.store(total, matrix.at(start, width), align=1)
         return context.get_dummy_value()
 
     return types.none(matrix, entries, row), build

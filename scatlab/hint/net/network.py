@@ -1,70 +1,96 @@
-"""The network's forward pass, and which of its outputs are legal moves."""
+"""The network's forward pass, and the choice among its outputs."""
 
 from scatlab.engine.intrinsics import f32
 from scatlab.engine.jit import inline, kernel
-from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, THIRTY_ONE, Record
-from scatlab.hint.net.features import describe
+from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, NOBODY, THIRTY_ONE, Record
+from scatlab.hint.net.features.describe import describe
+from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import affine, i64
-from scatlab.hint.net.layout import (
-    DRAW_STOCK,
-    FIXED_ONE,
-    KEEP,
-    KNOCK_NOW,
-    MADE_HAND,
-    MOST_POINTS_GIVEN_UP,
-    MOVES,
-    THROWS,
-    WIDE,
-)
+from scatlab.hint.net.last_turn import throw_order, value_last_turn
+from scatlab.hint.net.layout import DRAW_STOCK, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
+
+# With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
+# nearly equal the network cannot tell, but a person would notice at once. `_mark_sound` has the whole rule.
+MADE_HAND = 25
+MOST_POINTS_GIVEN_UP = 4
+# Throws that are within this many stakes of each other are level: the network cannot tell them apart.
+LEVEL = 1 / 256
 
 
 @inline
-def _rectify(hidden: Record) -> None:
-    for unit in range(len(hidden)):
+def _rectify(hidden: Record, units: int) -> None:
+    for unit in range(units):
         hidden[unit] = hidden[unit] if hidden[unit] > f32(0) else f32(0)
 
 
 @kernel
-def forward(network: Record, thought: Record) -> None:
-    affine(thought.sums, thought.inputs.flat, network.weights0, network.bias0)
-    for unit in range(WIDE):
+def forward(part: Record, thought: Record) -> None:
+    affine(thought.sums, thought.inputs.flat, part.weights0, part.bias0)
+    for unit in range(len(part.bias0)):
         thought.hidden0[unit] = f32(thought.sums[unit]) * f32(1 / FIXED_ONE)
-    _rectify(thought.hidden0)
-    affine(thought.hidden1, thought.hidden0, network.weights1, network.bias1)
-    _rectify(thought.hidden1)
-    affine(thought.hidden2, thought.hidden1, network.weights2, network.bias2)
-    _rectify(thought.hidden2)
-    affine(thought.outputs, thought.hidden2, network.weights3, network.bias3)
+    _rectify(thought.hidden0, len(part.bias0))
+    affine(thought.hidden1, thought.hidden0, part.weights1, part.bias1)
+    _rectify(thought.hidden1, len(part.bias1))
+    affine(thought.hidden2, thought.hidden1, part.weights2, part.bias2)
+    _rectify(thought.hidden2, len(part.bias2))
+    affine(thought.outputs, thought.hidden2, part.weights3, part.bias3)
 
 
 @inline
-def _is_no_worse_to_hand_on(x: Record, other: int, throw: int) -> bool:
+def _is_no_worse_to_hand_on(inputs: Record, other: int, throw: int) -> bool:
     """Whether the other card is no higher, and goes with nothing that the next player is known to hold.
 
     These inputs are all 0 for the last player of a hand, who can feed nobody.
     """
-    return bool(x.thrown_value[other] <= x.thrown_value[throw] and not (x.feeds_total[other] or x.feeds_rank[other]))
+    feeds = inputs.feeds_total[other] or inputs.feeds_rank[other]
+    return bool(inputs.thrown_value[other] <= inputs.thrown_value[throw] and not feeds)
 
 
 @inline
 def _mark_sound(view: Record, thought: Record) -> None:
     """After a knock, the only reason to give up points is to keep a card from the next player."""
     points = thought.points
-    x = thought.inputs
+    inputs = thought.inputs
     thought.sound = (1 << MOVES) - 1
     for other in range(KEEP if view.rules.throw_back == BACK_NONE else THROWS):
-        if x.knocked[0] or points[other] >= 2 * MADE_HAND:
+        if inputs.knocked[0] or points[other] >= 2 * MADE_HAND:
             for throw in range(THROWS):
-                for_nothing = x.knocked[0] != 0 and _is_no_worse_to_hand_on(x, other, throw)
+                for_nothing = inputs.knocked[0] != 0 and _is_no_worse_to_hand_on(inputs, other, throw)
                 if i64(points[other]) - i64(points[throw]) > (0 if for_nothing else 2 * MOST_POINTS_GIVEN_UP):
                     thought.sound &= ~(1 << throw)
 
 
 @inline
+def _favour_the_expected_throw(view: Record, lane: int, thought: Record) -> None:
+    """A person expects the throw that keeps the highest score, and then the lowest card. Others must lead by LEVEL."""
+    throws = legal_throws(view, lane)
+    expected = 0
+    for throw in range(THROWS):
+        if throws >> throw & 1:
+            card = view.cards[thought.place[throw], lane]
+            expected = max(expected, throw_order(thought.points[throw], card, throw))
+    for throw in range(THROWS):
+        if throws >> throw & 1 and throw != expected & 3:
+            thought.outputs[throw] -= f32(LEVEL)
+
+
+@kernel
 def think(view: Record, lane: int, network: Record, thought: Record) -> None:
+    """Fills the thought for the seat to move."""
     describe(view, lane, thought)
     _mark_sound(view, thought)
-    forward(network, thought)
+    if network.specialised and view.knocker[lane] != NOBODY:
+        thought.part = LAST_TURN
+        forward(network.last_turn, thought)
+        value_last_turn(view, thought)
+    elif network.specialised and view.players[lane] == 2:
+        thought.part = HEADS_UP
+        forward(network.heads_up, thought)
+    else:
+        thought.part = GENERAL
+        forward(network.general, thought)
+    if network.specialised:
+        _favour_the_expected_throw(view, lane, thought)
 
 
 @inline

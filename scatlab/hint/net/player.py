@@ -23,7 +23,9 @@ from scatlab.engine.layout import (
     Record,
     new_record,
 )
+from scatlab.hint.net.inputs import ACE
 from scatlab.hint.net.intrinsics import i64
+from scatlab.hint.net.last_turn import obvious_move
 from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, NETWORK, THOUGHT
 from scatlab.hint.net.network import best_move, legal_moves, legal_throws, makes_31, sound_moves, think
 
@@ -31,7 +33,6 @@ PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
 # A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.
 MOST_SLACKS = 3
 MOST_POINTS_MISSED = 3
-_ACE = 11
 _as_view = record_at(VIEW)
 _as_player = record_at(PLAYER)
 _new_thought = stack_record(THOUGHT)
@@ -68,7 +69,7 @@ def _sensible_throws(view: Record, lane: int, thought: Record) -> int:
     best = best_move(thought, throws)
     for throw in range(KEEP + 1):
         missed = i64(thought.points[best]) - i64(thought.points[throw])
-        if throw != best and (view.cards[thought.place[throw], lane] >> 4 == _ACE or missed > 2 * MOST_POINTS_MISSED):
+        if throw != best and (view.cards[thought.place[throw], lane] >> 4 == ACE or missed > 2 * MOST_POINTS_MISSED):
             throws &= ~(1 << throw)
     return throws
 
@@ -111,15 +112,22 @@ def _play(view_pointer: Any, player_pointer: Any) -> None:
     player = _as_player(player_pointer)
     thought = _new_thought()
     for lane in range(LANES):
-        if view.acting[lane] and not recalls_throw(view, lane):
-            think(view, lane, player.network, thought)
-            if player.slack == 0:
-                write_move(view, lane, thought, best_move(thought, legal_moves(view, lane)))
-            else:
-                drawing = view.phase == DRAWING
-                moves = _sensible_draws(view, lane, thought) if drawing else _sensible_throws(view, lane, thought)
-                write_move(view, lane, thought, _choose(view, lane, thought, moves, player.slack, view.phase))
+        if not view.acting[lane] or recalls_throw(view, lane):
+            continue
+        if player.slack == 0 and player.network.specialised:
+            obvious = obvious_move(view, lane)
+            if obvious >= 0:
+                view.move[lane] = obvious
                 view.memory[lane] = 0
+                continue
+        think(view, lane, player.network, thought)
+        if player.slack == 0:
+            write_move(view, lane, thought, best_move(thought, legal_moves(view, lane)))
+        else:
+            drawing = view.phase == DRAWING
+            moves = _sensible_draws(view, lane, thought) if drawing else _sensible_throws(view, lane, thought)
+            write_move(view, lane, thought, _choose(view, lane, thought, moves, player.slack, view.phase))
+            view.memory[lane] = 0
 
 
 def new_player(network: Array, slack: float = 0.0) -> Array:

@@ -51,7 +51,7 @@ def chances_after(model: Model, hand: PublicHand, seat: int, lives: Array) -> Ar
     views["dealer"] = hand.dealer
     rows = np.ascontiguousarray(lives, "u1").reshape(-1, len(hand.lives))
     chances = np.empty(len(rows))
-    _fill_chances(views, model.standing, rows, seat, chances)
+    _fill_chances(views, model.equity, rows, seat, chances)
     return chances.reshape(lives.shape[:-1])
 
 

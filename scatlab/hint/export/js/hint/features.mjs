@@ -1,54 +1,14 @@
-// Turns a position into the network's inputs, which are bytes. They equal those of scatlab's hint/features.py.
+// Turns a position into the network's inputs, which are bytes. They equal those of scatlab's hint/net/features/.
 
 import { DECK, EVERY_SUIT, inSuit, rankOf, scoreWith, suitOf, totalOf, valueOf } from "./cards.mjs";
 import { INPUTS, LAYOUT } from "./model.mjs";
+import { Notes, bestSuit } from "./notes.mjs";
+import { describeRival } from "./rival.mjs";
 
 const { ONE, NEXT, BETWEEN, PREVIOUS, INPUT_COUNT, LOWEST_SCORE, LAST_ROUND, LAST_KNOCK_ROUND } = LAYOUT;
 const HALF = ONE / 2;
 const { floor, max, min } = Math;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-/** What a seat was seen to do. */
-class Notes {
-  // By suit, since it last took a card of that suit: the highest value thrown, and left on the pile for the stock.
-  threw = [0, 0, 0, 0];
-  passed = [0, 0, 0, 0];
-  thrownValues = [];
-  takenSuit = null;
-  takes = 0;
-  idle = 0;
-  swappedOut = 0;
-  upgradedFrom = 0;
-  switched = false;
-
-  noteDraw({ action, top, thrown }) {
-    const [suit, value] = [suitOf(top), valueOf(thrown)];
-    if (action === "take") {
-      this.threw[suit] = this.passed[suit] = this.idle = 0;
-      this.takes += 1;
-      this.swappedOut = value;
-      this.switched = this.takenSuit !== null && this.takenSuit !== suit;
-      if (this.switched) this.upgradedFrom = 0;
-      this.takenSuit = suit;
-    } else {
-      this.passed[suit] = max(this.passed[suit], valueOf(top));
-      this.idle += 1;
-    }
-    // Throwing a card of the suit last taken suggests three better ones.
-    if (suitOf(thrown) === this.takenSuit) this.upgradedFrom = max(this.upgradedFrom, value);
-    this.threw[suitOf(thrown)] = max(this.threw[suitOf(thrown)], value);
-    this.thrownValues.push(value);
-  }
-
-  shuns(suit) {
-    return max(this.threw[suit], this.passed[suit]);
-  }
-}
-
-/** The suit in which these cards total most; between equals, the first of `suits`. */
-function bestSuit(cards, suits = EVERY_SUIT) {
-  return suits.reduce((best, suit) => (totalOf(inSuit(cards, suit)) > totalOf(inSuit(cards, best)) ? suit : best));
-}
 
 class Description {
   inputs = new Uint8Array(INPUT_COUNT);
@@ -62,6 +22,7 @@ class Description {
     }
     const seen = new Set([...position.pile, ...position.known.flat(), ...position.hand, position.fourth]);
     this.unseen = DECK.filter((card) => !seen.has(card));
+    this.share = floor(65536 / max(this.unseen.length, 1)); // a count times this is a fraction of 16 bits
     this.opponents = [];
     for (let seat = position.seatAfter(position.seat); seat !== position.seat; seat = position.seatAfter(seat)) {
       this.opponents.push(seat);
@@ -78,9 +39,11 @@ class Description {
 
   /** Adds a seat to its side. Returns the most that it is known to hold in one suit. */
   opponent(seat, side) {
-    const [notes, known] = [this.notes[seat], this.position.known[seat]];
+    const notes = this.notes[seat];
+    const known = this.position.known[seat];
     const suit = bestSuit(known);
-    const [suited, total] = [inSuit(known, suit).length, totalOf(inSuit(known, suit))];
+    const suited = inSuit(known, suit).length;
+    const total = totalOf(inSuit(known, suit));
     const turns = notes.thrownValues.length;
     if (suited) {
       this.rivals[suit] += 1;
@@ -158,12 +121,19 @@ class Description {
       .map((drawn) => 2 * scoreWith(kept, drawn, this.position.rules.trips))
       .filter((best) => best > points);
     const gain = sum(improved) - improved.length * points;
-    return { card, kept, points, improved, gain, promise: gain + 2 * points * max(this.unseen.length, 1) };
+    const promise = gain + 2 * points * max(this.unseen.length, 1);
+    return { card, kept, suit: bestSuit(kept, [3, 2, 1, 0]), points, improved, gain, promise };
   }
 
-  odds({ improved, gain }, suit, index) {
-    const share = floor(65536 / max(this.unseen.length, 1)); // a count times this is a fraction of 16 bits
-    const reaching = (score) => improved.filter((points) => points >= 2 * score).length * share;
+  /** The chance that the next draw raises the hand to this score, as a fraction of 16 bits. */
+  reaching({ improved }, score) {
+    return improved.filter((points) => points >= 2 * score).length * this.share;
+  }
+
+  odds(outlook, index) {
+    const { improved, gain, suit } = outlook;
+    const { share } = this;
+    const reaching = (score) => this.reaching(outlook, score);
     const odds = {
       gain: min(255, (gain * share) >> 14),
       improves: (improved.length * share) >> 10,
@@ -177,10 +147,10 @@ class Description {
   }
 
   kept(outlook, index) {
-    const { kept, points } = outlook;
+    const { kept, suit, points } = outlook;
     const { known, seat } = this.position;
-    const suit = bestSuit(kept, [3, 2, 1, 0]);
-    const [suited, previous] = [inSuit(kept, suit), this.opponents[this.opponents.length - 1]];
+    const suited = inSuit(kept, suit);
+    const previous = this.opponents[this.opponents.length - 1];
     const shape = {
       score: max(0, points - 16),
       two_suited: ONE * (suited.length === 2),
@@ -195,13 +165,16 @@ class Description {
     };
     this.add(shape, index);
     this.add({ score_is: ONE }, index, max(points >> 1, LOWEST_SCORE) - LOWEST_SCORE);
-    this.odds(outlook, suit, index);
+    this.odds(outlook, index);
   }
 
   thrown({ card }, index) {
-    const [next, suit, value] = [this.opponents[0], suitOf(card), valueOf(card)];
+    const next = this.opponents[0];
+    const suit = suitOf(card);
+    const value = valueOf(card);
     if (next === this.position.knocker) return;
-    const [notes, known] = [this.notes[next], this.position.known[next]];
+    const notes = this.notes[next];
+    const known = this.position.known[next];
     const suited = inSuit(known, suit);
     if (suited.length) {
       this.add({ feeds_suited: 2 * value }, index, suited.length - 1);
@@ -230,5 +203,6 @@ export function describe(position) {
     description.kept(outlook, index);
     description.thrown(outlook, index);
   });
-  return { inputs: description.inputs, cards: outlooks.map(({ card }) => card) };
+  describeRival(description, outlooks);
+  return { inputs: description.inputs, cards: outlooks.map(({ card }) => card), unseen: description.unseen };
 }

@@ -2,9 +2,10 @@
 
 import { LAYOUT, MODEL } from "./model.mjs";
 
-const { KEEP, DRAW_STOCK, KNOCK_NOW, OUTLOOK, KNOCK_SAFETY } = LAYOUT;
-const { by_lives: BY_LIVES, by_order: BY_ORDER } = MODEL.standing;
+const { KEEP, DRAW_STOCK, KNOCK_NOW, OUTLOOK, KNOCK_SAFETY, POINT_COST } = LAYOUT;
+const { by_lives: BY_LIVES, by_order: BY_ORDER } = MODEL.equity;
 const TIE_BREAK = 1e-9;
+const { max, min } = Math;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** The chance of the seat to move once every other seat has lost a life. */
@@ -23,18 +24,34 @@ function chanceAfter31({ lives, dealer, seat }) {
 function chanceAndStake({ lives, players, seat }) {
   const strengths = BY_LIVES[players];
   const total = sum(lives.map((count) => strengths[count]));
-  const [own, poorer] = [strengths[lives[seat]], strengths[lives[seat] - 1]];
+  const own = strengths[lives[seat]];
+  const poorer = strengths[lives[seat] - 1];
   return [own / total, own / total - poorer / (total - own + poorer)];
 }
 
-/** Options are {value, action, thrown}, best first. Values are not clipped, so that they sort as the agent chooses. */
+/** Whether a 31 would now cost each of the others exactly one life. */
+function costsTheOthersALife({ rules, knocker }) {
+  return rules.thirty_one === "others" || (rules.thirty_one === "knocker_pays" && knocker === null);
+}
+
+/** In stakes. A reckless throw, or passing up a 31, costs at least POINT_COST for each point given up. */
+function costOf(thought, move, best) {
+  const { scores, moves, makes31 } = thought;
+  if (makes31(move)) return 0;
+  if (!makes31(best) && thought.sound(moves).includes(move)) return thought.gap(best, move);
+  const givenUp = max(scores[min(best, KEEP)] - scores[min(move, KEEP)], 1);
+  return max(thought.gap(best, move), POINT_COST * givenUp);
+}
+
+/** Options are {value, action, thrown}, best first. Values are not clipped at 0, so that they keep their order. */
 export function judge(position, thought) {
   const best = thought.best(thought.moves);
   const [chance, stake] = chanceAndStake(position);
-  const top = thought.makes31(best) ? chanceAfter31(position) : chance + stake * thought.outputs[OUTLOOK];
+  const isCertain = thought.makes31(best) && costsTheOthersALife(position);
+  const top = isCertain ? chanceAfter31(position) : min(max(chance + stake * thought.outputs[OUTLOOK], 0), 1);
   const option = (move, action, thrown = null) => {
-    const cost = thought.makes31(move) ? 0 : stake * thought.gap(best, move);
-    return { value: move === best ? top : top - Math.max(cost, 0) - TIE_BREAK, action, thrown };
+    const value = move === best ? top : top - stake * costOf(thought, move, best) - TIE_BREAK;
+    return { value, action, thrown };
   };
   const bestFirst = (options) => options.sort((first, second) => second.value - first.value);
   const throws = [...position.hand, position.fourth]

@@ -23,7 +23,8 @@ function sensibleDraws(position, { moves, throws, scores, best }) {
 
 /** A move that costs `slack` stakes is chosen 1/e times as often as the best. */
 function choose(thought, offered, slack, random) {
-  const [best, moves] = [thought.best(offered), thought.sound(offered)];
+  const best = thought.best(offered);
+  const moves = thought.sound(offered);
   if (thought.makes31(best)) return best;
   const costs = moves.map((move) => thought.gap(best, move) / slack);
   const odds = costs.map((cost) => (cost <= MOST_SLACKS ? Math.exp(-cost) : 0));

@@ -2,26 +2,33 @@
 
 import { rankOf, suitOf, valueOf } from "./cards.mjs";
 import { describe } from "./features.mjs";
-import { LAYERS, LAYOUT } from "./model.mjs";
+import { valueLastTurn } from "./last-turn.mjs";
+import { LAYOUT, PARTS } from "./model.mjs";
 
-const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP } = LAYOUT;
+const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, LEVEL } = LAYOUT;
 const { fround } = Math;
 
 /** Little-endian numbers in base 64. */
 function decode(text, Type) {
   const bytes = new DataView(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
-  const [size, read] = [Type.BYTES_PER_ELEMENT, Type === Int16Array ? bytes.getInt16 : bytes.getFloat32];
+  const size = Type.BYTES_PER_ELEMENT;
+  const read = Type === Int16Array ? bytes.getInt16 : bytes.getFloat32;
   return new Type(bytes.byteLength / size).map((_, index) => read.call(bytes, size * index, true));
 }
 
-const [FIRST, ...LATER] = LAYERS.map(({ weights, bias }, layer) => {
+function decodeLayer({ weights, bias }, layer) {
   const Type = layer ? Float32Array : Int16Array;
   return { weights: decode(weights, Type), bias: decode(bias, Type) };
-});
+}
+
+// The network has a part for each kind of position, or else only the general one.
+const LAYERS = Object.fromEntries(Object.entries(PARTS).map(([part, layers]) => [part, layers.map(decodeLayer)]));
+const SPECIALISED = "last_turn" in LAYERS;
 
 /** In 16-bit integers: a product wraps round, and each addition saturates. */
-function firstLayer(inputs) {
-  const [{ weights }, sums, width] = [FIRST, FIRST.bias.slice(), FIRST.bias.length];
+function firstLayer(inputs, { weights, bias }) {
+  const sums = bias.slice();
+  const width = bias.length;
   for (let row = 0; row < inputs.length; row++) {
     const input = inputs[row];
     if (input === 0) continue;
@@ -35,7 +42,8 @@ function firstLayer(inputs) {
 
 /** Rectifies its inputs by skipping those that are not positive. */
 function laterLayer(inputs, { weights, bias }) {
-  const [sums, width] = [bias.slice(), bias.length];
+  const sums = bias.slice();
+  const width = bias.length;
   for (let row = 0; row < inputs.length; row++) {
     const input = inputs[row];
     if (input <= 0) continue;
@@ -53,18 +61,35 @@ function isNoWorseToHandOn(position, other, card) {
 
 /** Against throwing the other card. After a knock, points are given up only to keep a card from the next player. */
 function isReckless(position, card, other) {
-  const [knocked, most] = [position.knocker !== null, position.scoreAfter(other)];
+  const knocked = position.knocker !== null;
+  const most = position.scoreAfter(other);
   const allowed = knocked && isNoWorseToHandOn(position, other, card) ? 0 : MOST_POINTS_GIVEN_UP;
   return (knocked || most >= MADE_HAND) && most - position.scoreAfter(card) > allowed;
 }
 
+function partFor({ knocker, players }) {
+  if (SPECIALISED && knocker !== null) return "last_turn";
+  return SPECIALISED && players === 2 ? "heads_up" : "general";
+}
+
+/** A person expects the throw that keeps the highest score, and then the lowest card. Others must lead by LEVEL. */
+function favourTheExpectedThrow(outputs, throws, cards, scores) {
+  const expectedFirst = (first, second) => scores[second] - scores[first] || cards[first] - cards[second];
+  for (const move of [...throws].sort(expectedFirst).slice(1)) outputs[move] -= LEVEL;
+}
+
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
 export function think(position) {
-  const { inputs, cards } = describe(position);
-  const outputs = LATER.reduce(laterLayer, firstLayer(inputs));
+  const { inputs, cards, unseen } = describe(position);
+  const part = partFor(position);
+  const [first, ...later] = LAYERS[part];
+  const outputs = later.reduce(laterLayer, firstLayer(inputs, first));
   const scores = cards.map((card) => position.scoreAfter(card));
   const mayThrowBack = !position.whyNotThrowBack(position.drawn?.action ?? "take");
   const legal = (...moves) => [0, 1, 2, ...moves.filter(Boolean)];
+  const throws = legal(mayThrowBack && KEEP);
+  if (part === "last_turn") valueLastTurn(position, outputs, scores, unseen);
+  if (SPECIALISED) favourTheExpectedThrow(outputs, throws, cards, scores);
   const makes31 = (move) => scores[move] === 31;
   const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
   const reckless = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
@@ -79,7 +104,7 @@ export function think(position) {
     scores,
     outputs,
     makes31,
-    throws: legal(mayThrowBack && KEEP),
+    throws,
     moves: legal(
       (mayThrowBack || position.may("pat")) && KEEP,
       !position.drawn && DRAW_STOCK,

@@ -1,0 +1,76 @@
+"""Makes a network to start training from: a random one, or an earlier one grown to today's size."""
+
+import numpy as np
+
+from scatlab.engine.layout import Array, Record, new_record
+from scatlab.hint.net.inputs import ONE
+from scatlab.hint.net.last_turn import STEP_TO_31
+from scatlab.hint.net.layout import (
+    DRAW_STOCK,
+    FIRST_EXTRA,
+    FIXED_ONE,
+    KNOCK_NOW,
+    MOVES,
+    NETWORK,
+    OUTLOOK,
+    PARTS,
+    POOL_OUTLOOK,
+)
+
+# The spread of each layer's random weights. The first layer's are whole numbers.
+_SPREADS = (0.08 * FIXED_ONE / ONE, 0.12, 0.16, 0.005)
+_IDLE = 0.01  # a unit whose outgoing weights are all smaller than this does nothing
+_FIRST_STEP = 0.2  # so each point starts at 0.04 stakes, and all of them come to about one
+
+
+def _start_last_turn(part: Record) -> None:
+    """At first it plays for the highest mean score."""
+    part["weights3"][:, :MOVES] = 0
+    part["bias3"][:MOVES] = 0
+    part["bias3"][FIRST_EXTRA : STEP_TO_31 + 1] = _FIRST_STEP
+
+
+def random_network(seed: int) -> Array:
+    network = new_record(NETWORK)
+    network["specialised"] = True
+    generator = np.random.default_rng(seed)
+    for name in PARTS:
+        part = network[name][0]
+        for layer, spread in enumerate(_SPREADS):
+            part[f"weights{layer}"] = generator.normal(0, spread, part[f"weights{layer}"].shape)
+        # A beginner that knocks at once keeps its first hands short. One that only takes discards would never end them.
+        part["bias3"][DRAW_STOCK] = 0.1
+        part["bias3"][KNOCK_NOW] = 0.2
+    _start_last_turn(network["last_turn"][0])
+    return network
+
+
+def _wake_idle_units(part: Record, generator: np.random.Generator) -> None:
+    """Gives them random incoming weights and no outgoing ones, so that they can learn but change nothing yet."""
+    for layer, spread in enumerate(_SPREADS[:-1]):
+        incoming = part[f"weights{layer}"]
+        outgoing = part[f"weights{layer + 1}"]
+        idle = abs(outgoing).max(axis=1) < _IDLE
+        incoming[:, idle] = generator.normal(0, spread / 2, (len(incoming), idle.sum()))
+        part[f"bias{layer}"][idle] = 0
+        outgoing[idle] = 0
+
+
+def grown(network: Array, seed: int) -> Array:
+    """The network with every part, and with all the units that each can have."""
+    generator = np.random.default_rng(seed)
+    larger = new_record(NETWORK)
+    larger[:] = network
+    if not network["specialised"][0]:
+        general = larger["general"][0]
+        general["weights3"][:, POOL_OUTLOOK] = general["weights3"][:, OUTLOOK]
+        general["bias3"][POOL_OUTLOOK] = general["bias3"][OUTLOOK]
+        for name in PARTS[1:]:
+            for field in general.dtype.names:
+                corner = tuple(slice(size) for size in general[field].shape)
+                larger[name][0][field][corner] = general[field]
+        _start_last_turn(larger["last_turn"][0])
+        larger["specialised"] = True
+    for name in PARTS:
+        _wake_idle_units(larger[name][0], generator)
+    return larger

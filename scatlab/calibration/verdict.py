@@ -1,0 +1,54 @@
+"""Whether a newly trained network replaces the one before it, and how that is said."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scatlab.calibration.matches import Gain
+from scatlab.lab.stats.intervals import Z95
+
+EARLIER = "earlier"  # the model that was in the file
+SHIPPED = "shipped"
+
+
+class Verdict(NamedTuple):
+    """What was kept; see `Calibration`."""
+
+    network_replaced: bool
+    card_replaced: bool
+    gain: float | None
+    gain_error: float | None
+    compared_with: str = EARLIER
+
+
+def replaces(gain: Gain, compared_with: str, other_rules: bool) -> bool:
+    """A user's model gives way only to a surely better one. The shipped one gives way more easily: nothing is lost."""
+    if compared_with == EARLIER:
+        return gain.interval[0] > 0
+    return other_rules or gain.mean > 0
+
+
+def comparison_text(verdict: Verdict, field: Sequence[str]) -> str | None:
+    """How the new network did against the one before it, and which of them is in the model."""
+    if verdict.gain is None or verdict.gain_error is None:
+        return None
+    other = f"the {verdict.compared_with} one"
+    margin = Z95 * verdict.gain_error
+    digits = 1 if margin >= 0.002 else 2
+    size = f"{100 * abs(verdict.gain):.{digits}f}"
+    error = f"{100 * margin:.{digits}f}"
+    against = ", ".join(field) or "strong and simple opponents"
+    if abs(verdict.gain) <= margin:
+        found = (
+            f"The new Hint is level with {other}: against {against} their win rates differ by {size} points, "
+            f"which is within the error of {error}."
+        )
+    else:
+        word, side = ("stronger", "higher") if verdict.gain > 0 else ("weaker", "lower")
+        found = (
+            f"The new Hint is {word} than {other}: against {against} its win rate is {size} ± {error} points {side}."
+        )
+    if not verdict.network_replaced:
+        return f"{found} The model keeps {other}. More --minutes may help."
+    if verdict.gain > 0:
+        return f"{found} The model holds the new one."
+    return f"{found} The model holds the new one, because its chances of winning were learnt under your rules."

@@ -1,0 +1,1 @@
+"""Turns what a seat can see into the inputs of the network."""
