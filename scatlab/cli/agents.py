@@ -52,4 +52,4 @@ def command(name: str | None, as_json: bool) -> None:
             for part in entries:
                 part.print(f"{choice}=")
     click.echo("Write an agent as NAME[:key=value,…], as in tips:knock=25,discarding=best.")
-    click.echo("Write your own agent as path/to/file.py:Name.")
+    click.echo('Name an agent of your own as bot.py:Name, bot.mjs:name or "exec:COMMAND".')

@@ -1,8 +1,9 @@
-"""What every agent must do. A built-in agent joins this suite by being in the registry."""
+"""What every agent must do, in every form. A built-in agent joins this suite by being in the registry."""
 
 import pickle
 import random
 from functools import cache
+from itertools import islice
 
 import pytest
 
@@ -19,16 +20,31 @@ from tests.support import own_agents
 from tests.support.playing import decisions, noise_of, records_of, tally_of
 
 MIXED = ["tips:collecting=greedy,discarding=weigh", "random:collecting=suit,switch=3,knock_chance=0.1"]
-IN_PYTHON = ("plain", "restless", "grudging", "Batched", "counting", "compiled", "restless_row")
-OWN = [*(f"{own_agents.__file__}:{name}" for name in IN_PYTHON), own_agents.JAVASCRIPT, own_agents.PROGRAM]
+THRESHOLDS = [f"{own_agents.__file__}:{name}" for name in ("plain", "Batched", "compiled")]
+THRESHOLDS += [own_agents.JAVASCRIPT, own_agents.PROGRAM]
+OWN = THRESHOLDS + [f"{own_agents.__file__}:{name}" for name in ("restless", "grudging", "counting", "restless_row")]
 TABLES = {
     "default": (4, {"lives": 2}),
     "loose": (2, {"bus": True, "pat": True, "throw_back": "any", "trips": 30.5, "knock_tie": "loses"}),
     "strict": (3, {"pat": True, "throw_back": "none", "trips": "none", "min_knock": 28, "first_round_knock": False}),
     "crowded": (9, {"lives": 1, "min_knock": 30, "turn_limit": 40}),
 }
-every_agent = pytest.mark.parametrize("agent", [*BUILT_IN, *MIXED, *OWN], ids=lambda spec: spec.rpartition("/")[2])
-every_table = pytest.mark.parametrize("table", TABLES)
+MOST_DECISIONS = 100
+
+
+def short_name(spec):
+    return spec.rpartition("/")[2]
+
+
+def at_every_table(agents):
+    """The crowded table cannot play fewer than 504 games, so only one agent of each slow form sits there."""
+    left_out = tuple(f":{name}" for name in ("plain", "grudging", "counting"))
+    pairs = [(agent, table) for agent in agents for table in TABLES]
+    pairs = [(agent, table) for agent, table in pairs if not (table == "crowded" and agent.endswith(left_out))]
+    return pytest.mark.parametrize(("agent", "table"), pairs, ids=short_name)
+
+
+every_agent = pytest.mark.parametrize("agent", [*BUILT_IN, *MIXED, *OWN], ids=short_name)
 
 
 @cache
@@ -70,13 +86,12 @@ def with_other_hidden_cards(hand, chance):
     return None if other.ending else other
 
 
-@every_agent
-@every_table
+@at_every_table([*BUILT_IN, *MIXED, *OWN])
 def test_moves_are_legal_and_the_same_alone_as_in_a_tournament(agent, table):
     # Alone, an agent is asked through a position, which has no hidden card in it: so the engine showed it none either.
     seated = SeatedAgent(make_agent(agent))
     asked = 0
-    for hand, move, noise, earlier in own_decisions(agent, table):
+    for hand, move, noise, earlier in islice(own_decisions(agent, table), MOST_DECISIONS):
         assert ask(seated, hand, noise, earlier) == move, (hand.dealt, hand.turns)
         asked += 1
     assert asked >= 10
@@ -88,7 +103,7 @@ def test_other_hidden_cards_give_the_same_move(agent):
     seated = SeatedAgent(make_agent(agent))
     chance = random.Random(1)
     changed = 0
-    for hand, move, noise, earlier in own_decisions(agent, "default"):
+    for hand, move, noise, earlier in islice(own_decisions(agent, "default"), MOST_DECISIONS):
         if other := with_other_hidden_cards(hand, chance):
             assert ask(seated, other, noise, earlier) == move
             changed += other.hands != hand.hands
@@ -115,7 +130,7 @@ def test_an_unknown_parameter_is_refused(agent):
         make_agent(with_parameters(agent, {"colour": "red"}))
 
 
-@pytest.mark.parametrize("agent", OWN, ids=lambda spec: spec.rpartition("/")[2])
+@pytest.mark.parametrize("agent", OWN, ids=short_name)
 def test_results_are_the_same_on_any_number_of_threads(agent):
     table = Table.of([agent, "tips"])
 
@@ -126,8 +141,7 @@ def test_results_are_the_same_on_any_number_of_threads(agent):
     assert winners(1) == winners(3)
 
 
-@pytest.mark.parametrize("agent", [OWN[0], OWN[3], OWN[5], *OWN[-2:]], ids=lambda spec: spec.rpartition("/")[2])
-@every_table
+@at_every_table(THRESHOLDS)
 def test_every_form_of_one_policy_plays_the_same_hands(agent, table):
     def unnamed(name):
         return [record | {"agents": None} for record in records(name, table)]

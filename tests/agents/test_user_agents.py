@@ -1,17 +1,23 @@
+import json
 import logging
+import pickle
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 
+import numba
 import numpy as np
 import pytest
+from numba.experimental import jitclass
 
 import scatlab
 from scatlab.agents.seated import SeatedAgent
 from scatlab.errors import ScatlabError
-from scatlab.registry import make_agent
+from scatlab.game.records import read_position
+from scatlab.registry import make_agent, named_apart
 from tests.support import own_agents
 from tests.support.hands import played
-from tests.support.playing import records_of, tally_of
+from tests.support.playing import decisions, records_of, tally_of
 
 SOURCE = """from tests.support.own_agents import plain
 
@@ -153,3 +159,74 @@ def test_an_agent_may_hold_a_tangle_of_objects():
     for _ in range(50):
         tangle = [tangle, tangle]
     assert make_agent(lambda view: tangle).identity.startswith("code-")
+
+
+class Move(str, Enum):  # noqa: UP042 (unlike a StrEnum, its text is "Move.KNOCK")
+    STOCK = "stock"
+    TAKE = "take"
+    KNOCK = "knock"
+
+
+@pytest.mark.parametrize(
+    ("action", "card"),
+    [
+        (Move, np.int64),
+        (np.str_, int),
+        (lambda move: Enum("Move", "STOCK TAKE KNOCK")[move.upper()], np.array),
+        (lambda move: f" {move.upper()} ", lambda card: f"Throw {card.symbol}"),
+        (lambda move: {"move": move}, lambda card: {"move": f"throw {card}"}),
+    ],
+)
+def test_a_move_may_be_of_any_type_that_plainly_means_it(action, card):
+    def agent(view):
+        return (card if view.drawn else action)(own_agents.plain(view))
+
+    assert tally_of([agent, "tips"], 4) == tally_of(["threshold", "tips"], 4)
+
+
+def test_an_agent_may_compile_numba_code_of_its_own_as_it_plays():
+    @jitclass([("knock", numba.int64)])
+    class Plan:
+        def __init__(self, knock):
+            self.knock = knock
+
+    agent = lambda view: own_agents.plain(view, Plan(22).knock)  # noqa: E731
+    assert tally_of([agent, "tips"], 4) == tally_of(["threshold:knock=22", "tips"], 4)
+
+
+def test_different_agents_get_different_names():
+    same = partial(own_agents.plain, knock=10)
+    given = [same, partial(own_agents.plain, knock=25), same, Slotted(20), Slotted(28), Slotted(20), "tips", "tips"]
+    agents = [make_agent(agent) for agent in given]
+    labels = ["plain:knock=10", "plain:knock=25", "plain:knock=10", "Slotted", "Slotted #2", "Slotted", "tips", "tips"]
+    assert [agent.label for agent in named_apart(agents)] == labels
+    assert agents[0].label == "plain"
+    assert {name for record in records_of(given[:2], 4) for name in record["agents"]} == set(labels[:2])
+
+
+def fails_late(view):
+    if view.lives[view.seat] == 1 and view.turn == 3 and view.drawn and view.score < 15:
+        raise KeyError("rare")
+    return own_agents.plain(view)
+
+
+@scatlab.batch_agent
+def batch_fails_late(batch):
+    if not batch.drawing and ((batch.lives[:, batch.seat] == 1) & (batch.turn == 3) & (batch.score < 15)).any():
+        raise KeyError("rare")
+    return own_agents.Batched().move(batch)
+
+
+@pytest.mark.parametrize("agent", [fails_late, batch_fails_late])
+def test_a_fault_names_the_seed_game_and_hand_in_which_its_position_comes_up(agent):
+    with pytest.raises(ScatlabError, match="raised KeyError") as raised:
+        tally_of([agent, "tips"], 100, seed=5)
+    message = str(pickle.loads(pickle.dumps(raised.value)))
+    data = json.loads(message.partition("The position: ")[2])
+    position = read_position(data)
+    assert f"seed 5, in game {data['game']}, hand {data['number'] + 1}, turn {len(position.turns) + 1}." in message
+    assert (position.round, position.lives[position.seat]) == (2, 1)
+    assert position.score < 15
+    records = {(each["game"], each["number"]): each for each in records_of(["threshold", "tips"], 100, seed=5)}
+    held = [(tuple(hand.hands[hand.seat]), hand.drawn) for hand, _ in decisions(records[data["game"], data["number"]])]
+    assert (position.hand, position.drawn) in held

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -78,3 +81,24 @@ def test_an_illegal_action_moves_nothing():
 def test_misuse(misuse, message):
     with pytest.raises(ScatlabError, match=message):
         misuse()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_steps_like_the_original_and_on_its_own(duplicate, monkeypatch):
+    monkeypatch.setattr(batched, "_GAMES_A_BATCH", 256)  # so that the copy starts new batches too
+    env = rl.BatchEnv([None, "tips", own_agents.grudging], rules={"lives": 1})
+    start = env.reset(seed=1)
+    for _ in range(6):
+        start = env.step(knock_at_20(start.observation, start.action_mask))
+    twin = duplicate(env)
+
+    def play_on(each):
+        played = [start]
+        for _ in range(60):
+            played.append(each.step(knock_at_20(played[-1].observation, played[-1].action_mask)))
+        return played
+
+    original = play_on(env)
+    del env
+    np.testing.assert_equal(play_on(twin), original)
+    assert sum(step.done.sum() for step in original) > 256

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scatlab.agents.base import Agent, fingerprint
-from scatlab.agents.user.sources import absolute, content_digest
+from scatlab.agents.user.sources import absolute, content_digest, may_be_a_log
 from scatlab.files import expanded
 from scatlab.registry import AgentLike, make_agent
 
-# Code is already part of an agent's identity, and a log is something that the agent writes.
-_NOT_DATA = (".py", ".js", ".mjs", ".log", ".txt")
+
+def _is_data(file: Path) -> bool:
+    """Code is already part of an agent's identity, and a log is something that the agent writes."""
+    return file.suffix.lower() not in (".py", ".js", ".mjs") and not may_be_a_log(file)
 
 
 class Origin(NamedTuple):
@@ -37,7 +39,7 @@ class Origins:
     def make_agent(self, given: AgentLike) -> Agent:
         agent = make_agent(given, self._find)
         if isinstance(given, str):
-            digests = sorted(self._digest(file) for file in agent.files if file.suffix.lower() not in _NOT_DATA)
+            digests = sorted(self._digest(file) for file in agent.files if _is_data(file))
             data = fingerprint("data", " ".join(digests).encode()) if digests else ""
             self._made[agent.identity, agent.files] = Origin(given.strip(), data)
             self.files.update(agent.files)

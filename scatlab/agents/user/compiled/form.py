@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from scatlab.agents.user.batch import Batch, acting_lanes, batch_of_one, prepare_batches
 from scatlab.agents.user.blame import FAILURES, raised
@@ -100,7 +101,8 @@ class CompiledForm(Form):
     def _reason(self, error: Exception) -> str:
         """The place in the user's code, and the first sentence of numba's long report."""
         if compiled := self._code.function.nopython_signatures:
-            kind = "text" if "unicode" in str(compiled[0].return_type) else compiled[0].return_type
+            returned = types.unliteral(compiled[0].return_type)
+            kind = "text" if returned == types.unicode_type else returned
             return f": it must return a whole number from 0 to 3, such as row.KNOCK, not {kind}"
         report = re.sub(r"\x1b\[\d+m", "", str(error))
         lines = [line.strip() for line in report.splitlines() if line.strip() and not _NOT_A_REASON.match(line)]

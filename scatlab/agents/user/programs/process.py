@@ -20,6 +20,9 @@ _ERROR_BYTES = 4000
 _ERROR_LINES = 12
 _LOOK_SECONDS = 0.05
 _SECONDS_TO_END = 0.5
+# Waking for each answer costs more than a simple bot spends on it, so while many are missing they are left to gather.
+_FEW_ANSWERS = 16
+_GATHERING_SECONDS = 0.0002
 # `scatlab hint --stream` says this when it is first run, and is then silent for longer than a bot may be.
 _COMPILING = b"Compiling for this machine"
 _COMPILING_SECONDS = 300
@@ -70,17 +73,25 @@ class Process:
                     content = content[pipe.write(content) :]
 
     def _read(self) -> None:
-        started = b""
         with cast(IO[bytes], self._program.stdout) as pipe:
-            # One line too many, or too long, is already a fault, so a flood is not read to its end.
-            while len(started) <= MAX_ANSWER_BYTES and (block := pipe.read(_BLOCK_BYTES)):
-                *lines, started = (started + block).split(b"\n")
-                with self._changed:
-                    self._lines += filter(bytes.strip, lines)
-                    if len(self._lines) >= self._awaited:
-                        self._changed.notify()
-                    if len(self._lines) > self._awaited:
-                        break
+            self._read_lines(pipe)
+            while pipe.read(_BLOCK_BYTES):
+                pass  # a closed pipe would make the program fail in a new way, which would hide its first fault
+
+    def _read_lines(self, pipe: IO[bytes]) -> None:
+        """One line too many, or too long, is already a fault, so a flood is not kept."""
+        started = b""
+        while len(started) <= MAX_ANSWER_BYTES and (block := pipe.read(_BLOCK_BYTES)):
+            *lines, started = (started + block).split(b"\n")
+            with self._changed:
+                self._lines += filter(bytes.strip, lines)
+                missing = self._awaited - len(self._lines)
+                if missing <= 0:
+                    self._changed.notify()
+            if missing < 0:
+                break
+            if missing > _FEW_ANSWERS:
+                time.sleep(_GATHERING_SECONDS)
         with self._changed:
             self._lines += filter(bytes.strip, [started])
             self._output_ended = True

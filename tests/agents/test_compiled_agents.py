@@ -1,0 +1,177 @@
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from types import FunctionType
+
+import numba
+import numpy as np
+import pytest
+
+import scatlab
+from scatlab.agents.seated import SeatedAgent
+from scatlab.agents.user.compiled import form
+from scatlab.agents.user.compiled.snapshot import Snapshot
+from scatlab.errors import ScatlabError
+from scatlab.game.records import read_position
+from scatlab.registry import make_agent
+from tests.support import own_agents
+from tests.support.hands import played
+from tests.support.playing import records_of, tally_of
+
+SMALL_TABLE = np.zeros(3, int)
+
+
+def uncompiled(function):
+    copy = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return scatlab.compiled_agent(compile=False)(copy)
+
+
+@pytest.mark.parametrize("rules", [{"lives": 2, "trips": "none"}, {"bus": True, "throw_back": "any", "lives": 1}])
+def test_it_plays_the_same_uncompiled(rules):
+    agents = [own_agents.restless_row, uncompiled(own_agents.restless_row)]
+    first, second = (records_of([partial(agent, stride=3), "tips", "threshold"], 18, rules=rules) for agent in agents)
+    assert first == second
+
+
+def test_a_new_value_of_a_parameter_compiles_nothing(monkeypatch):
+    make_agent(own_agents.compiled).policy()
+    monkeypatch.setattr(form, "address_of", None)
+    for agent in (partial(own_agents.compiled, knock=19), f"{own_agents.__file__}:compiled:knock=19"):
+        assert tally_of([agent, "tips"], 400) == tally_of(["threshold:knock=19", "tips"], 400)
+
+
+def test_a_second_process_compiles_nothing_even_with_a_large_table():
+    agents = [f"{own_agents.__file__}:restless_row", "threshold"]
+    wins = tally_of(agents, 400).wins
+    script = f"from tests.support.playing import tally_of; print(tally_of({agents}, 400).wins)"
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-c", script], cwd=root, env=os.environ, capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == (str(wins), "")
+
+
+SOURCE = """
+import numba, numpy as np, types
+TABLE = np.array([1, 2, 3])
+LIMITS = (20, [21, 22])
+helpers = types.ModuleType("helpers")
+helpers.BONUS = 4
+
+@numba.njit
+def helper(points, extra=5):
+    return points + extra + TABLE[0]
+
+def make(shift):
+    def agent(row, knock=24):
+        return helper(row.score) + helpers.BONUS + LIMITS[1][1] + shift >= knock
+    return agent
+
+agent = make(6)
+"""
+
+
+def digest_of(source):
+    scope = {"__name__": "notebook"}
+    exec(source, scope)
+    return Snapshot(scope["agent"], lambda function: function).digest
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(">=", ">"), ("2, 3]", "2, 4]"), ("22", "23"), ("= 4", "= 5"), ("extra=5", "extra=6"), ("+ extra", "- extra")],
+)
+def test_any_edit_to_what_the_function_reaches_needs_new_code(old, new):
+    assert digest_of(SOURCE) != digest_of(SOURCE.replace(old, new))
+    assert digest_of(SOURCE) != digest_of(SOURCE.replace("make(6)", "make(7)"))
+    assert digest_of(SOURCE) == digest_of("\n" + SOURCE.replace("knock=24", "knock=25"))
+
+
+@numba.njit
+def unchecked_lookup(place):
+    return SMALL_TABLE[place]
+
+
+@scatlab.compiled_agent
+def faulty(row, fault=0, shares=(1.5, 0.0), unused=None):
+    if row.turn == 2 and row.drawing:
+        if fault == 1:
+            raise KeyError("rare")
+        if fault == 2:
+            return int(row.kept[row.turn + 1000])
+        if fault == 3:
+            return unchecked_lookup(row.turn * 10**12)
+        if fault == 4:
+            return 1 // int(shares[1])
+        if fault == 5:
+            return 256
+        if fault == 6:
+            return None
+        if fault == 7:
+            return row.PAT
+    return row.STOCK if row.drawing else row.kept[:3].argmax()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (1, r"raised KeyError at .*test_compiled_agents\.py, line \d+: 'rare'"),
+        (2, "raised IndexError .* index 1002"),
+        (3, "raised IndexError .* index 2000000000000"),
+        (4, "raised ZeroDivisionError"),
+        (5, "it gave 256, not 0, 1, 2 or 3"),
+        (6, "it gave None"),
+        (7, "chose to pat"),
+    ],
+)
+def test_a_fault_is_an_error_with_its_position(fault, message):
+    with pytest.raises(ScatlabError, match=f"agent faulty .*{message}") as raised:
+        tally_of([partial(faulty, fault=fault), "threshold:knock=31"], 40)
+    position = read_position(json.loads(str(raised.value).partition("The position: ")[2]))
+    assert (position.round, position.drawn) == (1, None)
+
+
+def test_a_fault_at_the_referees_table_leaves_no_stale_move():
+    finished = played(["KH 9H 8H", "6D 5H 2S"], "stock 3C 3C", "stock 4C 4C", "knock", "stock 5C 5C")
+    hand = finished.restarted()
+    for turn in finished.turns[:2]:
+        hand.play(turn)
+    with pytest.raises(ScatlabError, match="raised KeyError"):
+        SeatedAgent(make_agent(partial(faulty, fault=1))).action(hand)
+
+
+def misspelt(row):
+    move = row.STOCK
+    return move + row.scor
+
+
+def forever(row):
+    return forever(row)
+
+
+def chatty(row):
+    print(row.score)
+
+
+def place_of(function, offset):
+    return rf"test_compiled_agents\.py, line {function.__code__.co_firstlineno + offset}"
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (misspelt, f"cannot be compiled at .*{place_of(misspelt, 2)}: Unknown attribute 'scor' of type Row\\. To run"),
+        (lambda row: "knock", "must return a whole number from 0 to 3, such as row.KNOCK, not text"),
+        (forever, f"{place_of(forever, 0)}\\) calls itself"),
+        (chatty, f"cannot call print .*{place_of(chatty, 1)}"),
+        (lambda row, **more: 0, "must name each of its parameters"),
+        (lambda row, plan={}: 0, "the parameter plan of a compiled agent must be"),
+        (own_agents.Batched, "marks a function"),
+    ],
+)
+def test_code_that_cannot_be_compiled_gets_one_short_line(function, message):
+    with pytest.raises(ScatlabError, match=message) as raised:
+        make_agent(scatlab.compiled_agent(function)).policy()
+    assert "\n" not in str(raised.value)

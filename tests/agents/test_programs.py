@@ -1,0 +1,214 @@
+"""JavaScript agents and other programs. tests/agents/test_conformance.py checks how they play."""
+
+import json
+import os
+import pickle
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from scatlab.errors import ScatlabError
+from scatlab.game.records import read_position
+from scatlab.game.rules import Rules
+from scatlab.registry import make_agent, with_parameters
+from tests.support import own_agents
+from tests.support.playing import records_of, tally_of
+
+SUPPORT = Path(own_agents.__file__).parent
+PYTHON = f"{shlex.quote(sys.executable)} -S"
+# It answers well five times, and then does as it is told.
+FAILS = """import json, os, sys, time
+from own_program import move
+open("pids.txt", "a").write(f"{{os.getpid()}} ")
+for number, line in enumerate(sys.stdin):
+    if number == 5:
+        open("asked.txt", "w").write(line)
+        print("last words", file=sys.stderr, flush=True)
+        {fault}
+    print(json.dumps({{"move": move(**json.loads(line))}}), flush=True)
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SUPPORT / "own_program.py", tmp_path)
+    shutil.copy(SUPPORT / "own_agents.mjs", tmp_path)
+
+
+def program(fault="pass", timeout=100):
+    Path("bot.py").write_text(FAILS.format(fault=fault))
+    return f"exec:timeout={timeout} {PYTHON} bot.py"
+
+
+def javascript(body, name="bot.mjs"):
+    Path(name).write_text(f'import {{ threshold }} from "./own_agents.mjs";\n{body}')
+    return f"{name}:bot:timeout=100"
+
+
+def started():
+    return [int(pid) for pid in Path("pids.txt").read_text().split()]
+
+
+def is_running(pid):
+    status = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return status[:1] not in ("", "Z")
+
+
+def plays_like(agent, knock):
+    return tally_of([agent, "tips"], 8) == tally_of([f"threshold:knock={knock}", "tips"], 8)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("sys.exit(3)", "ended with status 3"),
+        ("os.kill(os.getpid(), 9)", "was killed by signal 9"),
+        ("print('hello', flush=True); time.sleep(100)", "wrote 'hello', not a line like"),
+        ("sys.stdout.buffer.write(b'\\xff\\xfe\\x00\\n')", "not a line like"),
+        ("[print('x' * 9999, end='') for _ in iter(int, 1)]", "a line of more than 1,000,000 bytes"),
+        ("print(json.dumps({'error': 'no idea'}))", "failed: no idea"),
+        ("time.sleep(100)", "gave no answer for 2 seconds"),
+    ],
+)
+def test_a_program_that_fails_is_ended_and_the_error_shows_its_position(fault, message):
+    with pytest.raises(ScatlabError, match=message) as raised:
+        tally_of([program(fault, 2 if "no answer" in message else 100), "tips"], 40)
+    *_, place, _, position, heading, last_words = str(raised.value).splitlines()
+    assert place.startswith("This was with seed 1, in game")
+    assert (heading, last_words) == ("Its standard error ended with:", "  last words")
+    shown = json.loads(position.removeprefix("The position: "))
+    asked = json.loads(Path("asked.txt").read_text())
+    assert asked.pop("rules") == Rules().as_dict()
+    assert asked.items() <= shown.items()
+    assert not is_running(started()[0])
+
+
+def test_a_line_too_many_is_never_taken_for_an_answer():
+    with pytest.raises(ScatlabError, match=r"not asked for|illegal move"):
+        tally_of([program("print(json.dumps({'move': 'stock'}))"), "tips"], 40)
+
+
+def test_blank_lines_windows_line_ends_and_a_byte_order_mark_are_read():
+    fault = "sys.stdout.reconfigure(newline='\\r\\n'); print('\\n\\ufeff', end='')"
+    assert plays_like(program(fault), 27)
+
+
+def test_agents_share_a_process_that_starts_late_and_ends_with_the_last_of_them():
+    agents = [make_agent(program()) for _ in range(3)]
+    assert not Path("pids.txt").exists()
+    tally_of(agents, 4)
+    tally_of(agents[:2], 4)
+    (pid,) = started()
+    assert is_running(pid)
+    del agents
+    assert not is_running(pid)
+
+
+def test_a_program_that_hangs_ends_when_the_lab_is_killed():
+    script = (
+        "import sys, time; from scatlab.agents.user.programs.process import Process;"
+        "process = Process(['sh', '-c', 'read line; sleep 100 & echo $$ $! > pids.txt; echo ready; wait'], None);"
+        "list(process.ask(['?'], 100)); print('ready', flush=True); time.sleep(100)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(SUPPORT.parents[1])}
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=environment) as lab:
+        assert lab.stdout.readline() == b"ready\n"
+        lab.send_signal(signal.SIGKILL)
+    deadline = time.monotonic() + 30
+    while any(map(is_running, started())):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_commands_parameters_go_in_its_braces_and_no_shell_reads_it():
+    Path("my bot.py").write_text(Path("own_program.py").read_text().replace("27", "int(sys.argv[1])"))
+    agent = with_parameters(f"exec:timeout=100 {PYTHON} 'my bot.py' {{knock}} > out; $HOME", {"knock": 19})
+    assert plays_like(agent, 19)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("exec:", "give a command"),
+        ("exec:python 'bot.py", "no closing quotation"),
+        ("exec:no-such-program", "no such command"),
+        ("exec:own_program.py", r"write \./own_program\.py"),
+        ("exec:./own_program.py", "Permission denied"),
+        ("exec:timeout=soon cat", "timeout must be a number"),
+        ("missing.mjs:bot", "cannot read"),
+        ("own_agents.mjs", "name the agent in the file"),
+        ("own_agents.mjs:bot:timeout=100", "no function called bot. The functions that it exports: threshold"),
+        ("own_agents.mjs:threshold:random=1", "no parameter may be called random"),
+    ],
+)
+def test_a_program_that_cannot_start_says_why_before_any_game(agent, message):
+    with pytest.raises(ScatlabError, match=message):
+        make_agent(agent).policy()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("export const bot = (position) => position.hand.nothing.here;", r"TypeError at .*bot\.mjs, line 2"),
+        ("export function bot() {}", "illegal move: it gave None"),
+        ("export function bot( {", r"(?s)ended with status 1.*bot\.mjs:2.*SyntaxError"),
+    ],
+)
+def test_faults_in_javascript(body, message):
+    with pytest.raises(ScatlabError, match=message):
+        tally_of([javascript(body), "tips"], 4)
+
+
+def test_javascript_may_log_wait_and_spell_its_parameters_its_own_way():
+    agent = javascript("""export async function bot(position, { knockAt }) {
+      console.log("thinking");
+      return threshold(position, { knock: knockAt });
+    }""")
+    assert plays_like(f"{agent},knockAt=18", 18)
+    assert plays_like(f"{agent},KNOCKAT=22", 22)
+
+
+def test_javascript_is_shown_what_a_plain_agent_is_and_its_chance_is_seeded():
+    agent = javascript("""import { appendFileSync } from "node:fs";
+    export function bot(position, { random }) {
+      appendFileSync("seen.jsonl", JSON.stringify([position, random(), random(), Math.random()]) + "\\n");
+      return threshold(position, {});
+    }""")
+    rules = {"bus": True, "lives": 1}
+    expected = []
+
+    def watcher(view):
+        expected.append([view.position | {"rules": view.rules.as_dict()}, view.random])
+        return own_agents.plain(view)
+
+    for player in (watcher, agent, agent):
+        records_of([player, "tips", "random"], 18, rules=rules)
+    seen = [json.loads(line) for line in Path("seen.jsonl").read_text().splitlines()]
+    assert seen[: len(expected)] == seen[len(expected) :]
+    assert [each[:2] for each in seen] == expected * 2
+    assert all(read_position(each[0]).rules == Rules(**rules) for each in seen)
+    later = [number for each in seen[: len(expected)] for number in each[2:]]
+    assert len(set(later)) == len(later)
+    assert sum(later) / len(later) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("imported", ["own_agents.mjs", "own_program.py"])
+def test_imports_are_part_of_the_agent_and_travel_with_it(imported):
+    text = javascript("export const bot = threshold;") if imported.endswith("mjs") else program()
+    agent = make_agent(text)
+    assert Path(imported).absolute() in agent.files
+    packed = pickle.dumps(agent)
+    Path(imported).write_text(Path(imported).read_text().replace("27", "15"))
+    assert make_agent(text).identity != agent.identity
+    assert plays_like(text, 15)
+    for file in agent.files:
+        file.unlink()
+    assert plays_like(pickle.loads(packed), 27)
