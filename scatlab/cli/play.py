@@ -58,13 +58,11 @@ def command(
     from scatlab.web.playing import play
 
     table = play(port=port, host=host, browser=not no_browser, model=model, agents=agents, saves=saves)
-    saved = table.room.saves
-    with saved.locked():
-        for problem in table.room.games()["problems"]:
-            tell(problem)
+    for problem in table.room.games()["problems"]:
+        tell(problem)
     gc.freeze()  # a full collection over numba's objects would take longer than a move may
     with suppress(KeyboardInterrupt), table:
-        tell(f"The table is open. Games are saved in {saved.folder}. Ctrl-C closes it.")
+        tell(f"The table is open. Games are saved in {table.room.saves.folder}. Ctrl-C closes it.")
         if not table.is_private:
             tell("Anyone who can reach this machine can play and delete those games.")
         if as_json:

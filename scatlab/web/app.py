@@ -27,12 +27,11 @@ _STATUSES = {NoSuchGame: 404, Stale: 409, TooManyGames: 429, AgentFailed: 500, C
 _DOWNLOAD = {"Content-Disposition": 'attachment; filename="scatlab-game.jsonl"'}
 
 
-def _endpoint(room: Room, method: Callable[..., Any], *query: str) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(method: Callable[..., Any], *query: str) -> Callable[[Request], Awaitable[Response]]:
     """Calls a method of the room with the path's parts, the named query parameters and a POST's body."""
 
     def respond(arguments: dict[str, object]) -> Response:
-        with room.saves.locked():
-            answer = method(**arguments)
+        answer = method(**arguments)
         if isinstance(answer, str):
             return Response(answer, media_type="application/jsonl", headers=_DOWNLOAD)
         return JSONResponse(answer)
@@ -61,15 +60,16 @@ def create_app(room: Room, host: str = "127.0.0.1") -> Starlette:
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(kind, suffix)
     api = [
-        Route("/options", _endpoint(room, room.options)),
-        Route("/games", _endpoint(room, room.games)),
-        Route("/games", _endpoint(room, room.start, "game_id"), methods=["POST"]),
-        Route("/games/{game_id}", _endpoint(room, room.state)),
-        Route("/games/{game_id}", _endpoint(room, room.delete), methods=["DELETE"]),
-        Route("/games/{game_id}/moves", _endpoint(room, room.move), methods=["POST"]),
-        Route("/games/{game_id}/hint", _endpoint(room, room.hint, "counter")),
-        Route("/games/{game_id}/review", _endpoint(room, room.review, "hand")),
-        Route("/games/{game_id}/records", _endpoint(room, room.records)),
+        Route("/options", _endpoint(room.options)),
+        Route("/games", _endpoint(room.games)),
+        Route("/games", _endpoint(room.start, "game_id"), methods=["POST"]),
+        Route("/games/{game_id}", _endpoint(room.state)),
+        Route("/games/{game_id}", _endpoint(room.delete), methods=["DELETE"]),
+        Route("/games/{game_id}/moves", _endpoint(room.move), methods=["POST"]),
+        Route("/games/{game_id}/hint", _endpoint(room.hint, "counter")),
+        Route("/games/{game_id}/review", _endpoint(room.review, "hand")),
+        Route("/games/{game_id}/luck", _endpoint(room.luck, "hand")),
+        Route("/games/{game_id}/records", _endpoint(room.records)),
     ]
     return Starlette(
         routes=[Mount("/api", routes=api), Mount("/", StaticFiles(directory=STATIC, html=True))],

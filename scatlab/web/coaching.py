@@ -1,7 +1,10 @@
 """The Hint's advice and reviews, in the form that the page shows."""
 
+from collections.abc import Mapping
+
 from scatlab.errors import ScatlabError
 from scatlab.game.position import Position
+from scatlab.game.referee import Hand
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import GradedMove, review_hand
 from scatlab.hint.public import Hint
@@ -47,14 +50,9 @@ def _graded(number: int, graded: GradedMove) -> Json:
     }
 
 
-def review(game: Game, hint: Hint, number: int | None) -> Json:
-    """The player's moves in one finished hand, or in all of them, with the costliest first."""
-    moves = [
-        (played, graded)
-        for played, hand in enumerate(game.finished_hands, 1)
-        if number in (None, played) and hand.lives[PLAYER]
-        for graded in review_hand(hand, hint, seats=[PLAYER])
-    ]
+def review(hands: Mapping[int, Hand], hint: Hint) -> Json:
+    """The player's moves in these hands, which are by number, with the costliest first."""
+    moves = [(number, graded) for number, hand in hands.items() for graded in review_hand(hand, hint, seats=[PLAYER])]
     moves.sort(key=lambda move: -move[1].cost)
     note = next((graded.note for _, graded in moves if graded.note), None)
     return {"moves": [_graded(*move) for move in moves], "note": _brief(note)}

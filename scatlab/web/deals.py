@@ -27,3 +27,8 @@ def deal(seed: int, number: int, rules: Rules, lives: Sequence[int], dealer: int
 def top_of_stock(seed: int, number: int, hand: Hand) -> Card:
     shuffle = f"stock {number} {bytes(hand.reshuffled).hex()}"
     return min(hand.stock, key=lambda card: chance(seed, f"{shuffle} {card}"))
+
+
+def noise(seed: int, number: int, seat: int) -> int:
+    """Fixes whatever an opponent leaves to chance in one hand."""
+    return chance(seed, f"noise {number} {seat}")

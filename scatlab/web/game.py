@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
+from scatlab.agents.seated import Earlier
 from scatlab.errors import ScatlabError, shown
 from scatlab.game.cards import Card, parse_card
 from scatlab.game.public import ACTIONS, next_seat, refuse
@@ -21,7 +22,7 @@ class Event(NamedTuple):
 
 
 class Agents(Protocol):
-    def move(self, key: str, hand: Hand, noise: int) -> str: ...
+    def move(self, key: str, hand: Hand, noise: int, earlier: Earlier) -> str: ...
 
 
 class Game:
@@ -97,9 +98,10 @@ class Game:
         """Plays on, as it is iterated, until the player is to move or the hand ends."""
         hand = self.hand
         while not hand.ending and hand.seat != PLAYER:
-            noise = deals.chance(self.setup.seed, f"noise {len(self.hands)} {hand.seat}")
+            noises = [deals.noise(self.setup.seed, number, hand.seat) for number in range(1, len(self.hands) + 1)]
+            earlier = list(zip(self.hands[:-1], noises[:-1], strict=True))
             opponent = self.setup.opponents[hand.seat - 1]
-            yield self.make(agents.move(opponent, hand, noise))
+            yield self.make(agents.move(opponent, hand, noises[-1], earlier))
 
     def skip_to_end(self, agents: Agents) -> None:
         if self.over:

@@ -39,7 +39,7 @@ class Narrator:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
 
-    def _does(self, seats: Sequence[int], verb: str) -> str:
+    def does(self, seats: Sequence[int], verb: str) -> str:
         """A subject and its verb: "You lose", "Fox loses", "You, Fox and Owl lose"."""
         *others, last = ["You" if seat == PLAYER else self._names[seat] for seat in seats]
         if others:
@@ -48,7 +48,7 @@ class Narrator:
             verb = _IRREGULAR_VERBS.get(verb, f"{verb}s")
         return f"{last} {verb}"
 
-    def _clause(self, event: Event) -> str:
+    def clause(self, event: Event) -> str:
         card = event.card.symbol if event.card else "a card"
         verb, rest = {
             "deal": ("deal", ""),
@@ -58,12 +58,12 @@ class Narrator:
             "knock": ("knock", ""),
             "pat": ("stand", " pat"),
         }[event.kind]
-        return self._does([event.seat], verb) + rest
+        return self.does([event.seat], verb) + rest
 
     def event(self, hand: Hand, event: Event) -> str:
         if event.kind == "knock":
-            return f"{self._clause(event)}! {hand.after_knock}"
-        return f"{self._clause(event)}."
+            return f"{self.clause(event)}! {hand.after_knock}"
+        return f"{self.clause(event)}."
 
     def turn(self, hand: Hand, turn: Turn) -> str:
         is_seen = turn.action == "take" or turn.seat == PLAYER
@@ -71,19 +71,19 @@ class Narrator:
         if turn.throw is None:
             return self.event(hand, start)
         throws = "throw" if turn.seat == PLAYER else "throws"
-        return f"{self._clause(start)} and {throws} {turn.throw.symbol}."
+        return f"{self.clause(start)} and {throws} {turn.throw.symbol}."
 
     def headline(self, hand: Hand, result: Result) -> str:
         """What ended the hand."""
         if hand.ending == "thirty_one":
             holders = [seat for seat, score in enumerate(result.scores) if score == 31]
             when = "" if hand.turns else " on the deal"
-            return f"{self._does(holders, 'have')} 31{when}!"
+            return f"{self.does(holders, 'have')} 31{when}!"
         if hand.ending == "empty_stock":
             return "The stock ran out"
         if hand.knocker is None:
             return f"Nobody knocked in {len(hand.turns)} turns"
-        return f"{self._does([hand.knocker], 'knock')} with {result.scores[hand.knocker]:g}"
+        return f"{self.does([hand.knocker], 'knock')} with {result.scores[hand.knocker]:g}"
 
     def _fates(self, hand: Hand, result: Result) -> list[str]:
         """A sentence for each group of seats that met the same fate for the same reason, the heaviest loss first."""
@@ -95,13 +95,13 @@ class Narrator:
         for (lost, because), seats in sorted(groups.items(), reverse=True):
             lives = _LIVES.get(lost, f"{lost} lives")
             if not lost:
-                fate = f"{self._does(seats, 'are')} safe"
+                fate = f"{self.does(seats, 'are')} safe"
             elif hand.ending == "thirty_one" and len(seats) == hand.players - 1:
                 fate = f"Everyone else loses {lives}"
             elif len(seats) > 1:
-                fate = f"{self._does(seats, 'each lose')} {lives}"
+                fate = f"{self.does(seats, 'each lose')} {lives}"
             else:
-                fate = f"{self._does(seats, 'lose')} {lives}"
+                fate = f"{self.does(seats, 'lose')} {lives}"
             sentences.append(sentence(f"{fate} {because}".strip()))
         return sentences
 
@@ -114,8 +114,8 @@ class Narrator:
         for lives_left, place in ((BUS, "on the bus"), (0, "out")):
             seats = [seat for seat in losers if write_lives(result.lives_after[seat], hand.rules) == lives_left]
             if seats:
-                sentences.append(f"{self._does(seats, 'are')} {place}.")
+                sentences.append(f"{self.does(seats, 'are')} {place}.")
         return " ".join(sentences)
 
     def winner(self, seat: int) -> str:
-        return f"{self._does([seat], 'win')}!"
+        return f"{self.does([seat], 'win')}!"

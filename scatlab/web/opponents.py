@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scatlab.agents.base import Agent
-from scatlab.agents.seated import SeatedAgent
+from scatlab.agents.seated import Earlier, SeatedAgent
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.game.referee import Hand
 from scatlab.hint.net.model import LEVELS, ModelLike
@@ -59,7 +59,7 @@ class Opponents:
             if key not in self._seated:
                 raise unknown("opponent", key, self._seated)
 
-    def move(self, key: str, hand: Hand, noise: int) -> str:
+    def move(self, key: str, hand: Hand, noise: int, earlier: Earlier) -> str:
         """A move that the referee allows."""
         if key not in self._seated:
             raise AgentFailed(
@@ -68,8 +68,8 @@ class Opponents:
         agent = self._seated[key]
         try:
             if hand.drawn:
-                return f"throw {agent.throw(hand, noise)}"
-            return agent.action(hand, noise)
+                return f"throw {agent.throw(hand, noise, earlier)}"
+            return agent.action(hand, noise, earlier)
         except ScatlabError as error:
             # The cause may name the agent's cards, so it is for the terminal and not for the page.
             raise AgentFailed(f"the opponent {shown(key)} failed, and the server's terminal says how") from error

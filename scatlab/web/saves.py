@@ -96,7 +96,7 @@ class Saves:
         except OSError as error:
             raise ScatlabError(f"cannot save games in {folder}: {error.strerror}. Name another with --saves") from None
         self.folder = folder
-        self._thread_lock = threading.Lock()
+        self._thread_lock = threading.RLock()
         self._folder_lock = FileLock(folder / ".lock")
         self._loaded: dict[str, tuple[tuple[int, int, int], Game]] = {}
 

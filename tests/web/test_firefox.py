@@ -91,4 +91,5 @@ def test_a_game_in_firefox_from_the_form_to_the_review(firefox, table):
     assert find("dialog.winner h2").text == ("You win!" if game.lives[0] else "Fox wins!")
     firefox.find_element(By.XPATH, "//dialog//button[text()='Review the game']").click()
     assert "of your moves were the best" in find("dialog.review #sheet-lead").text
+    assert find(".totals div:last-child dd").text == ("100.0%" if game.lives[0] else "0.0%")
     assert firefox.execute_script("return window.faults", sandbox=None) == []

@@ -11,6 +11,7 @@ import pytest
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
 from scatlab.game.rules import HOUSE_RULES, Rules
+from scatlab.hint.advice.luck import split_game
 from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
 from scatlab.hint.public import Hint
@@ -221,3 +222,33 @@ def test_an_agent_that_fails_costs_no_move_and_shows_no_card(serve, tmp_path, ca
     assert "failed" in answer.text and "I hold" not in answer.text
     assert "line 2: 'I hold the 2C'" in caplog.text
     assert game.get().json()["state"] == game.state
+
+
+def test_luck_and_skill_are_the_labs_and_tell_only_of_finished_hands(table):
+    game = table.start(["random"], seed=quiet_seed(), rules={"lives": 9})
+    assert game.get("/luck").json() == {"error": "A hand can be reviewed once it is over."}
+    while game.state["finished_hands"] < 2 or game.state["showdown"]:
+        game.move()
+    finished = game.truth.finished_hands
+    shown = game.get("/luck").json()
+    texts = [step.pop("text") for step in shown["steps"]]
+    right = split_game(finished, Hint(), 0)
+    assert shown == {**right._asdict(), "steps": [step._asdict() for step in right.steps]}
+    first = finished[0].turns[0]
+    assert texts[:4] == [
+        "Hand 1: the cards are dealt.",
+        "Hand 1, turn 1: You choose the stock.",
+        f"Hand 1, turn 1: You draw {first.card.symbol} from the stock.",
+        f"Hand 1, turn 1: You throw {first.throw.symbol}.",
+    ]
+    assert texts[-1] == f"Hand {len(finished)}: the cards are shown."
+    assert {step["hand"] for step in game.get("/luck", hand=2).json()["steps"]} == {2}
+
+
+def test_a_hand_that_the_player_only_watched_has_nothing_to_review(table):
+    game = table.start(["threshold"] * 2, seed=hopeless_seed(3), rules={"lives": 2})
+    game.move("knock")
+    game.move("skip")
+    assert game.get("/review", hand=2).json()["moves"] == []
+    assert game.get("/luck", hand=2).json() == {"error": "You were out before that hand."}
+    assert game.get("/luck").json()["end"] == 0

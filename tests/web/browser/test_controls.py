@@ -99,6 +99,7 @@ def test_a_knocker_who_is_lowest_loses_two_rides_the_bus_and_can_review_it(visit
 
     you.press("Review this hand")
     expect(you.sheet.locator(".slip")).to_contain_text(re.compile(r"Cost \d+\.\d.*Your moveKnockBetter(Draw|Take)"))
+    expect(you.sheet.get_by_role("slider")).to_be_visible()
     you.check_screen()
     you.press("Back")
     you.press("Next hand")

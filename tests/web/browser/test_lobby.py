@@ -23,7 +23,7 @@ def test_a_value_out_of_range_is_explained_at_its_field_and_is_not_kept(visit, t
     expect(limit).to_be_focused()
     expect(page.locator("label", has=limit).get_by_role("alert")).to_have_text("Enter a whole number from 20 to 1,000.")
     expect(page.locator("label", has=seed).get_by_role("alert")).to_contain_text("Enter a whole number from 0 to 9,")
-    you.expect_in_view("[name=turn_limit]")
+    you.expect_in_view("[name=turn_limit]", ".rule:has([name=turn_limit]) .error")
     assert table.http.get("api/games").json()["games"] == []
 
     page.reload()
@@ -96,7 +96,7 @@ def test_house_rules_reach_the_form_the_narration_the_showdown_and_how_to_play(v
     you.press("Close")
     page.get_by_role("link", name="How to play").click()
     expect(page.locator("#own-rules li")).to_have_text(lines)
-    expect(page.locator("#house-rules th")).to_have_text([rule.label for rule in HOUSE_RULES.values()])
+    expect(page.locator("#house-rules dt")).to_have_text([rule.label for rule in HOUSE_RULES.values()])
 
 
 def test_every_saved_game_is_listed_and_none_is_deleted_without_a_second_tap(visit, table):

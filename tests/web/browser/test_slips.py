@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from scatlab.hint.advice.luck import split_game
 from scatlab.hint.public import Hint
 from tests.support.table import hopeless_seed, quiet_seed
 
@@ -136,7 +138,7 @@ def test_the_menu_holds_the_game_and_lists_only_the_turns_already_shown(visit):
     expect(you.button("Review the game")).to_be_visible()
 
 
-def test_a_reviewed_move_has_the_same_numbers_in_scatlab_review(visit, table, cli, tmp_path):
+def test_the_review_numbers_moves_as_scatlab_review_does_and_charts_luck_and_skill(visit, table, cli, tmp_path):
     game = table.start(["threshold"] * 2, seed=quiet_seed(3))
     while game.state["finished_hands"] < 2:
         game.move()
@@ -151,3 +153,17 @@ def test_a_reviewed_move_has_the_same_numbers_in_scatlab_review(visit, table, cl
     places = [text.strip().lower() for text in you.page.locator(".slip .verdict > span").all_inner_texts()]
     assert sorted(places) == sorted(re.findall(r"hand \d+, turn \d+", printed))
     assert any(place.startswith("hand 2") for place in places)
+
+    split = split_game(game.truth.finished_hands, Hint(), 0)
+    expect(you.page.locator(".totals dd")).to_have_count(5)
+    totals = [float(text.replace("−", "-").rstrip("%")) for text in you.page.locator(".totals dd").all_inner_texts()]
+    assert totals == pytest.approx([split.start, split.cards, split.own_moves, split.other_moves, split.end], abs=0.21)
+    assert sum(totals[:-1]) == pytest.approx(totals[-1])
+    own_changes = [step for step in split.steps if step.kind == "own_moves" and step.change]
+    expect(you.page.locator(".riser[data-cause=own_moves]")).to_have_count(len(own_changes))
+    reading = you.page.locator(".reading")
+    you.page.get_by_role("slider").press("Home")
+    expect(reading).to_contain_text("Hand 1: the cards are dealt.")
+    chart = you.page.get_by_role("img", name="Your chance of winning, step by step")
+    chart.click(position={"x": chart.bounding_box()["width"] - 1, "y": 20})
+    expect(reading).to_contain_text("Hand 2: the cards are shown.")

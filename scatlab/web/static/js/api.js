@@ -78,6 +78,8 @@ function newGameId() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+const forHand = (hand) => (hand ? `?hand=${hand}` : "");
+
 export const options = () => json("options");
 export const games = () => json("games");
 export const start = (setup) => json(`games?game_id=${newGameId()}`, "POST", setup);
@@ -85,7 +87,8 @@ export const game = (id) => json(`games/${id}`);
 export const remove = (id) => json(`games/${id}`, "DELETE");
 export const move = (id, counter, move) => json(`games/${id}/moves`, "POST", { counter, move });
 export const hint = (id, counter) => json(`games/${id}/hint?counter=${counter}`);
-export const review = (id, hand) => json(`games/${id}/review${hand ? `?hand=${hand}` : ""}`);
+export const review = (id, hand) => json(`games/${id}/review${forHand(hand)}`);
+export const luck = (id, hand) => json(`games/${id}/luck${forHand(hand)}`);
 export const records = (id) => request(`games/${id}/records`);
 
 export async function untilReachable() {

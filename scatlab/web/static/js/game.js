@@ -7,6 +7,7 @@ import { cardSymbol } from "./cards.js";
 import { byId, el } from "./dom.js";
 import { focusIsResting, restFocus } from "./focus.js";
 import { invite } from "./invitations.js";
+import { luckSection } from "./luck.js";
 import { announce, banner, prompt, refusal } from "./messages.js";
 import { shake } from "./motion.js";
 import { opponentTitle } from "./people.js";
@@ -274,7 +275,11 @@ export class Game {
   /** `hand` is null for the whole game. `back` reopens what the player came from. */
   review(hand, back) {
     const download = () => this.download();
-    this.#ask(api.review(this.id, hand), (review) => openReview(review, hand, { back, download }));
+    this.#ask(api.review(this.id, hand), (review) => {
+      const luck = luckSection();
+      openReview(review, hand, { luck: luck.section, back, download });
+      this.#ask(api.luck(this.id, hand), luck.show);
+    });
   }
 
   download() {

@@ -8,14 +8,15 @@ import { rangeInWords } from "./fields.js";
 const listItem = (text) => el("li", {}, rich(text));
 
 function choicesInWords(rule) {
-  if (rule.kind === "number") return `It can be ${rangeInWords(rule)}.`;
-  if (rule.kind === "choice") return `The choices are: ${rule.choice_labels.join(" · ")}.`;
-  return "";
+  const standard = `Standard: ${rule.default_label}.`;
+  if (rule.kind === "number") return `${standard} It can be ${rangeInWords(rule)}.`;
+  if (rule.kind === "switch") return standard;
+  const others = rule.choice_labels.filter((label) => label !== rule.default_label);
+  return `${standard} Or: ${others.join(". Or: ")}.`;
 }
 
-function ruleRow(rule) {
-  const meaning = el("td", {}, `${rule.meaning}. `, el("small", {}, choicesInWords(rule)));
-  return el("tr", {}, el("th", { scope: "row" }, rule.label), meaning, el("td", {}, rule.default_label));
+function ruleEntry(rule) {
+  return [el("dt", {}, rule.label), el("dd", {}, `${rule.meaning}. `, el("small", {}, choicesInWords(rule)))];
 }
 
 /** The address names the game that the player came from, if they came from one. */
@@ -34,5 +35,5 @@ for (const example of document.querySelectorAll("[data-cards]")) {
 }
 const options = await api.options();
 fill(byId("tips"), options.tips.map(listItem));
-fill(byId("house-rules"), options.rules.map(ruleRow));
+fill(byId("house-rules"), options.rules.map(ruleEntry));
 await showRulesOfGame();

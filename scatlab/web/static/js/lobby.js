@@ -57,7 +57,8 @@ export function drawLobby(options, deal) {
     const faulty = form.querySelector("[aria-invalid=true]");
     if (faulty) {
       foldedPart.open = true;
-      faulty.focus();
+      faulty.focus({ preventScroll: true });
+      faulty.scrollIntoView({ block: "center" });
       return;
     }
     const setup = { name: nameField.value, opponents: opponents.chosen, rules: rules.chosen, seed: seedField.value };

@@ -45,20 +45,27 @@ function verdict(moves, slips) {
   return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
 }
 
-/** `hand` is null for every finished hand. The moves come with the costliest first. */
-export function openReview({ moves, note }, hand, { back, download }) {
+function gradedMoves(slips, best) {
+  const list = (entries) => el("ol", { class: "graded" }, entries.map(entry));
+  const summary = el("summary", {}, plural(best.length, "best move"));
+  return [
+    el("h3", {}, "Your moves"),
+    slips.length > 0 && [el("p", { class: "aside" }, ABOUT_COSTS), list(slips)],
+    best.length > 0 && el("details", { open: !slips.length }, summary, list(best)),
+  ];
+}
+
+/** `hand` is null for every finished hand. `luck` is the section on luck and skill. */
+export function openReview({ moves, note }, hand, { luck, back, download }) {
   const slips = moves.filter((move) => move.better);
   const best = moves.filter((move) => !move.better);
-  const list = (entries) => el("ol", { class: "graded" }, entries.map(entry));
+  const graded = moves.length > 0 && gradedMoves(slips, best);
   openSheet({
     kind: "review",
-    title: hand ? `Your moves in hand ${hand}` : "Your moves in this game",
+    title: hand ? `Review of hand ${hand}` : "Review of the game",
     lead: `${verdict(moves, slips)} ${note ? NOT_CALIBRATED : ""}`,
-    body: [
-      slips.length > 0 && [el("p", { class: "aside" }, ABOUT_COSTS), list(slips)],
-      best.length > 0 &&
-        el("details", { open: !slips.length }, el("summary", {}, plural(best.length, "best move")), list(best)),
-    ],
+    // A whole game has so many moves that a chart below them would not be found.
+    body: hand ? [graded, luck] : [luck, graded],
     actions: [button("Download", download), button("Back", back, "primary")],
   });
 }

@@ -1,0 +1,37 @@
+"""A game's split into luck and skill, with a sentence for each step of the page's chart."""
+
+from collections.abc import Sequence
+
+from scatlab.game.cards import parse_card
+from scatlab.game.referee import Hand
+from scatlab.hint.advice.luck import Step, follow_game, split_course
+from scatlab.hint.public import Hint
+from scatlab.web.game import Event
+from scatlab.web.narration import Narrator
+from scatlab.web.setups import PLAYER
+from scatlab.web.views import Json
+
+
+def _in_words(step: Step, hand: Hand, narrator: Narrator) -> str:
+    if step.seat is None:
+        return f"Hand {step.hand}: the cards are {'dealt' if step.event == 'deal' else 'shown'}."
+    kind, _, card = step.event.partition(" ")
+    if kind == "draw":
+        happening = narrator.clause(Event("stock", step.seat, parse_card(card)))
+    elif kind == "stock":
+        happening = f"{narrator.does([step.seat], 'choose')} the stock"
+    elif kind == "throw":
+        happening = narrator.clause(Event(kind, step.seat, parse_card(card)))
+    else:
+        taken = hand.turns[step.turn - 1].card if kind == "take" else None
+        happening = narrator.clause(Event(kind, step.seat, taken))
+    return f"Hand {step.hand}, turn {step.turn}: {happening}."
+
+
+def split(hands: Sequence[Hand], first_number: int, narrator: Narrator, hint: Hint) -> Json:
+    """`hands` are finished hands that the player was in, one after another."""
+    found = split_course(follow_game(hands, hint, first_number), PLAYER)
+    steps = [
+        {**step._asdict(), "text": _in_words(step, hands[step.hand - first_number], narrator)} for step in found.steps
+    ]
+    return {**found._asdict(), "steps": steps}
