@@ -8,10 +8,15 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 PATIENCE_MS = 60_000
-# A low scale leaves the layout as it is, and saves painting pixels that no test looks at.
-DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.25}
-PHONE = {"viewport": {"width": 360, "height": 640}, "device_scale_factor": 0.25, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1024, "height": 700}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 PHONE_ON_ITS_SIDE = {**PHONE, "viewport": {"width": 640, "height": 360}}
+# Painting blurred shadows takes nearly half of the browser's time, and they move and cover nothing.
+NO_SHADOWS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { box-shadow: none !important }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 _START_OVER = """async () => {
     const { draft, remember } = await import("./js/preferences.js");
@@ -148,14 +153,6 @@ class Visitor:
         self.press("Menu")
         self.page.get_by_label(speed).check()
         self.press("Play on")
-
-    def stop_the_clock(self):
-        """From now on, each pause and time limit in the page lasts until the test moves `page.clock`.
-
-        This cannot be undone, so it needs a fresh page.
-        """
-        self.page.clock.install(time=0)
-        self.page.clock.pause_at(3600)
 
     def expect_refusal(self, text):
         expect(self.page.get_by_role("alert").filter(has_text=text)).to_be_visible()

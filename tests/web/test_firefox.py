@@ -6,7 +6,7 @@ import pytest
 from marionette_driver import By
 from marionette_driver.marionette import Marionette
 
-from tests.support.browser import PATIENCE_MS, find_program
+from tests.support.browser import NO_SHADOWS, PATIENCE_MS, find_program
 from tests.support.table import short_seed
 
 NOTE_FAULTS = """
@@ -68,7 +68,7 @@ def test_a_game_in_firefox_from_the_form_to_the_review(firefox, table):
 
     seed = short_seed(["hint:level=medium"], {"lives": 1})
     firefox.navigate(table.url)
-    firefox.execute_script(NOTE_FAULTS, sandbox=None)
+    firefox.execute_script(NOTE_FAULTS + NO_SHADOWS, sandbox=None)
     find("[name=players][value='2']").click()
     find("#more-rules summary").click()
     find("[name=lives]").clear()

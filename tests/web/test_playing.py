@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,6 +17,7 @@ from scatlab.hint.advice.luck import split_game
 from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
 from scatlab.hint.public import Hint
+from tests.support.browser import find_program
 from tests.support.table import hopeless_seed, quiet_seed
 
 
@@ -252,3 +255,40 @@ def test_a_hand_that_the_player_only_watched_has_nothing_to_review(table):
     assert game.get("/review", hand=2).json()["moves"] == []
     assert game.get("/luck", hand=2).json() == {"error": "You were out before that hand."}
     assert game.get("/luck").json()["end"] == 0
+
+
+def test_an_opponent_recalls_the_game_even_after_a_restart(serve):
+    asked = []
+
+    def recaller(view):
+        view.memory["moves"] = view.memory.get("moves", 0) + 1
+        asked.append((len(view.past_hands), view.memory["moves"]))
+        return "knock"
+
+    game = serve(agents=[recaller]).start(["recaller"], seed=quiet_seed(), rules={"lives": 9})
+    for _ in range(2):
+        game.play_until("showdown").move("next")
+    game.table = serve(agents=[recaller])
+    game.play_until("showdown")
+    assert asked[-1] == (2, 3)
+
+
+def test_javascript_and_other_programs_play_and_one_that_dies_is_started_again(serve, tmp_path):
+    find_program("node")
+    (tmp_path / "bot.mjs").write_text(
+        'export const play = ({ drawn }) => (drawn ? `throw ${drawn.card}` : "stock");\n'
+    )
+    (tmp_path / "bot.py").write_text(
+        "import json, pathlib, sys\n"
+        "for line in sys.stdin:\n"
+        "    if pathlib.Path(__file__).with_name('die').exists(): sys.exit(1)\n"
+        "    position = json.loads(line)\n"
+        "    print(json.dumps({'move': 'throw ' + position['hand'][0] if 'drawn' in position else 'take'}), flush=True)\n"
+    )
+    bots = [f"{tmp_path / 'bot.mjs'}:play", f"exec:{shlex.join([sys.executable, str(tmp_path / 'bot.py')])}"]
+    game = serve(agents=bots).start(bots, seed=quiet_seed(3))
+    (tmp_path / "die").touch()
+    assert game.send("knock").status_code == 500
+    (tmp_path / "die").unlink()
+    game.move("knock")
+    assert [turn.action for turn in game.truth.hand.turns] == ["knock", "stock", "take"]

@@ -1,7 +1,9 @@
+from functools import cache
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import DESKTOP, PATIENCE_MS, PHONE, Visitor, find_program
+from tests.support.browser import DESKTOP, NO_SHADOWS, PATIENCE_MS, PHONE, Visitor, find_program
 
 
 # Playwright keeps an event loop running in this thread, so it is stopped before other tests need one. This folder has
@@ -20,37 +22,47 @@ def browser():
 def _new_visitor(browser, screen, table):
     context = browser.new_context(**screen, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(NO_SHADOWS)
     return Visitor(context.new_page(), table)
 
 
 @pytest.fixture(scope="package")
-def regulars(browser, shared_table):
-    """A page with a mouse and one with a touch screen, which the tests share: loading is most of a test's cost."""
-    return {False: _new_visitor(browser, DESKTOP, shared_table), True: _new_visitor(browser, PHONE, shared_table)}
+def regular(browser, shared_table):
+    """The tests share one page of each kind, since loading a page costs more than most tests do."""
+
+    @cache
+    def of_kind(has_touch, clock_stopped):
+        visitor = _new_visitor(browser, PHONE if has_touch else DESKTOP, shared_table)
+        if clock_stopped:
+            visitor.page.clock.install(time=0)
+            visitor.page.clock.pause_at(3600)
+        return visitor
+
+    return of_kind
 
 
 @pytest.fixture
-def visit(browser, regulars, table):
+def visit(browser, regular, table):
     """Gives a visitor whose page has reduced motion, and so plays at once. A fault on any page fails the test.
 
-    With `fresh`, the page is a new one, which the test may leave in any state. `beside` opens another visitor's tab.
+    With `clock_stopped`, each pause and time limit in the page lasts until the test moves `page.clock`.
+    `at` opens a new window on some server, and `beside` opens a new tab in another visitor's window.
     """
     visitors = []
+    own_pages = []
 
-    def open_page(screen=DESKTOP, *, fresh=False, at=table, beside=None):
-        if beside:
-            visitor = Visitor(beside.page.context.new_page(), at)
-        elif fresh:
-            visitor = _new_visitor(browser, screen, at)
+    def open_page(screen=DESKTOP, *, clock_stopped=False, at=None, beside=None):
+        if at or beside:
+            visitor = _new_visitor(browser, screen, at) if at else Visitor(beside.page.context.new_page(), table)
+            own_pages.append(visitor.page)
         else:
-            visitor = regulars[screen.get("has_touch", False)]
+            visitor = regular(screen.get("has_touch", False), clock_stopped)
             visitor.start_over(screen["viewport"])
         visitors.append(visitor)
         return visitor
 
     yield open_page
     faults = [fault for visitor in visitors for fault in visitor.faults]
-    for visitor in visitors:
-        if visitor not in regulars.values():
-            visitor.page.close()
+    for page in own_pages:
+        page.close()
     assert faults == []

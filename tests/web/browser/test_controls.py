@@ -144,7 +144,7 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
         };
     }"""
     flights = {}
-    you = visit()
+    you = visit(clock_stopped=True)
     for motion, speed in (("no-preference", "Normal"), ("no-preference", "Fast"), ("reduce", "Fast")):
         you.page.emulate_media(reduced_motion=motion)
         you.sit_down(seed=quiet_seed())
@@ -152,7 +152,10 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
         you.page.evaluate(note_animations)
         you.tap("#stock")
         you.cards.last.click()
-        you.press("Discard")
+        you.button("Discard").click()
+        expect(you.cards).to_have_count(3)
+        you.page.clock.run_for(10_000)
+        assert you.waiting_for() == "draw"
         flights[motion, speed] = you.page.evaluate("durations")
         expect(you.page.locator(".ghost")).to_have_count(0)
     thrown = str(you.truth.hand.turns[1].throw)
@@ -162,10 +165,9 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
 
 
 def test_a_tap_out_of_turn_says_so_and_a_watched_hand_can_be_cut_short(visit):
-    you = visit(fresh=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
+    you = visit(clock_stopped=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
     page = you.page
     you.choose_speed("Slow")
-    you.stop_the_clock()
     you.button("Knock").click()
     expect(page.locator("#opponents .moving")).to_contain_text("Fox")
     page.locator("#stock").click(force=True)

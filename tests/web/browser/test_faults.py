@@ -40,9 +40,9 @@ def test_a_double_tap_makes_one_move(visit, table):
 def test_a_second_tab_follows_and_a_stale_window_catches_up_without_moving(visit):
     you = visit().sit_down(seed=quiet_seed())
     tab = visit(beside=you)
-    window = visit(fresh=True)
+    window = visit(clock_stopped=True)  # a window of its own, which hears nothing from the tabs
     for other in (tab, window):
-        other.page.goto(you.page.url)
+        other.go_to(you.page.evaluate("location.hash"))
         other.waiting_for()
     you.tap("#stock")
     expect(tab.cards).to_have_count(4)
@@ -55,7 +55,7 @@ def test_a_second_tab_follows_and_a_stale_window_catches_up_without_moving(visit
 
 def test_the_page_waits_for_a_server_that_went_away(visit, serve):
     table = serve()
-    you = visit(fresh=True, at=table).sit_down(seed=quiet_seed())
+    you = visit(at=table).sit_down(seed=quiet_seed())
     held = you.held()
     table.stop()
     you.tap("#stock")
@@ -68,12 +68,11 @@ def test_the_page_waits_for_a_server_that_went_away(visit, serve):
 
 
 def test_a_server_that_hangs_gets_a_notice_and_then_the_request_again_which_counts_once(visit, table):
-    you = visit(fresh=True).enter_lobby()
+    you = visit(clock_stopped=True).enter_lobby()
     page = you.page
     page.get_by_role("radio", name="2").check()
     page.get_by_text("House rules and seed").click()
     page.get_by_label("Seed").fill(str(quiet_seed()))
-    you.stop_the_clock()
 
     def is_post(request):
         return request.method == "POST"

@@ -66,9 +66,8 @@ def test_the_game_does_not_take_the_focus_from_where_the_player_put_it(visit, ta
 
 
 def test_enter_twice_does_one_thing_and_the_last_showdown_can_be_opened_again(visit):
-    you = visit(fresh=True).sit_down(seed=hopeless_seed())
+    you = visit(clock_stopped=True).sit_down(seed=hopeless_seed())
     page = you.page
-    you.stop_the_clock()
 
     def enter():
         you.type("Enter")
@@ -114,10 +113,9 @@ def test_enter_twice_does_one_thing_and_the_last_showdown_can_be_opened_again(vi
 
 
 def test_the_menu_holds_the_game_and_lists_only_the_turns_already_shown(visit):
-    you = visit(fresh=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4))
+    you = visit(clock_stopped=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4))
     page = you.page
     you.choose_speed("Normal")
-    you.stop_the_clock()
     you.button("Knock").click()
     expect(page.locator("#opponents .moving")).to_contain_text("Fox")
     assert you.truth.hand.ending
