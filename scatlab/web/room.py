@@ -45,7 +45,9 @@ def _hands_to_review(game: Game, wanted: str | None) -> dict[int, Hand]:
     return {number: hand for number, hand in numbered if chosen in (None, number) and hand.lives[PLAYER]}
 
 
-def _locked(method: Callable[Concatenate["Room", _Arguments], _Answer]) -> Callable[Concatenate["Room", _Arguments], _Answer]:
+def _locked(
+    method: Callable[Concatenate["Room", _Arguments], _Answer],
+) -> Callable[Concatenate["Room", _Arguments], _Answer]:
     """Lets one request at a time use the saved games, the opponents and the Hint."""
 
     @wraps(method)

@@ -275,9 +275,7 @@ def test_an_opponent_recalls_the_game_even_after_a_restart(serve):
 
 def test_javascript_and_other_programs_play_and_one_that_dies_is_started_again(serve, tmp_path):
     find_program("node")
-    (tmp_path / "bot.mjs").write_text(
-        'export const play = ({ drawn }) => (drawn ? `throw ${drawn.card}` : "stock");\n'
-    )
+    (tmp_path / "bot.mjs").write_text('export const play = ({ drawn }) => (drawn ? `throw ${drawn.card}` : "stock");\n')
     (tmp_path / "bot.py").write_text(
         "import json, pathlib, sys\n"
         "for line in sys.stdin:\n"

@@ -132,6 +132,7 @@ export function luckSection() {
   const heading = el("h3", {}, "Luck and skill");
   const waiting = el("p", { class: "aside" }, "Playing the cards out again…");
   const section = el("section", { class: "luck" }, heading, waiting);
-  const show = (split) => fill(section, heading, totals(rounded(split)), chart(split), el("p", { class: "aside" }, ABOUT));
+  const show = (split) =>
+    fill(section, heading, totals(rounded(split)), chart(split), el("p", { class: "aside" }, ABOUT));
   return { section, show };
 }
