@@ -281,7 +281,8 @@ def test_javascript_and_other_programs_play_and_one_that_dies_is_started_again(s
         "for line in sys.stdin:\n"
         "    if pathlib.Path(__file__).with_name('die').exists(): sys.exit(1)\n"
         "    position = json.loads(line)\n"
-        "    print(json.dumps({'move': 'throw ' + position['hand'][0] if 'drawn' in position else 'take'}), flush=True)\n"
+        "    move = 'throw ' + position['hand'][0] if 'drawn' in position else 'take'\n"
+        "    print(json.dumps({'move': move}), flush=True)\n"
     )
     bots = [f"{tmp_path / 'bot.mjs'}:play", f"exec:{shlex.join([sys.executable, str(tmp_path / 'bot.py')])}"]
     game = serve(agents=bots).start(bots, seed=quiet_seed(3))

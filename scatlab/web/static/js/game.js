@@ -79,7 +79,8 @@ export class Game {
     drawTable({ state, titles, table: state.table, shown: state.showdown?.rows });
   }
 
-  #jumpTo(state) {
+  /** With `isUnasked`, another window made the moves, so the next Enter here was meant for something else. */
+  #jumpTo(state, { isUnasked = false } = {}) {
     this.state = state;
     this.#picked = null;
     closeSheet();
@@ -89,7 +90,7 @@ export class Game {
     this.#drawControls();
     invite(state);
     if (state.outcome) openWinner(this);
-    else if (state.showdown) openShowdown(this);
+    else if (state.showdown) openShowdown(this, { focusPrimary: !isUnasked });
   }
 
   /** Waits while the Menu is open, and then says whether there is still something to act out. */
@@ -158,7 +159,7 @@ export class Game {
 
   #explain(error) {
     if (error.state) {
-      this.#jumpTo(error.state);
+      this.#jumpTo(error.state, { isUnasked: true });
       // A repeated move is stale because its first attempt got through after all.
       if (!error.wasRepeated) refusal("This game had moved on in another window. This is where it stands now.");
     } else if (error.status === 400) {
@@ -294,7 +295,7 @@ export class Game {
   catchUp() {
     if (this.#isBusy) return;
     this.#ask(api.game(this.id), ({ state }) => {
-      if (state.counter > this.state.counter) this.#jumpTo(state);
+      if (state.counter > this.state.counter) this.#jumpTo(state, { isUnasked: true });
     });
   }
 }
