@@ -41,13 +41,13 @@ def model_option(command: Command) -> Command:
 
 _SITUATION_OPTIONS = (
     click.option("--top", metavar="CARD", help="The top discard, before your draw."),
-    click.option("--drawn", metavar="CARD", help="The card you drew; the same as --top if you took that."),
-    click.option("--players", metavar="N", help="How many are still in.  [default: 4]"),
-    click.option("--turn", metavar="N", help="Which of your turns in this hand it is, from 1."),
-    click.option("--place", metavar="N", help="Your place in the order of play: 1 starts, and the dealer is last."),
+    click.option("--drawn", metavar="CARD", help="The card you drew. If you took the top discard, give it here too."),
+    click.option("--players", metavar="N", help="How many players are still in.  [default: 4]"),
+    click.option("--turn", metavar="N", help="1 if this is your first turn of the hand, 2 for your second, and so on."),
+    click.option("--place", metavar="N", help="1 if you play first in each round. The dealer plays last."),
     click.option("--lives", metavar="LIST", help="Your lives, then those of the players after you, such as 1,3,bus."),
-    click.option("--knocked", is_flag=True, help="Someone has knocked."),
-    click.option("--knocker", metavar="N", help="Who has knocked: 1 is the player just before you, 2 the one before."),
+    click.option("--knocked", is_flag=True, help="The player just before you has knocked."),
+    click.option("--knocker", metavar="N", help="The player N seats before you has knocked."),
     click.option("--next-took", metavar="CARDS", help="Discards that the next player took and still holds."),
 )
 
