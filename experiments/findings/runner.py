@@ -1,6 +1,7 @@
 """Plays a study's experiments, saves its tables and pictures, and fills in its section of the findings."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +42,10 @@ class StudyRunner:
         return folder / name
 
     def run(self, source: Source) -> Results:
-        return experiment(source, games=self.games, threads=self.threads)
+        with warnings.catch_warnings():
+            # The best threshold is often 31, which is the end of the range and the highest that there is.
+            warnings.filterwarnings("ignore", "The best .* of the range")
+            return experiment(source, games=self.games, threads=self.threads)
 
     def play(self, name: str, *, frame: str = "ranking") -> Results:
         """Plays `studies/NAME.toml`, and saves one frame of the results as NAME.csv."""

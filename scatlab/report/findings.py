@@ -84,7 +84,9 @@ def _under_several_conditions(kind: str, winners: Sequence[_Winner]) -> str:
     first = winners[0]
     close_calls = sum(bool(winner.tied) for winner in winners)
     doubt = ""
-    if close_calls:
+    if close_calls == len(winners):
+        doubt = ", though each of the leads could be chance"
+    elif close_calls:
         doubt = f", though under {close_calls} of the {len(winners)} conditions the lead could be chance"
     others = [winner for winner in winners if winner.name != first.name]
     if not others:
