@@ -104,7 +104,7 @@ class Room:
         if game_id and self.saves.has(game_id):
             return {"id": game_id, **self.state(game_id)}
         setup = read_setup(body)
-        self._opponents.check(setup.opponents)
+        self._opponents.seat(setup.opponents)
         game = Game(setup)
         steps = self._play_on(game, Event("deal", game.hand.dealer))
         return {"id": self.saves.add(game, game_id), "steps": steps, "state": views.state(game)}

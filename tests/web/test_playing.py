@@ -10,13 +10,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from scatlab.agents.seated import SeatedAgent
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
 from scatlab.game.rules import HOUSE_RULES, Rules
 from scatlab.hint.advice.luck import split_game
 from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
+from scatlab.hint.net.weights import Weights
 from scatlab.hint.public import Hint
+from scatlab.registry import make_agent
+from scatlab.web import deals
 from tests.support.browser import find_program
 from tests.support.table import hopeless_seed, quiet_seed
 
@@ -27,6 +31,7 @@ def another_value(rule):
     return not rule.default if rule.kind == "switch" else rule.as_dict()["choices"][1]
 
 
+EXPERT = "hint:level=expert"
 EVERY_RULE_CHANGED = {key: another_value(rule) for key, rule in HOUSE_RULES.items()}
 
 
@@ -53,6 +58,7 @@ def records_of(game):
 )
 def test_a_whole_game_shows_no_hidden_card_and_its_records_pass_the_referee(table, players, rules):
     offers = [offer["key"] for offer in table.http.get("api/options").json()["opponents"]]
+    offers.remove(EXPERT)  # it is slow, and has a test of its own
     seed = 8_765_432_109_876_543_210 + players
     game = table.start((offers * 2)[players : 2 * players - 1], rules=rules, seed=str(seed))
     while not game.state["outcome"]:
@@ -193,7 +199,7 @@ def test_the_hint_and_the_review_are_those_of_the_lab(table):
 def test_another_model_gives_the_hint_the_opponents_the_tips_and_the_forms_rules(table, serve, tmp_path):
     shipped = load_model()
     path = tmp_path / "my, model.json"
-    blank = replace(shipped, network=np.zeros_like(shipped.network), card={**shipped.card, "caution": 1})
+    blank = replace(shipped, weights=Weights.of(np.zeros_like(shipped.network)), card={**shipped.card, "caution": 1})
     replace(blank, rules=Rules(knock_penalty=3)).save(path)
     other = serve(model=str(path))
     options = other.http.get("api/options").json()
@@ -255,6 +261,20 @@ def test_a_hand_that_the_player_only_watched_has_nothing_to_review(table):
     assert game.get("/review", hand=2).json()["moves"] == []
     assert game.get("/luck", hand=2).json() == {"error": "You were out before that hand."}
     assert game.get("/luck").json()["end"] == 0
+
+
+def test_the_expert_plays_at_the_table_as_it_does_in_the_lab(table):
+    game = table.start([EXPERT], seed=quiet_seed())
+    game.move("stock")
+    game.move()
+    played = game.truth.hand
+    again = played.restarted()
+    again.play(played.turns[0])
+    expert = SeatedAgent(make_agent(EXPERT))
+    noise = deals.noise(quiet_seed(), 1, 1)
+    reply = played.turns[1]
+    assert expert.action(again, noise) == reply.action
+    assert [offer["title"] for offer in table.room.options()["opponents"][:4]] == ["Easy", "Medium", "Hard", "Expert"]
 
 
 def test_an_opponent_recalls_the_game_even_after_a_restart(serve):
