@@ -1,5 +1,4 @@
 import re
-import shutil
 from html import unescape
 
 import pytest
@@ -34,11 +33,13 @@ def test_an_unwritable_path_is_a_clear_error(tmp_path):
         write_card_page(STARTING_CARD, Rules(), tmp_path / "missing" / "card.html")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_it_prints_on_one_sheet(tmp_path):
     playwright = pytest.importorskip("playwright.sync_api")
+    from tests.support.browser import find_program
+
+    program = find_program("chromium-headless-shell", "chromium")
     with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = driver.chromium.launch(executable_path=program).new_page()
         for card in (STARTING_CARD, BIG_CARD):
             write_card_page(card, Rules(min_knock=17, first_round_knock=False), tmp_path / "card.html")
             page.goto((tmp_path / "card.html").as_uri())

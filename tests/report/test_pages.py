@@ -3,6 +3,7 @@ import subprocess
 import sys
 from base64 import b64decode
 from dataclasses import replace
+from functools import cache
 from html import unescape
 from xml.etree import ElementTree
 
@@ -16,11 +17,15 @@ from scatlab.report import html
 HOSTILE = '<script>alert(1)</script> $\\frac{$ & "{{ 7 * 7 }}" 日本\x07'
 
 
-@pytest.fixture
-def page(tmp_path):
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """The text of a report. Drawing is slow, so each set of results is drawn once."""
+    path = tmp_path_factory.mktemp("pages") / "report.html"
+
+    @cache
     def written(results):
-        results.report(tmp_path / "report.html")
-        return (tmp_path / "report.html").read_text(encoding="utf-8")
+        results.report(path)
+        return path.read_text(encoding="utf-8")
 
     return written
 
@@ -112,6 +117,32 @@ def test_a_chart_is_cropped_to_hold_its_labels():
 
     (picture,) = pictures(html.chart(draw, alt="A label", size=(1, 1)))
     assert 72 * 3.5 < float(picture.get("viewBox").split()[2]) < 72 * 4.5
+
+
+def test_backticks_in_a_note_become_code_and_stay_text(sample, page):
+    text = page(replace(sample("no knocks"), caveats=("Run `scatlab calibrate <b>` first.",)))
+    assert "Run <code>scatlab calibrate &lt;b&gt;</code> first." in text
+    assert "`" not in text
+    assert "`" not in html.chart(lambda ax: None, alt="Against `tips`", title="`tips`", caption="`tips`")
+
+
+def test_on_a_phone_no_cell_of_a_table_is_cut_off(sample, page):
+    playwright = pytest.importorskip("playwright.sync_api")
+    from tests.support.browser import PHONE, find_program
+
+    cut_off = """() => {
+        for (const folded of document.querySelectorAll("details")) folded.open = true;
+        const parts = [...document.querySelectorAll("tbody th, td, p, dd, figure:not(.wide) img")];
+        const isCutOff = (part) => part.getBoundingClientRect().right > 360 || part.scrollWidth > part.clientWidth + 1;
+        return parts.filter(isCutOff).map((part) => part.outerHTML.slice(0, 80));
+    }"""
+    program = find_program("chromium-headless-shell", "chromium")
+    with playwright.sync_playwright() as driver:
+        phone = driver.chromium.launch(executable_path=program).new_page(**PHONE)
+        for name in ("nine seats", "round robin", "grid"):
+            phone.set_content(page(sample(name)))
+            assert phone.locator("td").count() > 20
+            assert phone.evaluate(cut_off) == []
 
 
 def test_a_table_formats_values_and_dashes_missing_ones():
