@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from findings import card, hint, house_rules, knocking, round_robin, tips, worth
+from findings import card, hint, hint_costs, house_rules, knocking, round_robin, search, starting_hands, tips, worth
 from findings.runner import StudyRunner
 
 from scatlab.errors import ScatlabError
@@ -19,10 +19,13 @@ STUDIES = {
     "tips": tips.section,
     "knocking": knocking.section,
     "worth": worth.section,
+    "starting-hands": starting_hands.section,
     "round-robin": round_robin.section,
     "house-rules": house_rules.section,
     "card": card.section,
     "hint": hint.section,
+    "hint-costs": hint_costs.section,
+    "search": search.section,
 }
 _SECTION = re.compile(r"^<!-- study: (\S+) -->\n(.*?)(?=^<!-- study: |\Z)", re.MULTILINE | re.DOTALL)
 

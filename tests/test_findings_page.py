@@ -30,7 +30,12 @@ def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studie
     assert re.findall(r"<!-- study: (\S+)", whole) == list(studies.STUDIES)
     assert not re.search(r"\bnan\b|np\.|\{\{", whole)
     played = {path.stem for path in EXPERIMENTS.glob("studies/*.toml")}
-    assert {path.stem for path in tmp_path.rglob("*.csv")} == played | {"hint"}
+    assert {path.stem for path in tmp_path.rglob("*.csv")} == played | {
+        "hint",
+        "hint-costs",
+        "search",
+        "starting-hands",
+    }
     assert len(linked_results(tmp_path)) > 6 and all(path.exists() for path in linked_results(tmp_path))
     assert runner.doubts, "so few games cannot support every sentence"
 

@@ -20,7 +20,7 @@ _PICTURE_KINDS = ("png", "svg", "pdf")
 
 
 def _move_rows(result: "WhatIf") -> list[list[str]]:
-    rows = []
+    rows: list[list[str]] = []
     for option in result.options.to_dict("records"):
         margin = max(option["high"] - option["value"], option["value"] - option["low"])
         gap = f"{100 * option['gap']:.1f} ± {100 * (option['gap_high'] - option['gap']):.1f}" if rows else ""

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from scatlab import batch_agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.engine.hidden_hands import HiddenHands, true_deals
 from scatlab.engine.questions import HANDS, Questioner, hand_numbers, hand_points
@@ -72,6 +73,29 @@ def test_the_true_hand_has_weight_and_every_deal_is_one_that_the_referee_accepts
             replayed.play(turn._replace(card=card))
         assert all(set(replayed.hands[seat]) == set(deal["cards"][seat]) for seat in draws)
     assert len(agents) < 8 or hand.reshuffled
+
+
+def test_an_agent_that_goes_by_the_order_of_its_cards_is_read_exactly():
+    @batch_agent
+    def throws_its_first_card(batch):
+        return np.zeros(len(batch), int)
+
+    # It never touches its other two cards, and its last draw may have been any card, so every unseen hand fits.
+    position = heads_up("AS KD 7H", "9C", "stock 2H", "stock 3H", "stock 4H")
+    hidden = hidden_hands(position, [throws_its_first_card] * 2)
+    weights = hidden.ranges[1].weights()
+    unseen = [card not in (*position.hand, *position.pile) for card in DECK]
+    fits = np.array(unseen)[HANDS].all(axis=1) & (hand_points(30) < 62)
+    assert not hidden.surprises and ((weights > 0) == fits).all()
+
+
+def test_a_first_knock_that_shows_the_hands_ends_every_rollout_at_once():
+    rules = {"first_knock": "shows", "tie_break": "high_card"}
+    for record in records_of(["threshold:knock=0"] * 3, 1, rules=rules, most=6):
+        for hand, move in decisions(record):
+            rollouts = Rollouts(hand.rules, [make_agent("tips").policy()] * 3)
+            lives = rollouts.play(hand.position(), [move], true_deals(hand, 20, np.random.default_rng(1)))
+            assert move == "knock" and (lives == np.maximum(np.subtract(hand.lives, record["lost"]), 0)).all()
 
 
 def threshold_turn(hands, top, drawn, knock):

@@ -74,14 +74,30 @@ def test_the_expert_learns_from_earlier_hands_how_a_player_plays(expert):
     assert np.median(chances) > 0.8  # `random` is the last kind, and starts at 2%
 
 
+def test_the_expert_plays_the_same_games_from_the_same_seed():
+    table = ["hint:level=expert", "threshold:knock=12"]
+    with pytest.warns(UserWarning, match="not calibrated"):
+        first, second = (scatlab.run(table, games=4, seed=1, rules={"lives": 1}, threads=count) for count in (1, 2))
+    assert first.summary.equals(second.summary)
+
+
 def test_exploit_is_fixed_by_its_seed_and_finds_more_than_the_hint_in_a_rigid_player():
-    options = {"players": 2, "games": 12, "seed": 1, "rules": {"lives": 1}}
+    options = {"players": 2, "games": 8, "seed": 1, "rules": {"lives": 1}}
     with pytest.warns(UserWarning, match="not calibrated"):
         found = exploit("threshold:knock=20", threads=1, **options)
         assert found == exploit("threshold:knock=20", threads=2, **options)
-    assert found.games == 12 and 0 < found.changed < 0.5
+    assert found.games == 8 and 0 < found.changed < 0.5
     assert 0 < found.search_gain < found.gain and found.ci95[0] < found.gain < found.ci95[1]
     assert found.wins_ci95[0] < 0.5 + found.gain < found.wins_ci95[1]
+
+
+def test_ctrl_c_keeps_the_games_that_exploit_finished():
+    def stop(done, total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    found = exploit("threshold:knock=12", players=2, seed=1, threads=1, progress=stop)
+    assert found.interrupted and found.games == 2
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ It takes each opponent to be one of several kinds of player, and weighs the kind
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -94,7 +95,8 @@ class Expert:
             not_held = EVERY_CARD & ~card_bits(shown)
         else:
             not_held = card_bits(card for cards in past.hands for card in cards or ())
-        reading = self._reading(belief)
+        # A shown hand leaves few entries, so the kinds that move by chance must be asked about each many times.
+        reading = replace(self._reading(belief), probes=True)
         entries = read_range(hand, seat, not_held, reading, self._search.questioner, hand_generator(hand)).entries
         if not len(entries):  # the sample of hands missed all that fit
             return belief
