@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scatlab.agents.base import Agent
+from scatlab.engine.faults import AgentFault
 from scatlab.engine.layout import GAME_MEMORY
 from scatlab.engine.past import Game
 from scatlab.engine.positions import SingleView
-from scatlab.errors import ScatlabError
 from scatlab.game.cards import Card
 from scatlab.game.past_hand import PastHand
 from scatlab.game.position import Position
@@ -89,7 +89,9 @@ class SeatedAgent:
 
     def _check(self, fault: str | None) -> None:
         if fault:
-            raise ScatlabError(f"agent {self.label} made an illegal move: {fault}")
+            error = AgentFault(f"agent {self.label} made an illegal move: {fault}", 0)
+            error.add_position(self._view.views[0])
+            raise error
 
     def _move(self, hand: Hand, noise: int, earlier: Earlier) -> int:
         questions = self._questions(hand, noise, earlier)
@@ -104,7 +106,7 @@ class SeatedAgent:
         if len(self._minds) > _GAMES_FOLLOWED:
             del self._minds[next(iter(self._minds))]
         if move >= len(ACTIONS):
-            raise ScatlabError(f"agent {self.label} gave a move that is not 0, 1, 2 or 3")
+            self._check("it gave a move that is not 0, 1, 2 or 3")
         return move
 
     def _questions(self, hand: Hand, noise: int, earlier: Earlier) -> list[_Question]:

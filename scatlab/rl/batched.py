@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,8 +44,12 @@ class _Setup:
     seed: int
     batches: int = 0  # of games, handed out so far
 
+    @cached_property
     def policies(self) -> list[Policy]:
         return [_LEARNER if agent is None else agent.policy() for agent in self.agents]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "policies"}
 
 
 class _LearnersLanes:
@@ -82,7 +87,7 @@ class _LearnersLanes:
     def _seat_batch(self) -> None:
         seats = range(len(self._setup.agents))
         games = self._batch_number * _GAMES_A_BATCH + np.arange(_GAMES_A_BATCH)
-        self._lanes.seat(self._setup.policies(), games, np.array([[*seats, dealer] for dealer in seats]))
+        self._lanes.seat(self._setup.policies, games, np.array([[*seats, dealer] for dealer in seats]))
         self._lanes.winners[:] = NOBODY
 
     def _report_ends(self, step: Step) -> None:

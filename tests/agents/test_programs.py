@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import scatlab
 from scatlab.errors import ScatlabError
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
@@ -109,6 +110,13 @@ def test_agents_share_a_process_that_starts_late_and_ends_with_the_last_of_them(
     assert is_running(pid)
     del agents
     assert not is_running(pid)
+
+
+def test_a_sweep_starts_one_process_and_ends_it_and_its_results_open_without_one():
+    scatlab.experiment({"agent": program(), "field": "tips", "games": 4, "sweep": {"players": [2, 3]}}, out="out")
+    assert not is_running(*started())
+    assert len(scatlab.load("out").cells) == 2
+    assert len(started()) == 1
 
 
 def test_a_program_that_hangs_ends_when_the_lab_is_killed():

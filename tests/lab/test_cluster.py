@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import scatlab
-from tests.support.own_agents import Batched
+from tests.support.own_agents import JAVASCRIPT, PROGRAM, Batched, compiled
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -60,6 +60,11 @@ def test_agents_from_a_notebook_and_from_a_module_that_workers_lack(cluster):
     notebook = {"__name__": "__main__"}
     exec(AGENT_FILE, notebook)
     keys = {"kind": "round robin", "agents": [notebook["eager"], Batched, "card"], "games": 300, "seed": 2}
+    assert_same(scatlab.experiment(keys, client=cluster[0]), scatlab.experiment(keys))
+
+
+def test_compiled_agents_and_other_programs_play_on_workers(cluster):
+    keys = {"agents": [compiled, JAVASCRIPT, PROGRAM], "games": 18, "seed": 2}
     assert_same(scatlab.experiment(keys, client=cluster[0]), scatlab.experiment(keys))
 
 

@@ -8,6 +8,7 @@ import importlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from threading import RLock
@@ -61,15 +62,19 @@ class OwnModules:
     def in_use(self) -> Iterator[None]:
         """Lets the code inside import this agent's modules, and no other agent's."""
         with standing_in(self._modules, self._namesakes()):
-            self._others_path = list(sys.path)
-            sys.path[:0] = self.folders
-            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+            # A new list, since another thread may be part way through the old one.
+            others_path = sys.path
+            self._others_path = others_path
+            sys.path = [*self.folders, *others_path]
+            token = _in_use.set(self)
             try:
                 yield
             finally:
-                sys.meta_path.remove(self)
-                self.folders = self._added_folders()
-                sys.path[:] = self._others_path
+                _in_use.reset(token)
+                added = self._added_folders()
+                self.folders = [folder for folder in added if folder in self.folders or not is_installed(f"{folder}/")]
+                sys.path = others_path
+                sys.path += [folder for folder in added if folder not in self.folders]  # by a library, for all to use
                 self._modules.update({name: sys.modules[name] for name in self.specs if name in sys.modules})
 
     def _namesakes(self) -> list[str]:
@@ -81,8 +86,8 @@ class OwnModules:
         added = [str(absolute(folder)) for folder in sys.path if folder not in self._others_path]
         return list(dict.fromkeys([*added, *self.folders]))
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        """Python's hook for finding a module. None leaves a module that is not the agent's own to Python."""
+    def find_spec(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """None for a module that is not the agent's own."""
         package = name.rpartition(".")[0]
         if name == "scatlab" or (package and package not in self.specs):
             return None
@@ -111,6 +116,18 @@ class OwnModules:
         self.read_ahead(package)
         if package in self.specs and (folders := self.specs[package].submodule_search_locations):
             self.find_spec(name, list(folders))
+
+
+class _Finder:
+    """Python's hook for finding a module. It does nothing unless an agent's code is running on this thread."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        own = _in_use.get()
+        return own.find_spec(name, path) if own else None
+
+
+_in_use: ContextVar[OwnModules | None] = ContextVar("agent's modules", default=None)
+sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder())
 
 
 class LateImports:

@@ -39,7 +39,7 @@ def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
     _check_arguments(move, (None,), parameters)
     function = getattr(move, "func", move)
     if hasattr(function, COMPILED_MARK):
-        if not inspect.isfunction(function) or getattr(move, "args", ()):
+        if not inspect.isfunction(function) or (isinstance(move, partial) and move.args):
             raise ScatlabError("a compiled agent is a plain function, not a method, and takes its parameters by name")
         form = CompiledForm if getattr(function, COMPILED_MARK) else UncompiledForm
         return form(function, {**getattr(move, "keywords", {}), **parameters})

@@ -7,8 +7,10 @@ import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from io import BufferedReader
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from scatlab.files import reading
 
@@ -56,7 +58,7 @@ def may_be_a_log(path: Path) -> bool:
 
 def content_digest(path: Path) -> str:
     with reading(path) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
 
 
 class Sources:

@@ -72,7 +72,7 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
                 rows.fill_memory(arrays, view, lane)
             row = Row(
                 drawing,
-                np.int64(view.seat),
+                numba.int64(view.seat),
                 rules,
                 arrays.score,
                 table.took,
