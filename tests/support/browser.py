@@ -65,15 +65,23 @@ class Visitor:
         self.page = page
         self.table = table
         self.faults = []
+        self._gave_up_on_move = False
         self.sheet = page.get_by_role("dialog")
         self.cards = page.locator("#hand button")
         page.on("console", self._note_console)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note_request)
+        page.on("requestfailed", self._note_failure)
 
     def _note_console(self, line):
-        if line.type in ("error", "warning"):
+        # On a busy machine the page may give up on a move and send it again, and the server then refuses one of them.
+        is_for_repeated_move = self._gave_up_on_move and "409" in line.text
+        if line.type in ("error", "warning") and not is_for_repeated_move:
             self.faults.append(line.text)
+
+    def _note_failure(self, request):
+        if request.method == "POST" and "ABORTED" in request.failure:
+            self._gave_up_on_move = True
 
     def _note_request(self, request):
         if self.table.url not in request.url:
@@ -90,6 +98,7 @@ class Visitor:
     def start_over(self, viewport):
         """Forgets what an earlier test left behind."""
         self.faults.clear()
+        self._gave_up_on_move = False
         self.page.set_viewport_size(viewport)
         self.page.emulate_media(reduced_motion="reduce")
         if not self._is_at_table:

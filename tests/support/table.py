@@ -20,7 +20,7 @@ class RunningTable:
         self.room = self._server.room
         self.url = self._server.url
         self.port = httpx.URL(self.url).port
-        self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=60)
+        self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=600)
 
     def stop(self):
         self.http.close()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.table import RunningTable
+from tests.support.table import RunningTable, hopeless_seed
 
 
 @pytest.fixture
@@ -20,6 +20,10 @@ def serve(tmp_path):
 @pytest.fixture(scope="session")
 def shared_table(tmp_path_factory):
     table = RunningTable(tmp_path_factory.mktemp("games"))
+    # The first review of luck and skill compiles for longer than a browser test would wait on a busy machine.
+    game = table.start(seed=hopeless_seed())
+    game.move("knock")
+    game.get("/luck")
     yield table
     table.stop()
 

@@ -38,6 +38,8 @@ def firefox(tmp_path):
             "fission.autostart": False,
             "dom.ipc.processPrelaunch.enabled": False,
             "browser.tabs.remote.useCrossOriginOpenerPolicy": False,
+            "browser.tabs.remote.separatePrivilegedContentProcess": False,
+            "browser.newtab.preload": False,
             "layout.css.devPixelsPerPx": "0.5",
             "layout.frame_rate": 10,
         }

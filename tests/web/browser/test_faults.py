@@ -102,5 +102,3 @@ def test_a_server_that_hangs_gets_a_notice_and_then_the_request_again_which_coun
     assert you.waiting_for() == "throw"
     assert you.truth.moves == ["stock"]
     expect(page.locator("#refusal")).to_be_empty()
-    # The server may take either attempt first. If it takes the abandoned one, it refuses the other as stale.
-    you.faults[:] = [fault for fault in you.faults if "409" not in fault]
