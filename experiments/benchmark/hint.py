@@ -71,9 +71,9 @@ def _positions_a_second(lines: list[bytes]) -> float:
 
 def _review_row(folder: Path) -> Row:
     records = folder / "reviewed.jsonl"
-    games = 1 if EFFORT.quick else 24
-    scatlab("run", *["tips"] * 4, "--games", games, "--seed", 1, "--record", records, "--no-report")
-    hands = len(records.read_text().splitlines())
+    hands = 5 if EFFORT.quick else 200
+    scatlab("run", *["tips"] * 4, "--games", 96, "--seed", 1, "--record", records, "--no-report")
+    records.write_text("\n".join(records.read_text().splitlines()[:hands]))
     rates = repeat(lambda: hands / scatlab("review", records, "--by", "game", "--json").seconds)
     return Row("`scatlab review --by game`, with start-up", rates, "hands/s", note=f"{hands:,} hands of 4 × `tips`")
 
