@@ -9,6 +9,7 @@ import numpy as np
 
 from scatlab.agents.user import rows
 from scatlab.agents.user.compiled.arguments import values_of
+from scatlab.agents.user.compiled.order import sort_by_throw
 from scatlab.agents.user.compiled.row import Row, RowRules
 from scatlab.engine.intrinsics import intrinsic, record_at, stack_record
 from scatlab.engine.layout import DRAWING, GAME_MEMORY, KNOCK, MAX_TURNS, NO_ACTION, PAT, STOCK, TAKE, VIEW
@@ -57,7 +58,10 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
         arrays = _new_row()
         arrays.next_seat = 0
         history = _new_history().turns
-        for lane in lanes_in(view.acting):
+        lanes = lanes_in(view.acting)
+        if not drawing:
+            sort_by_throw(lanes, view, throws)
+        for lane in lanes:
             rows.fill_table(table, view, lane)
             rows.fill_choices(arrays, view, lane, throws)
             if reads_cards:
