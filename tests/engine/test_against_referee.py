@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scatlab.agents.builtin.parts import CHOICES
+from scatlab.engine.lanes import Lanes, Policy
+from scatlab.engine.layout import DRAWING, LANES, TAKE, WATCH_PICKUPS
 from scatlab.engine.loop import KEEP_TURNS
 from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES, KNOCK_ROUNDS
 from scatlab.game import rules
@@ -154,3 +156,20 @@ def test_the_longest_hands_rebuild_the_stock_again_and_again():
 def test_agents_may_start_with_fewer_lives():
     firsts = [record for record in records_of(["tips", "random"], 4, lives=[1, 3]) if record["number"] == 0]
     assert [dict(zip(each["agents"], each["lives"], strict=True)) for each in firsts] == [{"tips": 1, "random": 3}] * 4
+
+
+def test_the_cards_that_a_seat_is_known_to_hold_are_always_highest_first():
+    chance = np.random.default_rng(1)
+    lowest_known = []
+
+    def take_and_throw_any(views):
+        view = views[0]
+        known = view["known"].astype(int)
+        assert (np.diff(known, axis=1) <= 0).all()
+        lowest_known.append(known[:, 2].max())
+        view["move"] = TAKE if view["phase"] == DRAWING else chance.integers(3, size=LANES)
+
+    lanes = Lanes(rules.Rules(lives=1, turn_limit=20), seed=1)
+    lanes.seat([Policy("taker", decide=take_and_throw_any, watch=WATCH_PICKUPS)] * 2, np.arange(50), [[0, 1, 0]])
+    list(lanes.play())
+    assert any(lowest_known)
