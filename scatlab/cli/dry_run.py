@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from scatlab.cli.options import print_json, tell
-from scatlab.cli.showing import counted, print_table
+from scatlab.cli.showing import print_table
 from scatlab.lab.spec.swept import describe
+from scatlab.lab.spec.table import counted
 from scatlab.studies.dry_run import Estimate, estimate
 from scatlab.studies.plans import Plan
 

@@ -1,7 +1,6 @@
 """Results on a terminal and as JSON. It reads `frames` directly, since importing pandas would slow a small run."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -13,6 +12,7 @@ from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row
 from scatlab.lab.spec.swept import describe
+from scatlab.lab.spec.table import counted
 from scatlab.lab.stats.league import leagues
 from scatlab.results import Results
 from scatlab.studies.comparison import Comparison
@@ -40,11 +40,6 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
         click.secho(line.rstrip(), dim=number == 0)
     if next(rows, None):
         click.echo(f"These are the first {_MOST_ROWS} rows; --json gives all.")
-
-
-def counted(labels: Sequence[str], separator: str) -> str:
-    """Such as `tips v 3 × random`."""
-    return separator.join(label if count == 1 else f"{count} × {label}" for label, count in Counter(labels).items())
 
 
 def _percent(share: float, digits: int = 1) -> str:

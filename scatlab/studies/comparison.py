@@ -1,6 +1,6 @@
 """Which of two agents is stronger: each plays the same deals from the same seat, until the answer is known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
@@ -143,7 +143,7 @@ class Standing(NamedTuple):
 
 def play_pairs(
     tables: Sequence[Table], seeds: tuple[int, int], *, margin: float, games: int, threads: int
-) -> Iterator[Standing]:
+) -> Generator[Standing, None, None]:
     """Plays A's table and B's, and yields after each pair of chunks, until there is a verdict or the games run out."""
     seats = tables[0].seats
     steps = list(sequential.steps(seating.blocks_for(games, seats), seating.block_size(seats)))
@@ -175,9 +175,10 @@ def _play(plan: Plan, margin: float, threads: int, progress: Progress | None) ->
     standing = None
     standings = play_pairs(plan.tables, (wanted.seed, wanted.seed), margin=margin, games=wanted.games, threads=threads)
     try:
-        for standing in standings:
-            if progress:
-                progress(standing.pairs.games, max(wanted.games, standing.pairs.games))
+        with closing(standings):
+            for standing in standings:
+                if progress:
+                    progress(standing.pairs.games, max(wanted.games, standing.pairs.games))
     except KeyboardInterrupt:
         if standing is None:
             raise

@@ -130,6 +130,7 @@ def test_an_experiment_that_failed_while_overwriting_goes_on_from_its_games(tmp_
     with pytest.raises(scatlab.ScatlabError, match="kept aside"):
         scatlab.experiment(unseeded, out=tmp_path, overwrite=True, progress=fail_after(300))
     assert_same(old, scatlab.load(tmp_path))
+    assert_same(old, scatlab.experiment(LEAGUE, out=tmp_path))
     seen = []
     new = scatlab.experiment(unseeded, out=tmp_path, progress=lambda done, _: seen.append(done))
     assert seen[0] >= 300

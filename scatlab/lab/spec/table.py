@@ -1,5 +1,6 @@
 """The description of one table: who plays, and by which rules."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -31,6 +32,11 @@ def opponents(field: Sequence[Opponent], players: int | None) -> list[Opponent]:
     if players is None:
         players = len(field) + 1 if len(field) > 1 else DEFAULT_PLAYERS
     return list(islice(cycle(field), players - 1))
+
+
+def counted(labels: Sequence[str], separator: str) -> str:
+    """Such as `tips v 3 × random`."""
+    return separator.join(label if count == 1 else f"{count} × {label}" for label, count in Counter(labels).items())
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from scatlab.errors import ScatlabError, in_the_way, shown
 from scatlab.lab.play.cells import Cell, Counts
+from scatlab.lab.spec.table import counted
 from scatlab.lab.stats.raw_results import Key, RawResults
 
 
@@ -28,7 +29,7 @@ def _why_left_out(cell: Cell, wanted: RawResults) -> str:
         if other.rules != cell.rules:
             return f"it was played with {cell.rules}, not {other.rules}"
         return f"its start_lives are {list(cell.start_lives)}, not {list(other.start_lives)}"
-    return f"it has the table {' v '.join(cell.labels)} ({cell.rules}), which this one lacks"
+    return f"it has the table {counted(cell.labels, ' v ')} ({cell.rules}), which this one lacks"
 
 
 def _difference(stored: RawResults, wanted: RawResults) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from scatlab import values
 from scatlab.errors import ScatlabError
 from scatlab.files import read_text, write_file
-from scatlab.game.rules import check_seats, parse_rules
+from scatlab.game.rules import MAX_LIVES, check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.spec.designs import KEEPS, KINDS
 from scatlab.lab.spec.origins import Origin
@@ -80,7 +80,7 @@ def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions:
         labels=labels,
         identities=tuple(entry["identities"]),
         rules=parse_rules(default_rules | entry["rules"]),
-        start_lives=tuple(entry["start_lives"]),
+        start_lives=tuple(values.whole(lives, "start_lives", 1, MAX_LIVES) for lives in entry["start_lives"]),
         counts=Counts.empty(len(labels)),
         origins=origins,
     )

@@ -56,14 +56,15 @@ def stored_seed(folder: Path, identities: Sequence[tuple[str, ...]]) -> int | No
     return stored.seed if stored else None
 
 
-def _holds(folder: Path, wanted: RawResults) -> bool:
-    stored = _described(folder)
-    return stored is not None and signature(stored) == signature(wanted)
-
-
 def _place_to_resume(folder: Path, wanted: RawResults) -> Path:
     """The folder itself, unless these very results were being staged there when their process failed."""
-    return folder / STAGED if _holds(folder / STAGED, wanted) and not _holds(folder, wanted) else folder
+    staged = _described(folder / STAGED)
+    if staged is None or signature(staged) != signature(wanted):
+        return folder
+    if [cell.origins for cell in staged.cells] != [cell.origins for cell in wanted.cells]:
+        return folder
+    stored = _described(folder)
+    return folder if stored and signature(stored) == signature(wanted) else folder / STAGED
 
 
 def usable_counts(folder: Path, wanted: RawResults) -> dict[Key, Counts]:
@@ -144,11 +145,11 @@ class Store:
         self._place = place
         self._checkpoints = checkpoints
         self.counts = counts
-        if not self._is_staged:
-            contents.remove(self._folder / STAGED)  # it lacks the games that will be added here
         unchanged = (stored.name, stored.games) == (self._wanted.name, self._wanted.games)
         self._settled = manifest.complete and unchanged and stored.complete
         self._match_rows_to_counts()
+        if not self._is_staged and not self._settled:
+            contents.remove(self._folder / STAGED)  # it lacks the games that will be added here
 
     def _grow(self, stored: RawResults, counts: Mapping[Key, Counts], sources: Mapping[int, int]) -> None:
         """Stages the stored games under their new cell numbers. The manifest follows, so half a copy is never used."""
