@@ -181,13 +181,13 @@ def test_a_fault_says_what_was_stored(tmp_path, progress, said):
     assert said.format(stored) in str(caught.value)
 
 
-@pytest.mark.parametrize("games", [20_000, 40_000_000])
-def test_a_stopped_experiment_has_games_in_every_cell(games):
+@pytest.mark.parametrize(("games", "evenness"), [(20_000, 16), (40_000_000, 4)])
+def test_a_stopped_experiment_has_games_in_every_cell(games, evenness):
     league = LEAGUE | {"agents": ["tips", "random", "threshold", "suit-commit"], "games": games}
     with pytest.raises(scatlab.Stopped) as caught:
         scatlab.experiment(league, threads=1, progress=stop_after(min(games, 200_000)))
     by_cell = caught.value.results.tables["games"]
-    assert 0 < by_cell.max() <= 5 * by_cell.min()
+    assert 0 < by_cell.max() <= evenness * by_cell.min()
 
 
 def test_agents_that_differ_only_in_a_data_file_are_never_confused(tmp_path):

@@ -105,7 +105,8 @@ def test_after_kill_9_the_same_command_finishes_and_a_second_process_is_refused(
 
 
 def test_after_the_disk_fills_at_any_write_the_same_call_finishes(tmp_path, monkeypatch, checkpoint_every_chunk):
-    unbroken = scatlab.experiment(KEEPING, out=tmp_path / "unbroken")
+    small = KEEPING | {"players": 2, "games": 8}
+    unbroken = scatlab.experiment(small, out=tmp_path / "unbroken")
     for room in itertools.count():
         out = tmp_path / str(room)
         writes = itertools.count()
@@ -118,11 +119,11 @@ def test_after_the_disk_fills_at_any_write_the_same_call_finishes(tmp_path, monk
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", fsync)
             try:
-                scatlab.experiment(KEEPING, out=out, threads=2)
+                scatlab.experiment(small, out=out, threads=2)
                 break
             except scatlab.ScatlabError as error:
                 assert "No space left" in str(error)
-        finished = scatlab.experiment(KEEPING, out=out, threads=1)
+        finished = scatlab.experiment(small, out=out, threads=1)
         assert finished.summary.equals(unbroken.summary)
         assert finished.best.equals(unbroken.best)
         assert pd.read_parquet(out / "knocks").equals(unbroken.knock_rows())

@@ -1,5 +1,7 @@
 import json
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,3 +96,21 @@ def test_built_in_agents_need_no_copies(tmp_path):
     first = scatlab.experiment(SWEEP, games=90, out=tmp_path)
     assert not (tmp_path / "stored-inputs").exists()
     assert_same(first, scatlab.rerun(tmp_path))
+
+
+PROGRAM = """
+import json, sys
+for line in sys.stdin:
+    position = json.loads(line)
+    move = "throw " + position["hand"][0] if "drawn" in position else "stock"
+    print(json.dumps({"move": move}), flush=True)
+"""
+
+
+def test_another_program_is_played_again_from_its_copy(cli):
+    Path("programs").mkdir()
+    Path("programs/bot.py").write_text(PROGRAM)
+    first = scatlab.run([f"exec:{shlex.quote(sys.executable)} programs/bot.py", "tips"], games=4, out="out")
+    shutil.rmtree("programs")
+    assert [path.name for path in Path("out/stored-inputs").rglob("*") if path.is_file()] == ["bot.py"]
+    assert_same(first, scatlab.rerun("out"))

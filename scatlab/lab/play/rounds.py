@@ -12,6 +12,7 @@ from scatlab.lab.play.workers import Workers, parts_per_table
 _FIRST_ROUND_SECONDS = 0.25
 _FIRST_ROUND_SHARE = 1 / 16  # of the games, at most
 _FIRST_ROUND_GAMES = 5000  # for a table, at most
+_SECOND_ROUND_GAMES = 20_000  # for a table, at least, unless its agents are slow
 _GROWTH = 4
 # Kept hands wait in memory to be written, so more workers get smaller chunks.
 _HANDS_IN_FLIGHT = 400_000
@@ -29,7 +30,7 @@ def _round_ends(wholes: Sequence[Chunk]) -> Iterator[int]:
     done = math.ceil(min(_FIRST_ROUND_SECONDS / seconds_a_game, games * _FIRST_ROUND_SHARE, _FIRST_ROUND_GAMES))
     while done <= games / 2 or games - done >= longest:
         yield start + done
-        done = min(done * _GROWTH, done + longest)
+        done = min(max(done * _GROWTH, _SECOND_ROUND_GAMES), done + longest)
 
 
 def _pieces(whole: Chunk, blocks: range, parts: int, workers: Workers) -> Iterator[Chunk]:
