@@ -14,12 +14,12 @@ from scatlab.lab.stats.intervals import Z95
 
 SEED = 5300
 TABLES = (2, 4)
-POSITIONS = 500  # at each size of table
+POSITIONS = 300  # at each size of table
 TRIAL_POSITIONS = 2
 FIRST_ROLLOUTS = 1000  # to look for a better move
 SECOND_ROLLOUTS = 3000  # to price it, on new deals
 WORST_CHECKED = 5
-WORST_ROLLOUTS = 50_000
+WORST_ROLLOUTS = 20_000
 TRIAL_ROLLOUTS = 100
 LARGE_COST = 0.02
 

@@ -26,12 +26,12 @@ class Match(NamedTuple):
 
 
 TOLD = (
-    Match("hint", 2, 110),
-    Match("hint", 4, 30),
-    Match(EARLIER_HINT, 2, 120, model=EARLIER_MODEL),
+    Match("hint", 2, 70),
+    Match("hint", 4, 16),
+    Match(EARLIER_HINT, 2, 80, model=EARLIER_MODEL),
 )
-STRANGERS = (Match(EARLIER_HINT, 2, 130, expert=True), Match(EARLIER_HINT, 4, 50, expert=True))
-FIELDS = tuple(Match(agent, 4, 10, expert=True) for agent in BUILT_IN)
+STRANGERS = (Match(EARLIER_HINT, 2, 80, expert=True), Match(EARLIER_HINT, 4, 32, expert=True))
+FIELDS = tuple(Match(agent, 4, 6, expert=True) for agent in BUILT_IN)
 TRIAL = (Match("threshold:knock=12", 2, 2),)
 
 

@@ -23,7 +23,7 @@ from scatlab.lab.stats.intervals import Z95
 from scatlab.report import shapes, style
 
 SEED = 5200
-DEALS = 1500  # for each kind of hand and size of table
+DEALS = 1000  # for each kind of hand and size of table
 TRIAL_DEALS = 2
 ROLLOUTS = 2  # of each deal
 TABLES = (2, 4)
