@@ -191,7 +191,7 @@ class HiddenHands:
         deals = self.deal(1 if self._dealer.is_blind else _POOL, random)
         deal = deals[random.choice(len(deals), p=deals["weight"] / deals["weight"].sum())]
         stories = {seat: found.story(deal["entries"][seat]) for seat, found in self.ranges.items()}
-        stories[position.seat] = own.story(own.entries["weight"].argmax())
+        stories[position.seat] = own.story(int(own.entries["weight"].argmax()))
         dealt = [stories[seat][0] if lives else None for seat, lives in enumerate(position.lives)]
         draws = {seat: iter(drawn) for seat, (_, drawn) in stories.items()}
         hand = Hand(position.rules, position.lives, position.dealer, dealt, position.upcard)

@@ -21,7 +21,8 @@ _LANE_FIELDS = [name for name in VIEW.names or () if VIEW[name].shape[-1:] == (L
 
 def order_code(cards: Array) -> Array:
     """A number for each row of three cards, which tells their orders apart."""
-    return (cards[:, 0].astype("i4") * len(DECK) + cards[:, 1]) * len(DECK) + cards[:, 2]
+    codes: Array = (cards[:, 0].astype("i4") * len(DECK) + cards[:, 1]) * len(DECK) + cards[:, 2]
+    return codes
 
 
 @cache

@@ -114,7 +114,8 @@ def _hindsight(hand: PublicHand, seat: int, not_held: int) -> list[_Hindsight]:
 
 
 def _promise(bits: Array, hindsight: _Hindsight) -> Array:
-    return _THROWN_LATER.take(np.bitwise_count(bits & hindsight.thrown_later))
+    promise: Array = _THROWN_LATER.take(np.bitwise_count(bits & hindsight.thrown_later))
+    return promise
 
 
 class _Reader:

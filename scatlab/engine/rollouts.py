@@ -40,7 +40,7 @@ def _copy_deals(source_states: Array, copy_states: Array, deals: Array, moves: A
             if seat != view.seat and view.lives[seat, 0]:
                 for place in range(3):
                     source.hand[seat, place, 0] = PACKED[deal.cards[seat, place]]
-                    in_stock &= ~(1 << np.int64(deal.cards[seat, place]))
+                    in_stock &= ~(1 << deal.cards[seat, place])
                 hand = source.hand[seat, 0, 0], source.hand[seat, 1, 0], source.hand[seat, 2, 0]
                 source.points[seat, 0] = score(hand[0], hand[1], hand[2], view.rules.trips)
                 source.memory[seat, 0] = deal.memory[seat]
