@@ -13,7 +13,7 @@ from scatlab.hint.advice.phrases import move_in_words
 
 def level_option(command: Command) -> Command:
     """Passes `level: str`."""
-    help_text = "The expert also reads the other hands and plays close moves out, so it is slower.  [default: best]"
+    help_text = "The expert also estimates the other hands and looks ahead, so it is slower.  [default: best]"
     return click.option("--level", default="best", metavar="best|expert", help=help_text)(command)
 
 
@@ -88,11 +88,14 @@ def command(
 ) -> None:
     """Rank every move by its chance of winning the game, and say why.
 
+    HAND is your three cards, each as its rank and then its suit. Whatever you leave out is assumed, and listed.
+
     \b
-    scatlab hint "AS KS 4H" --top 9S
-    scatlab hint "AS KS 4H" --top 2D --drawn 3D --players 3 --turn 2
-    scatlab hint --stream < positions.jsonl
-    scatlab hint export DIR     (see scatlab hint export --help)
+    Examples:
+      scatlab hint "AS KS 4H" --top 9S
+      scatlab hint "AS KS 4H" --top 2D --drawn 3D --players 3 --turn 2
+      scatlab hint --stream < positions.jsonl
+      scatlab hint export DIR     (see scatlab hint export --help)
     """
     has_details = any(value is not None for value in (knocker, *said.values()))
     if stream and (hand or knocked or has_details):

@@ -38,13 +38,14 @@ def command(
 ) -> None:
     """Grade the moves of recorded hands, and tell luck from skill.
 
-    FILE holds records, as `scatlab run --record` writes them; - is standard input. A move is judged by what its player
-    could see. A cost of 2 points means that it took the chance of winning the game from, say, 30% to 28%.
+    FILE holds records, as `scatlab run --record` writes them. Give - to read standard input. A move is judged by what
+    its player could see. A cost of 2 points means that it took the chance of winning the game from, say, 30% to 28%.
 
     \b
-    scatlab review hands.jsonl --agent Ann
-    scatlab review hands.jsonl --by game
-    scatlab review hands.jsonl --agent Ann --game 3 --chart game.png
+    Examples:
+      scatlab review hands.jsonl --agent tips
+      scatlab review hands.jsonl --by game
+      scatlab review hands.jsonl --agent tips --game 3 --chart game.png
     """
     from scatlab.cli.review_text import ReviewText
     from scatlab.hint.advice.advisor import Advisor

@@ -58,7 +58,7 @@ def tune_and_show(play: Callable[..., "Tuning"], *, out: str | None, no_report: 
 @click.option("--field", multiple=True, metavar="AGENT", help="The opponents. Repeat it for a mix.  [default: AGENT]")
 @click.option("--players", metavar="N", help="The number of seats at the table.  [default: 4]")
 @rule_option
-@click.option("--games", metavar="N", help="The budget for all the work.  [default: about a minute of one core]")
+@click.option("--games", metavar="N", help="How many games to play in all.  [default: about a minute on one core]")
 @scheduler_option
 @playing_options
 def command(
@@ -73,11 +73,12 @@ def command(
     """Find the best values for several of an agent's parameters at once.
 
     Each KEY is a parameter of AGENT. Give it whole numbers (knock=12..31), real numbers (caution=0..1.0, with a
-    decimal point) or choices (collecting=greedy,count). The winner is measured on new deals, against AGENT as you gave
-    it. If you stop a tuning, the same command with the same --out goes on from there.
+    decimal point) or choices (collecting=greedy,count). The best values are then compared on new deals with AGENT as
+    you gave it. If you stop a tuning, the same command with the same --out goes on from there.
 
     \b
-        scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
+    Example:
+      scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
     """
     from scatlab.studies.tuning.tuner import tune
 
