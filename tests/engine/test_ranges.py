@@ -153,7 +153,8 @@ def test_dealing_seat_by_seat_agrees_with_refusing_clashes(monkeypatch):
     monkeypatch.setattr("scatlab.engine.hidden_hands._BLIND_TRIES", 1)
     weighted = hidden_hands(position, record["agents"]).deal(20_000, random)
     assert (blind["weight"] == 1).all() and weighted["weight"].std() > 0
-    (expected, first_error), (found, second_error) = high_cards(blind), high_cards(weighted)
+    expected, first_error = high_cards(blind)
+    found, second_error = high_cards(weighted)
     assert (abs(found - expected) <= 4 * np.hypot(first_error, second_error)).all()
 
 

@@ -5,7 +5,10 @@ from scatlab.game.records import referee_record, write_record
 from scatlab.game.rules import HOUSE_RULES, Rules, parse_rules, write_lives
 from tests.support.hands import idle_turns, played, record
 
-HIGH, MIDDLE, ALSO_MIDDLE, LOW = "KH 9H 8H", "QS 7S 3S", "AC 9C 4D", "6D 5H 2S"  # 27, 20, 20, 6
+HIGH = "KH 9H 8H"  # 27
+MIDDLE = "QS 7S 3S"  # 20
+ALSO_MIDDLE = "AC 9C 4D"  # 20
+LOW = "6D 5H 2S"  # 6
 IDLE = "stock 3C 3C"
 IDLE_TOO = "stock 4C 4C"
 

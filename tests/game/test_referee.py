@@ -7,7 +7,10 @@ from scatlab.game.cards import parse_card, parse_cards, score
 from scatlab.game.rules import Rules
 from tests.support.hands import idle_turns, played
 
-HIGH, MIDDLE, ALSO_MIDDLE, LOW = "KH 9H 8H", "QS 7S 3S", "AC 9C 4D", "6D 5H 2S"  # 27, 20, 20, 6
+HIGH = "KH 9H 8H"  # 27
+MIDDLE = "QS 7S 3S"  # 20
+ALSO_MIDDLE = "AC 9C 4D"  # 20
+LOW = "6D 5H 2S"  # 6
 NEAR_31 = "AD JD 5C"
 BLITZ = "AD JD QD"
 ALSO_BLITZ = "AS JS TS"
