@@ -27,7 +27,10 @@ DEALS = 1000  # for each kind of hand and size of table
 TRIAL_DEALS = 2
 ROLLOUTS = 2  # of each deal
 TABLES = (2, 4)
-NO_PAIR, TWO_SUITED, THREE_SUITED = SHAPES = ("Three suits", "Two of a suit", "Three of a suit")
+NO_PAIR = "Three suits"
+TWO_SUITED = "Two of a suit"
+THREE_SUITED = "Three of a suit"
+SHAPES = (NO_PAIR, TWO_SUITED, THREE_SUITED)
 TRIPS = "Three of a kind"
 # The rows of the page's table: a shape, and its lowest and highest score.
 BANDS = (

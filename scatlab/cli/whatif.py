@@ -72,12 +72,12 @@ def _print_result(result: "WhatIf") -> None:
     "--field",
     metavar="AGENT",
     multiple=True,
-    help="Plays the other seats. Repeat it to give each its own agent, going left.  [default: hint]",
+    help="Plays the other seats. Repeat it to name each in turn, from the next player on.  [default: hint]",
 )
 @click.option("--me", metavar="AGENT", default="hint", help="Plays your later moves.  [default: hint]")
 @click.option("--rollouts", metavar="N", help="How often to play out each move.  [default: about a second's worth]")
 @click.option("--seed", metavar="S", help="Fixes the result.  [default: a new one]")
-@click.option("--threads", metavar="N", help="Changes the speed, never the result.  [default: all cores]")
+@click.option("--threads", metavar="N", help="How many threads play. It changes only the speed.  [default: all cores]")
 @click.option("--plot", metavar="FILE", help="Also draw the result, in a .png, .svg or .pdf file.")
 @click.option("--overwrite", is_flag=True, help="Replace the plot's file if it exists.")
 @rule_option
@@ -96,8 +96,8 @@ def command(
 ) -> None:
     """Play out every move of a position, and read the other hands.
 
-    The hidden cards are dealt as they would really lie, given that the field made the moves so far. Every move is
-    played out on the same deals.
+    HAND is your three cards. The other players are dealt hidden cards with which the --field agent would have made
+    their moves so far. The rest of the hand is then played many times after each of your moves, on the same deals.
 
     \b
     Examples:
