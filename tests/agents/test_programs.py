@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import shlex
 import shutil
 import signal
@@ -14,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import scatlab
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, ScatlabWarning
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
 from scatlab.registry import make_agent, with_parameters
@@ -220,3 +221,32 @@ def test_imports_are_part_of_the_agent_and_travel_with_it(imported):
     for file in agent.files:
         file.unlink()
     assert plays_like(pickle.loads(packed), 27)
+
+
+@pytest.mark.parametrize(
+    ("key", "reading"),
+    [
+        ("T", "const { T = 27 } = options; const limit = [T].find((t) => t);"),
+        ("KNOCK", "const limit = { KNOCK: 27, ...options }.KNOCK; // when to knock"),
+        ("Limit", 'const limit = options["Limit"] ?? 27;'),
+    ],
+)
+def test_another_word_in_the_code_does_not_take_a_parameters_value(key, reading):
+    source = Path("own_agents.mjs").read_text()
+    Path("own_agents.mjs").write_text(re.sub(r'(?<!")\bknock\b', "least", source))
+    agent = javascript(f"""export function bot(position, options) {{
+      {reading}
+      return threshold(position, {{ least: limit }});
+    }}""")
+    assert plays_like(f"{agent},{key}=18", 18)
+
+
+def test_a_parameter_that_is_only_the_name_of_a_move_is_warned_of():
+    Path("bot.mjs").write_text('export const bot = (position, { limit }) => (limit ? "knock" : "stock");')
+    with pytest.warns(ScatlabWarning, match="may ignore its parameter 'knock'"):
+        make_agent("bot.mjs:bot:knock=18")
+
+
+def test_a_commands_braces_may_spell_a_key_in_any_way():
+    spelt = make_agent("exec:minGain=2 knock-at=18 bot {minGain} {knock-at}")
+    assert spelt.identity == make_agent("exec:bot 2 18").identity

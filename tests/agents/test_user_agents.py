@@ -230,3 +230,15 @@ def test_a_fault_names_the_seed_game_and_hand_in_which_its_position_comes_up(age
     records = {(each["game"], each["number"]): each for each in records_of(["threshold", "tips"], 100, seed=5)}
     held = [(tuple(hand.hands[hand.seat]), hand.drawn) for hand, _ in decisions(records[data["game"], data["number"]])]
     assert (position.hand, position.drawn) in held
+
+
+def test_a_parameter_with_capitals_can_be_set_and_swept(file):
+    file.write_text(SOURCE + "\n\ndef capital(view, T=27):\n    return plain(view, T)\n")
+    assert tally_of([f"{file}:capital:T=18", "tips"], 8) == tally_of(["threshold:knock=18", "tips"], 8)
+
+    def capital(view, T=27):
+        return own_agents.plain(view, T)
+
+    options = {"field": "tips", "players": 2, "games": 8, "seed": 1}
+    swept = scatlab.sweep(capital, {"T": [18]}, **options)
+    assert swept.cells[0].tally == scatlab.sweep("threshold", {"knock": [18]}, **options).cells[0].tally

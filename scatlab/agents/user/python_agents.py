@@ -18,7 +18,7 @@ from scatlab.agents.user.compiled.form import CompiledForm, UncompiledForm
 from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form
 from scatlab.agents.user.loading import LoadedFile
 from scatlab.agents.user.modules import LateImports
-from scatlab.agents.user.parameters import typed_values
+from scatlab.agents.user.parameters import spelt_for, typed_values
 from scatlab.agents.user.plain import PlainForm
 from scatlab.agents.user.sources import Sources
 from scatlab.engine.lanes import Policy
@@ -29,6 +29,7 @@ _RECALLING_WORDS = {"memory", "past_hands"}
 
 def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
     if inspect.isclass(decider):
+        parameters = spelt_for(decider, parameters)
         _check_arguments(decider, (), parameters)
         with blamed(f"creating {decider.__name__}"):
             decider = decider(**parameters)
@@ -36,6 +37,7 @@ def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
     move = getattr(decider, "move", decider)
     if not callable(move):
         raise ScatlabError(f"{shown(decider)} is not an agent: give a name, a function, or a class with a move method")
+    parameters = spelt_for(move, parameters)
     _check_arguments(move, (None,), parameters)
     function = getattr(move, "func", move)
     if hasattr(function, COMPILED_MARK):

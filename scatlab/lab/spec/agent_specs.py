@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from scatlab.agents.base import Agent
+from scatlab.agents.user.parameters import spelt_for
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.swept import Value, text_of
@@ -56,6 +57,7 @@ def _with_arguments(given: Any, parameters: Mapping[str, Value]) -> AgentLike:
     is_class = inspect.isclass(given)
     if not is_class and not inspect.isroutine(getattr(given, "func", given)):
         raise ScatlabError(f"{shown(given)} is already made: to sweep its parameters, give its class")
+    parameters = spelt_for(given, parameters)
     accepted = inspect.signature(given).parameters
     if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in accepted.values()):
         choices = list(accepted) if is_class else list(accepted)[1:]  # a function's first argument is the view

@@ -1,6 +1,7 @@
 """`exec:COMMAND`: any program that reads a position a line and writes a move a line."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from scatlab import values
 from scatlab.agents.base import fingerprint
 from scatlab.agents.user.batch import Batch
 from scatlab.agents.user.imports import script_files
@@ -17,6 +19,8 @@ from scatlab.agents.user.programs.lines import compact, position_fields
 from scatlab.agents.user.programs.process import Process, ProgramFailed
 from scatlab.agents.user.sources import Sources, absolute
 from scatlab.errors import ScatlabError, shown
+
+_PLACE = re.compile(r"\{[\w-]+\}")
 
 
 def _words(command: str, given: Mapping[str, object]) -> list[str]:
@@ -28,10 +32,11 @@ def _words(command: str, given: Mapping[str, object]) -> list[str]:
     if not words:
         raise ScatlabError('give a command after exec:, as in "exec:python bot.py"')
     for key, value in given.items():
-        place = f"{{{key}}}"
-        if key != TIMEOUT and not any(place in word for word in words):
-            raise ScatlabError(f"unknown parameter {shown(key)}: the command has no {place} for its value to go in")
-        words = [word.replace(place, str(value)) for word in words]
+        places = [place for place in _PLACE.findall(command) if values.key(place[1:-1]) == key]
+        if key != TIMEOUT and not places:
+            raise ScatlabError(f"unknown parameter {shown(key)}: the command has no {{{key}}} for its value to go in")
+        for place in places:
+            words = [word.replace(place, str(value)) for word in words]
     return words
 
 

@@ -1,5 +1,6 @@
 // Runs a user's function for the lab: `node host.mjs FILE`. Each line that comes in gets one line of JSON back.
-// An object, {name, options, rules}, says whom to ask from now on. An array, [chance, position], asks for a move.
+// An object, {name, options, aliases, rules}, says whom to ask from now on.
+// An array, [chance, position], asks for a move.
 
 import { writeSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -38,7 +39,7 @@ Math.random = () => random();
 const exported = await import(pathToFileURL(process.argv[2]));
 let chosen;
 
-function choose({ name, options, rules }) {
+function choose({ name, options, aliases, rules }) {
   // A CommonJS file's exports arrive as the default export.
   const functions = Object.entries({ ...exported.default, ...exported }).filter(([, each]) => each instanceof Function);
   const decide = new Map(functions).get(name);
@@ -46,7 +47,9 @@ function choose({ name, options, rules }) {
     const names = functions.map(([key]) => key).join(", ") || "none";
     return { error: `its file exports no function called ${name}. The functions that it exports: ${names}` };
   }
-  chosen = { decide, options, rules };
+  // An alias can be read but is not listed, so a bot that refuses unknown options does not meet it.
+  const unlisted = Object.fromEntries(Object.entries(aliases).map(([key, value]) => [key, { value, writable: true }]));
+  chosen = { decide, options, unlisted, rules };
   return { move: null };
 }
 
@@ -72,7 +75,7 @@ for await (const text of process.stdin.setEncoding("utf8")) {
         const [chance, position] = question;
         position.rules = { ...chosen.rules };
         random = seededRandom(chance);
-        let answer = chosen.decide(position, { ...chosen.options, random });
+        let answer = chosen.decide(position, Object.defineProperties({ ...chosen.options, random }, chosen.unlisted));
         if (answer instanceof Promise) answer = await answer;
         reply = JSON.stringify({ move: answer?.move ?? answer ?? null });
       } else {

@@ -13,12 +13,14 @@ from scatlab.agents.user.programs.agent import TIMEOUT, ProgramAgent
 from scatlab.agents.user.programs.lines import compact, position_fields
 from scatlab.agents.user.programs.process import Process, ProgramFailed
 from scatlab.agents.user.sources import MAX_FILE_BYTES, Sources, files_named
-from scatlab.errors import ScatlabError, shown
+from scatlab.errors import ScatlabError, note, shown
 from scatlab.files import read_text
 
 SUFFIXES = (".mjs", ".js", ".cjs")
 _HOST = Path(__file__).with_name("host.mjs")
 _QUOTED_PATH = re.compile(r"""(?=["'`]([^"'`\n]{1,200})["'`])""")
+_COMMENT_OR_TEXT = re.compile(r"""//.*|/\*(?s:.*?)\*/|(["'])(?:\\.|.)*?\1""")
+_KEY_IN_BRACKETS = re.compile(r"""\[["'`](\w+)["'`]\]""")
 _LEFT_OUT_BY_REQUIRE = ("", ".js", ".json", "/index.js")
 
 
@@ -42,19 +44,35 @@ def javascript_files(path: Path) -> list[Path]:
     return files
 
 
-def _options(given: Mapping[str, object], files: Iterable[Path]) -> dict[str, Any]:
-    """Parameters are typed in any letter case. Each goes to the function as its code spells it, such as `minGain`."""
+def _spellings(key: str, code: str) -> list[str]:
+    """The ways in which the code writes a parameter's name, the likeliest first."""
+    word = re.compile(rf"\b{re.escape(key)}\b", re.IGNORECASE)
+    everywhere = set(word.findall(code))
+    if not everywhere:
+        raise ScatlabError(f"unknown parameter {shown(key)}: that word is nowhere in the agent's code")
+    # Every bot holds the move "knock", which says nothing of how it spells a parameter.
+    as_names = set(word.findall(_COMMENT_OR_TEXT.sub(" ", _KEY_IN_BRACKETS.sub(r".\1 ", code))))
+    if not as_names:
+        note(f"A JavaScript agent may ignore its parameter {shown(key)}: that word is only in comments and strings.")
+    # Lower case sorts last, so `knock` wins over a constant `KNOCK`.
+    return sorted(everywhere, key=lambda spelling: (spelling in as_names, spelling), reverse=True)
+
+
+def _options(given: Mapping[str, object], files: Iterable[Path]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Parameters are typed in any letter case. Each goes to the function as its code spells it, such as `minGain`.
+
+    The code may hold both an option `T` and a variable `t`, so the values are also given under their other spellings.
+    """
     if "random" in given:
         raise ScatlabError("no parameter may be called random, since options.random is the seeded source of chance")
-    code = " ".join(read_text(file, MAX_FILE_BYTES) for file in _scripts(files)) if given else ""
+    code = "\n".join(read_text(file, MAX_FILE_BYTES) for file in _scripts(files)) if given else ""
     options = {}
+    aliases: dict[str, Any] = {}
     for key, value in typed_values(given).items():
-        spellings = set(re.findall(rf"\b{re.escape(key)}\b", code, re.IGNORECASE))
-        if not spellings:
-            raise ScatlabError(f"unknown parameter {shown(key)}: that word is nowhere in the agent's code")
-        # Lower case sorts last, so `knock` wins over a constant `KNOCK`.
-        options[max(spellings)] = value
-    return options
+        likeliest, *others = _spellings(key, code)
+        options[likeliest] = value
+        aliases |= dict.fromkeys(others, value)
+    return options, aliases
 
 
 class JavaScriptAgent(ProgramAgent):
@@ -63,7 +81,8 @@ class JavaScriptAgent(ProgramAgent):
         super().__init__(label, sources, given, (path, sources.digest))
         self._path = path
         self._name = name
-        self._options = _options({key: value for key, value in given.items() if key != TIMEOUT}, sources.paths)
+        parameters = {key: value for key, value in given.items() if key != TIMEOUT}
+        self._options, self._aliases = _options(parameters, sources.paths)
         self._identity = fingerprint("js", compact([name, sorted(self._options.items()), sources.digest]).encode())
 
     def _start(self) -> Process:
@@ -74,7 +93,7 @@ class JavaScriptAgent(ProgramAgent):
 
     def _greeting(self, batch: Batch | None) -> list[str]:
         rules = None if batch is None else batch.rules.as_dict()
-        return [compact({"name": self._name, "options": self._options, "rules": rules})]
+        return [compact({"name": self._name, "options": self._options, "aliases": self._aliases, "rules": rules})]
 
     def _questions(self, batch: Batch) -> list[str]:
         chances = (batch.random * 2**53).astype("i8").tolist()  # whole numbers are quicker to write and to read
