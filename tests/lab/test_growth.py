@@ -205,3 +205,22 @@ def test_agents_that_differ_only_in_a_data_file_are_never_confused(tmp_path):
     (tmp_path / "27" / "knock.json").write_text("26")
     with pytest.raises(scatlab.ScatlabError, match="names has changed"):
         scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
+
+
+@pytest.mark.parametrize("is_first_format", [False, True])
+def test_the_same_code_in_another_folder_plays_games_of_its_own(tmp_path, is_first_format):
+    reading = "knock=int((pathlib.Path(__file__).parent / 'knock.txt').read_text())"  # which passes for a log
+    for knock in ("18", "27"):
+        (tmp_path / knock).mkdir()
+        (tmp_path / knock / "bot.py").write_text("import pathlib\n" + AGENT_FILE.replace("knock=22", reading))
+        (tmp_path / knock / "knock.txt").write_text(knock)
+    low, high = (f"{tmp_path / knock}/bot.py:eager" for knock in ("18", "27"))
+    gauntlet = {"field": "tips", "players": 2, "games": 40, "seed": 1}
+    scatlab.experiment(gauntlet | {"agents": [low]}, out=tmp_path / "out")
+    if is_first_format:
+        manifest = tmp_path / "out" / "manifest.json"
+        manifest.write_text(manifest.read_text().replace('"origins"', '"unread"'))
+    with pytest.raises(scatlab.ScatlabError, match="which this one lacks"):
+        scatlab.experiment(gauntlet | {"agents": [high]}, out=tmp_path / "out")
+    grown = scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
+    assert grown.cells[0].tally != grown.cells[1].tally

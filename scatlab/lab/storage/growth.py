@@ -1,19 +1,32 @@
 """Which stored games an experiment can use. It may add cells and games, but must not leave any stored game out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from pathlib import PurePath
 
 from scatlab.errors import ScatlabError, in_the_way, shown
 from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.spec.table import counted
 from scatlab.lab.stats.raw_results import Key, RawResults
 
+_AFTER_PATH = re.compile(r":(?![\\/])")  # not the colon of a drive
+
+
+def _code_paths(cell: Cell, by_origin: bool) -> tuple[PurePath | None, ...]:
+    """Where each agent's code lies. The same code in another folder may read other data, in ways that no hash sees."""
+    texts = [origin.text or "" for origin in cell.origins] if by_origin else cell.labels
+    return tuple(
+        PurePath(_AFTER_PATH.split(text)[0]) if identity.startswith(("file-", "js-")) else None
+        for text, identity in zip(texts, cell.identities, strict=True)
+    )
+
 
 def _table(cell: Cell, stored: RawResults) -> Hashable:
     """All that decides a cell's games beside the seed, as far as `stored` tells. Names and swept values do not."""
     knows_data = bool(stored.cells[0].origins)
     data = tuple(origin.data for origin in cell.origins) if knows_data else None
-    return cell.identities, data, cell.rules, cell.start_lives
+    return cell.identities, data, _code_paths(cell, knows_data), cell.rules, cell.start_lives
 
 
 def _why_left_out(cell: Cell, wanted: RawResults) -> str:
@@ -28,7 +41,9 @@ def _why_left_out(cell: Cell, wanted: RawResults) -> str:
                 return f"a file that agent {shown(label)} names has changed"
         if other.rules != cell.rules:
             return f"it was played with {cell.rules}, not {other.rules}"
-        return f"its start_lives are {list(cell.start_lives)}, not {list(other.start_lives)}"
+        if other.start_lives != cell.start_lives:
+            return f"its start_lives are {list(cell.start_lives)}, not {list(other.start_lives)}"
+        return f"an agent of the table {counted(cell.labels, ' v ')} now comes from another file"
     return f"it has the table {counted(cell.labels, ' v ')} ({cell.rules}), which this one lacks"
 
 
