@@ -234,3 +234,20 @@ def test_the_plots_show_the_frames(tuning):
     assert survey == pytest.approx(tuning.trials.query("stage == 'survey'")["win_rate"].to_numpy())
     with pytest.raises(ScatlabError, match="Did you mean 'knock'"):
         plots.values_tried(tuning, Figure().subplots(), parameter="knok")
+
+
+def test_a_finished_tuning_stays_until_the_one_that_overwrites_it_has_finished(tuning, tmp_path, played):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    with pytest.raises(KeyboardInterrupt):
+        tune(out=tmp_path, overwrite=True, progress=stop_after(20_000))
+    assert (tmp_path / "tuning.json").read_bytes() == (STORED / "tuning.json").read_bytes()
+    assert tune(out=tmp_path, seed=None).rounds == scatlab.load_tuning(tmp_path).rounds == tuning.rounds
+    assert sum(tournament.games for tournament in played) <= 1.1 * tuning.games_played
+    assert not (tmp_path / ".new").exists()
+
+
+def test_overwriting_spares_a_file_that_only_has_the_name_of_a_tuning(tmp_path):
+    (tmp_path / "tuning.json").write_text('{"knock": 24}')
+    with pytest.raises(ScatlabError, match="not a tuning by scatlab"):
+        tune(out=tmp_path, overwrite=True)
+    assert (tmp_path / "tuning.json").read_text() == '{"knock": 24}'

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast, get_args
 
@@ -15,7 +16,7 @@ from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.ranges import Range
 from scatlab.lab.stats.differences import Difference
 from scatlab.lab.stats.raw_tuning import RawTuning, Round, Stage, Trial
-from scatlab.lab.storage.contents import MANIFEST, REPORT, TUNING_FILE, check_free, holds_tuning
+from scatlab.lab.storage.contents import MANIFEST, REPORT, STAGED, TUNING_FILE, check_free, holds_tuning, remove
 from scatlab.lab.storage.inputs import Inputs, store_inputs
 from scatlab.lab.storage.manifest import read_inputs, read_origin
 
@@ -119,12 +120,6 @@ def read_tuning(folder: Path) -> StoredTuning:
     )
 
 
-def stored_tuning_seed(folder: Path) -> int | None:
-    with suppress(ScatlabError):
-        return read_tuning(folder).tuning.seed
-    return None
-
-
 def _difference(stored: RawTuning, wanted: RawTuning) -> str | None:
     if stored.given != wanted.given:
         return f"it tunes {shown(stored.given)}"
@@ -144,42 +139,70 @@ def _difference(stored: RawTuning, wanted: RawTuning) -> str | None:
     return None
 
 
+def _readable(folder: Path) -> RawTuning | None:
+    with suppress(ScatlabError):
+        return read_tuning(folder).tuning
+    return None
+
+
+def stored_tuning_seed(folder: Path, wanted: RawTuning) -> int | None:
+    """The seed with which `wanted` goes on if it was given none."""
+    staged = _readable(folder / STAGED)
+    if staged and not _difference(staged, replace(wanted, seed=staged.seed)):
+        return staged.seed
+    stored = _readable(folder)
+    return stored.seed if stored else None
+
+
 class TuningStore:
     """The folder of a tuning. `origins` knows the agents' files, of which the folder keeps copies."""
 
     def __init__(self, folder: Path, origins: Origins) -> None:
         self._folder = folder
         self._origins = origins
-        self._inputs: Inputs | None = None
+        self._inputs: dict[Path, Inputs] = {}  # by the place that holds them
+        self._place = folder  # of the rounds so far
 
     @contextmanager
     def locked(self, wanted: RawTuning, overwrite: bool) -> Iterator[RawTuning]:
         """Holds the folder against other processes, and gives `wanted` with any rounds that the folder has of it.
 
-        With `overwrite`, an earlier tuning stays in place until the first games of this one are saved.
+        With `overwrite`, a finished tuning stays in place until this one has finished too.
         """
+        make_folder(self._folder)
+        with exclusively(self._folder / LOCK, self._folder):
+            yield self._open(wanted, overwrite)
+
+    def _open(self, wanted: RawTuning, overwrite: bool) -> RawTuning:
         folder = self._folder
-        make_folder(folder)
-        with exclusively(folder / LOCK, folder):
-            if not holds_tuning(folder):
-                if (folder / MANIFEST).exists():
-                    raise ScatlabError(f"{folder} holds results that are not a tuning. Choose another folder.")
-                check_free(folder)
-                yield wanted
-            elif overwrite:
-                yield wanted
-            else:
-                stored = read_tuning(folder).tuning
-                if difference := _difference(stored, wanted):
-                    raise in_the_way(f"{folder} already holds a different tuning: {difference}", "folder")
-                yield stored
+        if not holds_tuning(folder):
+            if (folder / MANIFEST).exists():
+                raise ScatlabError(f"{folder} holds results that are not a tuning. Choose another folder.")
+            check_free(folder)
+            return wanted
+        stored = read_tuning(folder).tuning  # never replace what is not known to be ours
+        if overwrite:
+            self._place = folder / STAGED if stored.complete else folder
+            return wanted
+        if difference := _difference(stored, wanted):
+            staged = _readable(folder / STAGED)
+            if staged is None or _difference(staged, wanted):
+                raise in_the_way(f"{folder} already holds a different tuning: {difference}", "folder")
+            self._place = folder / STAGED
+            return replace(staged, folder=folder)
+        return stored
 
     def save(self, tuning: RawTuning) -> None:
-        if self._inputs is None:
-            if not holds_tuning(self._folder):
+        place = self._folder if tuning.complete else self._place
+        if place not in self._inputs:
+            make_folder(place)
+            if not holds_tuning(place):
                 # Without this file, the copies would be taken for someone else's after a crash.
-                _write(self._folder, tuning, Inputs({}, None))
-            with writing_in(self._folder):
-                (self._folder / REPORT).unlink(missing_ok=True)  # it tells of an earlier tuning
-            self._inputs = store_inputs(self._origins, self._folder)
-        _write(self._folder, tuning, self._inputs)
+                _write(place, tuning, Inputs({}, None))
+            with writing_in(place):
+                (place / REPORT).unlink(missing_ok=True)  # it tells of an earlier tuning
+            self._inputs[place] = store_inputs(self._origins, place)
+        _write(place, tuning, self._inputs[place])
+        if tuning.complete:
+            with writing_in(place):
+                remove(place / STAGED)

@@ -39,6 +39,8 @@ _MOST_BY_DEFAULT = 20_000_000
 
 def _default_games(table: Table) -> int:
     games = min(max(_DEFAULT_SECONDS / table.cost, _FEWEST_BY_DEFAULT), _MOST_BY_DEFAULT)
+    if (hours := games * table.cost / 3600) > 1:
+        note(f"These agents are slow: {games:,} games will take about {hours:,.0f} hours of one core. See --games.")
     return int(float(f"{games:.1g}"))
 
 
@@ -131,8 +133,6 @@ def _tune(
 
     folder = read_folder(options.get("out"))
     overwrite = options.get("overwrite", False)
-    stored_seed = stored_tuning_seed(folder) if folder and not overwrite else None
-    seed = read_seed(replaced.get("seed", stored_seed))
     games = replaced.get("games") or _default_games(as_given)
     wanted = RawTuning(
         given=as_given.labels[0],
@@ -141,12 +141,15 @@ def _tune(
         origins=tuple(map(origins.of, as_given.agents)),
         rules=as_given.rules,
         ranges=spans,
-        seed=seed,
+        seed=read_seed(replaced.get("seed")),
         games=games,
-        command=_command(agent, field, as_given, spans, games, seed),
+        command="",
         caveats=tuple(as_given.caveats()),
         folder=folder,
     )
+    if folder and not overwrite and "seed" not in replaced:
+        wanted = replace(wanted, seed=read_seed(stored_tuning_seed(folder, wanted)))
+    wanted = replace(wanted, command=_command(agent, field, as_given, spans, games, wanted.seed))
     for caveat in wanted.caveats:
         note(caveat)
 
