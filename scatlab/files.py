@@ -104,7 +104,8 @@ def read_lines(path: PathLike, limit: int = MAX_LINE) -> Iterator[str]:
     with reading(path) as stream:
         lines = chain.from_iterable(line_batches(stream, limit, source_name(path)))
         for number, line in enumerate(lines, 1):
-            _check_is_text(line, path)
+            if number == 1:  # further on, a crash can leave zeros in a log that is otherwise sound
+                _check_is_text(line, path)
             if len(line) > limit:
                 raise ScatlabError(f"{source_name(path)}, line {number}: over the limit of {limit:,} characters a line")
             yield line

@@ -13,6 +13,7 @@ from scatlab.game.referee import Hand
 
 Log = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 _MOST_KEYS_NAMED = 12
+_FREE_KEYS = {"agents", "note", "seed", "game", "number"}  # which may hold any text
 
 
 def log_name(log: Log) -> str:
@@ -24,6 +25,13 @@ def player_names(record: Mapping[str, Any], hand: Hand) -> list[str | None]:
     """The name in each seat, or None where the record gives none."""
     names = record.get("agents") or [None] * len(hand.lives)
     return [None if name is None else str(name) for name in names]
+
+
+def _storable(value: Any) -> Any:
+    """JavaScript that shortens a name can leave half of an emoji, which no table or page can hold. It becomes "?"."""
+    if isinstance(value, list):
+        return [_storable(item) if isinstance(item, str) else item for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _numbered(log: Log) -> Iterable[tuple[int, object]]:
@@ -68,7 +76,7 @@ def read_records(log: Log, *, skip_bad: bool = False) -> Iterator[tuple[int, dic
             skipped.append(fault)
         else:
             good += 1
-            yield number, record, hand
+            yield number, record | {key: _storable(record[key]) for key in record.keys() & _FREE_KEYS}, hand
     if skipped and not good:
         raise ScatlabError(f"every hand in {log_name(log)} is bad, starting with {skipped[0]}")
     if in_file and not good:

@@ -141,3 +141,16 @@ def test_bad_hands_are_skipped_and_named(tmp_path, indent, spoil, why):
 def test_skipping_every_hand_is_an_error():
     with pytest.raises(ScatlabError, match="every hand in the list is bad, starting with record 1: the hand is unfin"):
         list(read_records([{**SECOND, "turns": []}], skip_bad=True))
+
+
+def test_zeros_that_a_crash_left_cost_only_their_line(tmp_path):
+    line = json.dumps(SECOND)
+    (tmp_path / "log").write_text(f"{line}\n" + "\0" * 4096 + f"\n{line}\n")
+    with pytest.warns(ScatlabWarning, match="line 2: not valid JSON"):
+        assert [line for line, _, _ in read_records(tmp_path / "log", skip_bad=True)] == [1, 3]
+
+
+def test_half_an_emoji_in_a_name_or_a_note_is_replaced():
+    cut = "Zoë \ud83d"
+    ((_, record, _),) = read_records({**SECOND, "agents": [cut] * len(SECOND["lives"]), "note": cut})
+    assert record["agents"][0] == record["note"] == "Zoë ?"
