@@ -1,6 +1,7 @@
 """Turns what a user wrote, or a user's own function, into an agent."""
 
 import copy
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.agents.builtin.parts import PRESETS
-from scatlab.agents.user.sources import absolute
+from scatlab.agents.user.sources import absolute, may_be_a_log
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.files import expanded
 from scatlab.game.settings import Setting
@@ -109,7 +110,16 @@ def _users_agent(label: str, spec: _Spec, find: Find) -> Agent:
     if spec.command is not None:
         return CommandAgent(label, spec.command, spec.parameters, find)
     kind = FileAgent if spec.path.lower().endswith(".py") else JavaScriptAgent
-    return kind(label, absolute(find(spec.path)), spec.name, spec.parameters)
+    made = kind(label, absolute(find(spec.path)), spec.name, spec.parameters)
+    # The agent opens a file such as that of `weights=net.npy` itself, and so from the current folder.
+    named = [absolute(str(value)) for value in spec.parameters.values()]
+    made.files += tuple(path for path in named if _is_data_file(path))
+    return made
+
+
+def _is_data_file(path: Path) -> bool:
+    exists = os.path.isfile(path)  # noqa: PTH113 (pathlib's raises for a long text)
+    return exists and not path.name.startswith(".") and not may_be_a_log(path)
 
 
 def named_apart(agents: Sequence[Agent]) -> list[Agent]:

@@ -224,3 +224,16 @@ def test_the_same_code_in_another_folder_plays_games_of_its_own(tmp_path, is_fir
         scatlab.experiment(gauntlet | {"agents": [high]}, out=tmp_path / "out")
     grown = scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
     assert grown.cells[0].tally != grown.cells[1].tally
+
+
+def test_a_changed_file_that_a_parameter_names_adds_no_games_to_the_old_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    reader = "def reader(batch, weights):\n    return eager(batch, int(Path(weights).read_text()))\n"
+    Path("bot.py").write_text(f"from pathlib import Path\n{AGENT_FILE}\n@scatlab.batch_agent\n{reader}")
+    Path("knock.json").write_text("18")
+    table = {"agents": ["bot.py:reader:weights=knock.json", "tips"], "seed": 1}
+    scatlab.experiment(table, games=4, out="out")
+    assert Path("out/stored-inputs/knock.json").read_text() == "18"
+    Path("knock.json").write_text("27")
+    with pytest.raises(scatlab.ScatlabError, match="names has changed"):
+        scatlab.experiment(table, games=8, out="out")
