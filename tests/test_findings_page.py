@@ -52,9 +52,11 @@ def test_the_shipped_findings_have_their_pictures():
 def test_the_findings_are_about_the_model_that_ships():
     shipped = load_model()
     counter = load_model(EXPERIMENTS / "rivals" / "counter.json")
+    earlier = load_model(EXPERIMENTS / "rivals" / "released.json")
     page = (EXPERIMENTS.parent / "docs" / "findings.md").read_text(encoding="utf-8")
-    assert counter.history[:-1] == shipped.history
-    assert all(text in page for text in (shipped.history[-1]["command"], *corrected_tips(shipped.card)))
+    assert counter.history[:-1] == earlier.history == shipped.history[:1]
+    commands = [run["command"] for run in shipped.history if run["positions"]]
+    assert all(text in page for text in (*commands, *corrected_tips(shipped.card)))
 
 
 def test_an_interval_is_never_rounded_down(studies):

@@ -1,83 +1,112 @@
-"""The shipped Hint: its strength, against two trained rivals too, and the honesty of its numbers."""
+"""The shipped Hint: its strength, what it gains on the model of release 0.1.0, and whether its numbers come true."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 import scatlab
-from findings.figures import Estimate, Rows, percent, win_rate
+from findings.figures import Estimate, Rows, percent, points, share, win_rate
 from findings.runner import StudyRunner
 from scatlab import plots
-from scatlab.calibration.matches import BASELINE
+from scatlab.agents.base import Agent
+from scatlab.calibration.matches import Gain, Matches
+from scatlab.game.rules import DEFAULT_RULES
+from scatlab.hint.net.hint_agent import HintAgent
 from scatlab.hint.net.model import load_model
+from scatlab.registry import make_agent
+from scatlab.threads import thread_count
 
-RIVALS = {name: Path(__file__).parent.parent / "rivals" / f"{name}.json" for name in ("fresh", "counter")}
-FRESH, COUNTER = (f"hint:model={path.name}" for path in RIVALS.values())
-SEED = 4100
-EFFORT = 10
+RIVALS = Path(__file__).parent.parent / "rivals"
+STRANGERS = ("fresh", "counter")
+SEED = 4200
+EFFORT = 2
 TRIAL_EFFORT = 0.001
-# What is tested, by whom against whom, the players, and the least and most that the project accepts.
-TESTS = (
-    (f"`hint` against 3 × `{BASELINE}`", "hint", BASELINE, 4, 0.44, 1),
-    (f"`hint` against `{BASELINE}`, heads-up", "hint", BASELINE, 2, 0.71, 1),
-    (f"`card` against 3 × `{BASELINE}`", "card", BASELINE, 4, 0.33, 1),
-    (f"A fresh ten-minute calibration against 3 × `{BASELINE}`", FRESH, BASELINE, 4, 0.41, 1),
-    ("A counter-strategy against 3 × `hint`", COUNTER, "hint", 4, 0, 0.27),
-)
+# Games for each of the two models, by the size of the table.
+GAMES = {2: 40_000, 4: 24_000}
+SIZE_NAMES = {2: "Heads-up", 4: "Four players"}
 
 
-def _tests(runner: StudyRunner, headline: pd.DataFrame) -> Rows:
+def _rival(name: str) -> Agent:
+    return HintAgent(name, load_model(RIVALS / f"{name}.json"))
+
+
+def _gains(runner: StudyRunner, fields: list[Agent]) -> pd.DataFrame:
+    """The shipped and the released Hint against each field, on the same deals."""
+    matches = Matches(DEFAULT_RULES, SEED + 1, thread_count(runner.threads))
+    hint = make_agent("hint")
+    released = _rival("released")
     rows = []
-    for test, agent, field, players, least, most in TESTS:
-        found = win_rate(headline, agent=agent, field=field, players=players)
-        target = f"at least {least:.0%}" if least else f"at most {most:.0%}"
-        runner.expect(f"{test} wins {target}", least <= found.low and found.high <= most)
-        rows.append({"Test": test, "Par": f"{1 / players:.0%}", "Target": target, "Wins": percent(found)})
+    for field in fields:
+        for players, games in GAMES.items():
+            new = matches.wins_against(hint, [field], players, runner.games or games)
+            old = matches.wins_against(released, [field], players, runner.games or games)
+            gain = Gain.of(new, old)
+            rows.append((field.label, players, len(new), int(new.sum()), gain.mean, *gain.interval))
+    return pd.DataFrame(rows, columns=["field", "players", "games", "wins", "gain", "low", "high"])
+
+
+def _gain_rows(gains: pd.DataFrame, names: dict[str, str]) -> Rows:
+    rows = {field: {"Against": names.get(field, f"`{field}`")} for field in gains["field"]}
+    for row in gains.itertuples():
+        rows[row.field][SIZE_NAMES[row.players]] = points(Estimate(row.gain, row.low, row.high))
+    return list(rows.values())
+
+
+def _against_released(runner: StudyRunner) -> dict[int, Estimate]:
+    matches = Matches(DEFAULT_RULES, SEED + 2, thread_count(runner.threads))
+    rates = {}
+    for players, games in GAMES.items():
+        wins = matches.wins_against(make_agent("hint"), [_rival("released")], players, runner.games or 3 * games)
+        rates[players] = share(int(wins.sum()), len(wins))
+    return rates
+
+
+def _field_rows(fields: pd.DataFrame) -> Rows:
+    rows = []
+    for field in fields["field"].unique():
+        row = {"Against a table of": f"`{field}`"}
+        for players in fields["players"].unique():
+            row[f"{players} players"] = percent(win_rate(fields, field=field, players=players))
+        rows.append(row)
     return rows
 
 
-def _fields(fields: pd.DataFrame) -> Rows:
-    return [
-        {"Against a table of": f"`{field}`"}
-        | {
-            f"{players} players": percent(win_rate(fields, field=field, players=players))
-            for players in fields["players"].unique()
-        }
-        for field in fields["field"].unique()
-    ]
-
-
-def _worst_bin(bins: pd.DataFrame) -> dict[str, str]:
-    row = bins.loc[(bins["said"] - bins["found"]).abs().idxmax()]
+def _worst_band(bands: pd.DataFrame) -> dict[str, str]:
+    row = bands.loc[(bands["said"] - bands["found"]).abs().idxmax()]
     return {"said": f"{row['said']:.1%}", "found": percent(Estimate(row["found"], row["low"], row["high"]))}
 
 
 def section(runner: StudyRunner) -> str:
-    found = scatlab.assess(
-        rivals=RIVALS.values(), effort=TRIAL_EFFORT if runner.games else EFFORT, seed=SEED, threads=runner.threads
-    )
-    found.report(runner.path("hint.html"))
-    runner.save("hint", pd.concat([found.headline, found.fields, found.levels]))
-    with runner.picture("hint-honesty", (10, 3.4)) as figure:
-        for plot, ax in zip(
-            (plots.reliability, plots.move_costs, plots.knock_reliability), figure.subplots(1, 3), strict=True
-        ):
-            plot(found, ax)
-    histories = {name: load_model(path).history for name, path in RIVALS.items()}
-    runner.expect("the counter-strategy began as the shipped Hint", histories["counter"][:-1] == load_model().history)
-    against_fresh = win_rate(found.headline, agent="hint", field=FRESH, players=4)
-    runner.expect("the Hint is level with the fresh one", against_fresh.low <= 0.25 <= against_fresh.high)
+    found = scatlab.assess(effort=TRIAL_EFFORT if runner.games else EFFORT, seed=SEED, threads=runner.threads)
+    # The card's win rate has a section of its own.
+    replace(found, headline=found.headline.query("agent == 'hint'")).report(runner.path("hint.html"))
+    with runner.picture("hint-reliability", (10, 3.4)) as figure:
+        left, middle, right = figure.subplots(1, 3)
+        plots.reliability(found, left)
+        plots.move_costs(found, middle)
+        plots.knock_reliability(found, right)
+    built_in = [make_agent(field) for field in found.fields["field"].unique()]
+    gains = _gains(runner, [*map(_rival, STRANGERS), *built_in])
+    runner.save("hint", pd.concat([found.fields, found.levels]))
+    against_released = _against_released(runner)
+    mistakes = found.mistakes.sum()
     runner.expect("the Hint is above par in every cell", (found.fields["low"] > found.fields["par"]).all())
     runner.expect(
-        "every decile is within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03
+        "its chances are within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03
     )
+    runner.expect("it beats the released Hint heads-up", against_released[2].low > 0.5)
     return runner.write(
         "hint",
         command=found.command,
-        made={name: history[-1] for name, history in {"shipped": load_model().history, **histories}.items()},
-        tests=_tests(runner, found.headline),
-        against_fresh=against_fresh,
-        fields=_fields(found.fields),
+        history=load_model().history,
+        strangers={name: load_model(RIVALS / f"{name}.json").history[-1] for name in STRANGERS},
+        against_released=against_released,
+        gains=_gain_rows(gains, {name: f"The {name} model" for name in STRANGERS}),
+        fields=_field_rows(found.fields),
         levels={level: win_rate(found.levels, agent=level) for level in found.levels["agent"]},
-        **{name: _worst_bin(getattr(found, name)) for name in ("chances", "gaps", "knock_safety")},
+        mistakes={name: f"{count:,}" for name, count in mistakes.items()},
+        chances=_worst_band(found.chances),
+        gaps=_worst_band(found.gaps),
+        knock_safety=_worst_band(found.knock_safety),
     )

@@ -18,6 +18,7 @@ _SLACKS = np.array([0.002, 0.02, 0.05, 0.1, 0.17, 0.3, 0.5, 1.0, 4.0])
 # With this many games, the standard error of a win rate is under a third of a point.
 _GAMES = 30_000
 _ROUGH_SHARE = 0.1  # of those games are played at each of _SLACKS
+_MOST_CORRECTIONS = 3  # it stops sooner if a miss is within the error of the games
 _OUT_OF_REACH = 0.01
 
 
@@ -28,7 +29,7 @@ def set_levels(
 
     It plays fewer games if they would take one core more than `seconds`.
     """
-    rounds = _ROUGH_SHARE * len(_SLACKS) + 2 * len(targets)
+    rounds = _ROUGH_SHARE * len(_SLACKS) + 2.5 * len(targets)
     games = min(_GAMES, matches.games_against(seconds / rounds, NetworkAgent("hint", network), field, players))
 
     def wins(slack: float, games: int, deals: int) -> Array:
@@ -44,8 +45,12 @@ def set_levels(
     levels = {}
     for name, target in targets.items():
         aim = min(max(target, curve[-1]), curve[0])
-        miss = wins(slack_for(aim), games, 1).mean() - target
-        slack = slack_for(aim - miss)
+        for _ in range(_MOST_CORRECTIONS):
+            miss = wins(slack_for(aim), games, 1).mean() - target
+            aim -= miss
+            if abs(miss) < 1 / math.sqrt(games) or not curve[-1] < aim < curve[0]:
+                break
+        slack = slack_for(aim)
         won = wins(slack, games, 2)
         levels[name] = Level(slack, target, len(won), int(won.sum()))
     return Levels(levels, tuple(agent.label for agent in field), players)

@@ -10,11 +10,13 @@ from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, shown
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
+from scatlab.hint.net.layout import PARTS
 from scatlab.hint.net.model import LEVELS, USUAL_PLAYERS
 from scatlab.registry import AgentLike, make_agent
 from scatlab.studies.commands import rule_arguments
 
 EVERY_SIZE = tuple(range(MIN_SEATS, MAX_SEATS + 1))
+_MOST_SECONDS_A_GAME = 0.1
 
 
 def _listed(given: Any) -> list[Any]:
@@ -28,12 +30,23 @@ def _split(given: Any) -> list[str]:
 
 
 def read_field(field: AgentLike | Iterable[AgentLike] | None) -> tuple[Agent, ...]:
-    return tuple(make_agent(agent) for agent in _listed(field))
+    agents = tuple(make_agent(agent) for agent in _listed(field))
+    for agent in agents:
+        if agent.cost > _MOST_SECONDS_A_GAME:
+            raise ScatlabError(f"{agent.label} is too slow to be the field, which plays many thousands of games")
+    return agents
 
 
 def read_sizes(players: object) -> tuple[int, ...]:
     sizes = {values.whole(size, "players", MIN_SEATS, MAX_SEATS) for size in _split(players)}
     return tuple(sorted(sizes)) or EVERY_SIZE
+
+
+def read_parts(parts: object, from_scratch: bool) -> tuple[str, ...]:
+    named = {values.choice(part, "parts", PARTS) for part in _split(parts)} or set(PARTS)
+    if from_scratch and len(named) < len(PARTS):
+        raise ScatlabError("a network from scratch needs all its parts trained: leave out --parts")
+    return tuple(part for part in PARTS if part in named)
 
 
 def read_levels(levels: object) -> dict[str, float]:
@@ -51,7 +64,7 @@ def read_levels(levels: object) -> dict[str, float]:
 
 
 def usual_self_play(field: tuple[Agent, ...]) -> float:
-    return 0.05 if field else 0.55
+    return 0.05 if field else 0.35
 
 
 def usual_learning_rate(from_scratch: bool) -> float:
@@ -69,6 +82,7 @@ class Request:
     from_scratch: bool
     self_play: float  # the share of tables at which it meets only Hints
     learning_rate: float
+    parts: tuple[str, ...]  # of the network, to train
     keep_card: bool
     levels: dict[str, float] | None
     threads: int
@@ -100,6 +114,8 @@ class Request:
             words += ["--self-play", f"{self.self_play:g}"]
         if self.learning_rate != usual_learning_rate(self.from_scratch):
             words += ["--learning-rate", f"{self.learning_rate:g}"]
+        if self.parts != PARTS:
+            words += ["--parts", ",".join(self.parts)]
         if self.keep_card:
             words += ["--keep-card"]
         return f"scatlab calibrate {shlex.join(words)} --threads {self.threads} --seed {seed}"

@@ -65,12 +65,17 @@ def _story(done: "Calibration", keep_card: bool) -> Iterator[str]:
 @click.option(
     "--self-play",
     metavar="SHARE",
-    help="The share of training tables that seat only Hints.  [default: 0.55, or 0.05 with --field]",
+    help="The share of training tables that seat only Hints.  [default: 0.35, or 0.05 with --field]",
 )
 @click.option(
     "--learning-rate",
     metavar="RATE",
     help="The size of the first steps of training.  [default: 0.0001, or 0.0012 from scratch]",
+)
+@click.option(
+    "--parts",
+    metavar="PART,…",
+    help="Train only these parts of the network: general, heads_up, last_turn.  [default: all three]",
 )
 @click.option("--keep-card", is_flag=True, help="Leave the strategy card as it is.")
 @click.option("--threads", metavar="N", help="How many threads play games.  [default: all cores]")

@@ -185,6 +185,8 @@ def test_a_new_model_never_overwrites_the_pages_of_another(cli, tmp_path, name):
         (["--out", "m", "--minutes", "0"], "minutes must be"),
         (["--out", "m", "--players", "4,10"], "players must be"),
         (["--out", "m", "--field", "tip"], "tips"),
+        (["--out", "m", "--field", "hint:level=expert"], "too slow"),
+        (["--out", "m", "--parts", "heads-on"], "heads_up"),
         (["--out", "m", "--levels", "15,25"], "like 15,25,35"),
         (["--out", "m", "--levels", "35,25,15"], "must rise"),
         (["--out", "m", "--levels", "0.15,0.25,0.35"], "percentage"),

@@ -98,7 +98,8 @@ def test_the_network_agrees_with_plain_arithmetic(positions):
         if name == "last_turn" and not position.drawn:
             draws = [score_after_drawing(position, card) for card in unseen_in(position)]
             outputs[DRAW_STOCK] += np.mean([worth(outputs, points) for points in draws])
-        if not position.drawn:
+        is_sure = name == "last_turn" and not position.drawn and thought["points"][:3].max() >= 2 * max(draws)
+        if not position.drawn and not is_sure:
             assert thought["outputs"][DRAW_STOCK] == pytest.approx(outputs[DRAW_STOCK], abs=1e-4)
         handicaps = (outputs[:4] - thought["outputs"][:4]) / LEVEL
         assert handicaps == pytest.approx(handicaps.round().clip(0, 1), abs=0.02)
@@ -204,12 +205,15 @@ def test_backpropagation_gives_the_slope_of_the_loss(positions, name):
         guesses = ((outputs[:, FIRST_EXTRA : FIRST_EXTRA + GUESSES] - samples["truths"]) ** 2).sum() / 2
         if name == "last_turn":
             values = values * hands_on[:, None] + np.column_stack([worth(outputs, score) for score in final_scores])
-            guesses = 0
         misses = values - samples["results"][:, tried]
         total = ((misses - misses.mean(axis=1, keepdims=True)) ** 2).sum() / 2
-        total += backprop.OUTLOOK_WEIGHT * ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum() / 2
+        total += (
+            backprop.OUTLOOK_WEIGHTS[PARTS.index(name)]
+            * ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum()
+            / 2
+        )
         total += backprop.SAFETY_WEIGHT * np.log1p(np.exp(-outputs[:, KNOCK_SAFETY])).sum()
-        return total + backprop.GUESS_WEIGHT * guesses
+        return total + backprop.GUESS_WEIGHTS[PARTS.index(name)] * guesses
 
     floats = floats_of(part)
     for field, weights in floats.items():

@@ -26,10 +26,11 @@ from scatlab.hint.net.layout import (
 )
 from scatlab.hint.net.network import forward
 
-# The other outputs count for less, so that the network spends itself on telling moves apart.
-OUTLOOK_WEIGHT = 0.3
+# The other outputs count for less, so that the network spends itself on telling moves apart. By part, they count least
+# in the general one, which has the most to learn for its size.
+OUTLOOK_WEIGHTS = (0.08, 0.3, 0.3)
+GUESS_WEIGHTS = (0.0, 0.03, 0.0)
 SAFETY_WEIGHT = 0.03
-GUESS_WEIGHT = 0.03
 _new_thought = stack_record(THOUGHT)
 _new_errors = stack_record(np.dtype(ACTIVATIONS))
 
@@ -91,8 +92,10 @@ def _output_errors(sample: Record, thought: Record, errors: Record) -> None:
     else:
         _move_errors(sample, outputs, errors, weight)
         for guess in range(GUESSES):
-            errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHT) * (outputs[FIRST_EXTRA + guess] - sample.truths[guess])
-    errors[sample.outlook] = weight * OUTLOOK_WEIGHT * (outputs[sample.outlook] - sample.results[sample.best])
+            miss = outputs[FIRST_EXTRA + guess] - sample.truths[guess]
+            errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHTS[sample.part]) * miss
+    outlook_miss = outputs[sample.outlook] - sample.results[sample.best]
+    errors[sample.outlook] = weight * OUTLOOK_WEIGHTS[sample.part] * outlook_miss
     if sample.outlook == OUTLOOK and sample.tried >> KNOCK_NOW & 1:
         errors[KNOCK_SAFETY] = SAFETY_WEIGHT * (1 / (1 + math.exp(-outputs[KNOCK_SAFETY])) - sample.knock_safe)
 

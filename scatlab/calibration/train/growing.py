@@ -56,6 +56,23 @@ def _wake_idle_units(part: Record, generator: np.random.Generator) -> None:
         outgoing[idle] = 0
 
 
+def _copy_general(network: Array, name: str) -> None:
+    general = network["general"][0]
+    part = network[name][0]
+    for field in general.dtype.names:
+        corner = tuple(slice(size) for size in general[field].shape)
+        part[field] = 0
+        part[field][corner] = general[field]
+
+
+def heads_up_from_general(network: Array, seed: int) -> Array:
+    """A heads-up part that plays as the general one does."""
+    changed = network.copy()
+    _copy_general(changed, "heads_up")
+    _wake_idle_units(changed["heads_up"][0], np.random.default_rng(seed))
+    return changed["heads_up"]
+
+
 def grown(network: Array, seed: int) -> Array:
     """The network with every part, and with all the units that each can have."""
     generator = np.random.default_rng(seed)
@@ -65,10 +82,8 @@ def grown(network: Array, seed: int) -> Array:
         general = larger["general"][0]
         general["weights3"][:, POOL_OUTLOOK] = general["weights3"][:, OUTLOOK]
         general["bias3"][POOL_OUTLOOK] = general["bias3"][OUTLOOK]
-        for name in PARTS[1:]:
-            for field in general.dtype.names:
-                corner = tuple(slice(size) for size in general[field].shape)
-                larger[name][0][field][corner] = general[field]
+        _copy_general(larger, "heads_up")
+        _copy_general(larger, "last_turn")
         _start_last_turn(larger["last_turn"][0])
         larger["specialised"] = True
     for name in PARTS:

@@ -1,7 +1,7 @@
 """The samples that the network learns from: positions of whole games, with each close move played out once.
 
 A rollout can stop at the seat's next turn, and take the network's own outlook there for the rest of the hand. That
-leaves out most of the luck and most of the work, so the network learns several times as fast.
+leaves out most of the luck, and much of the work.
 """
 
 import math
@@ -32,7 +32,7 @@ from scatlab.game.rules import Rules
 from scatlab.hint.net.equity import chance_after, chance_and_stake, value_moves
 from scatlab.hint.net.inputs import INPUT_COUNT
 from scatlab.hint.net.intrinsics import i64
-from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, OUTLOOK, THOUGHT
+from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, OUTLOOK, PARTS, THOUGHT
 from scatlab.hint.net.network import best_move, legal_moves, think
 from scatlab.hint.net.player import hint_policy, recalls_throw, write_move
 
@@ -100,8 +100,12 @@ def _branch(
     samples: Array,
     share: float,
     close: float,
+    parts: int,
 ) -> int:
-    """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled."""
+    """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled.
+
+    `parts` has a bit for each part of the network whose positions are wanted.
+    """
     state = states[0]
     twin = twins[0]
     thought = _new_thought()
@@ -117,6 +121,8 @@ def _branch(
         key = mix(state.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
         lateness = max(1.0, view.round[lane] / _LATE_ROUND) ** 2
         if _chance(key, MOVES) * lateness >= share or twin.running + MOVES > LANES or count == len(samples):
+            continue
+        if not parts >> thought.part & 1:
             continue
         tried = _moves_to_try(view, lane, thought, best, key, close)
         if tried == 1 << best:
@@ -200,6 +206,7 @@ def sample_games(
     games: int,
     share: float,
     close: float = _CLOSE,
+    parts: Sequence[str] = PARTS,
     turns: float = math.inf,
     outlook: int = OUTLOOK,
     stopped: Callable[[], bool] = bool,
@@ -218,6 +225,7 @@ def sample_games(
     fresh = np.zeros(LANES // 2, SAMPLE)
     samples = [np.zeros(0, "u1")]
     hands = []
+    wanted = sum(1 << PARTS.index(part) for part in parts)
     while (status := tables.advance()) != DONE:
         if stopped():
             raise CancelledError
@@ -225,7 +233,7 @@ def sample_games(
             hands.append(tables.take_rows()[0])
         elif seats[tables.view["seat"]]:
             tables.ask()
-        elif sampled := _branch(tables.states, twin.states, player, equity, fresh, share, close):
+        elif sampled := _branch(tables.states, twin.states, player, equity, fresh, share, close, wanted):
             estimates = _roll_out(twin, player, outlook, turns)
             _collect(tables.states, twin.states, equity, estimates, fresh[:sampled])
             samples.append(fresh[:sampled].view("u1").copy())

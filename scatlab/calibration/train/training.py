@@ -10,29 +10,28 @@ import numpy as np
 from scatlab.agents.base import Agent
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import EquityFit
-from scatlab.calibration.train.growing import grown
+from scatlab.calibration.train.growing import grown, heads_up_from_general
 from scatlab.calibration.train.learner import BATCH, Learner
 from scatlab.calibration.train.opponents import Opponents
 from scatlab.calibration.train.rollouts import SAMPLE, Sampled, sample_games
 from scatlab.engine.layout import LANES, Array, new_record
 from scatlab.game.rules import Rules
-from scatlab.hint.net.layout import NETWORK, OUTLOOK, PARTS, POOL_OUTLOOK
+from scatlab.hint.net.layout import GENERAL, HEADS_UP, NETWORK, OUTLOOK, PARTS, POOL_OUTLOOK
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import new_player
 from scatlab.threads import IsStopped, thread_map
 from scatlab.values import MAX_SEED
 
 _MEMORY = 300_000  # samples kept for each part of the network
-_REUSE = 1.5  # how often each sample is learnt from
-_SHARE = 0.9  # of the learner's positions are rolled out
-_GAMES = LANES // 2  # in a job. Small jobs keep many kinds of table in the memory at once.
-# Rollouts play the whole hand until the network has learnt its outlook against these opponents.
+_REUSE = 2  # how often each sample is learnt from
+# Rollouts play the whole hand until the network has learnt its outlook against these opponents. After that, those at
+# tables of two stop at the seat's next turn.
 _WHOLE_HAND_POSITIONS = 400_000
-_LONGER_ROLLOUTS = 0.25  # after that, this share of them plays one more turn before it stops
+_LONGER_ROLLOUTS = 0.25  # this share of them plays one more turn before it stops
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
 _BEGINNER_POSITIONS = 150_000
 _BEGINNER_TURN_LIMIT = 40
-_BEGINNER_STEPS = 20
+_BEGINNER_REUSE = 8
 
 
 class _Job(NamedTuple):
@@ -43,15 +42,27 @@ class _Job(NamedTuple):
     player: Array
     equity: Array
     seed: int
+    parts: tuple[str, ...]
     turns: float
     outlook: int
 
     def is_thread_safe(self) -> bool:
         return all(agent is None or agent.thread_safe for agent in self.seats)
 
+    def _games_and_share(self) -> tuple[int, float]:
+        """How many games to play, and what share of the learner's positions to roll out.
+
+        A table should not count for much more because the learner has several seats at it. And a game's length grows
+        with its lives and the square of its seats, so long ones are fewer, to keep jobs short.
+        """
+        learners = self.seats.count(None)
+        games = LANES * 80 // (self.rules.total_lives * len(self.seats) ** 2)
+        if len(self.seats) == 2:
+            return min(LANES // 2, games) // learners, 0.9
+        return min(LANES, games), 0.8 if learners == 1 else 0.4
+
     def play(self, is_stopped: IsStopped) -> tuple["_Job", Sampled]:
-        # A game's length grows with its lives and the square of its seats. Long ones are fewer, to keep jobs short.
-        games = min(_GAMES, _GAMES * 40 // (self.rules.total_lives * len(self.seats) ** 2))
+        games, share = self._games_and_share()
         if not self.is_thread_safe():
             games //= 8
         return self, sample_games(
@@ -61,7 +72,8 @@ class _Job(NamedTuple):
             self.equity,
             self.seed,
             games=max(games, len(self.seats)),
-            share=_SHARE,
+            share=share,
+            parts=self.parts,
             turns=self.turns,
             outlook=self.outlook,
             stopped=is_stopped,
@@ -76,6 +88,7 @@ class Trainer:
         self._random = np.random.default_rng([seed, positions])
         network = grown(start.network, self._new_seed())
         self._learners = [Learner(name, network[name], self._new_seed(), _MEMORY) for name in PARTS]
+        self._studies_due = [0] * len(PARTS)  # samples that each learner should have learnt from, repeats included
         self._fit = EquityFit(start.equity)
         self._request = request
         self._opponents = Opponents(request, None if request.from_scratch else start.network, self._random)
@@ -110,6 +123,12 @@ class Trainer:
     def _is_beginner(self) -> bool:
         return self._request.from_scratch and self.positions < _BEGINNER_POSITIONS
 
+    def _turns_to_roll_out(self, seats: int) -> float:
+        if self.positions < _WHOLE_HAND_POSITIONS:
+            return math.inf
+        turns = int(self._random.random() < _LONGER_ROLLOUTS)
+        return turns if seats == 2 else math.inf
+
     def _jobs(self) -> Iterator[_Job]:
         while True:
             network = self.network()
@@ -119,11 +138,10 @@ class Trainer:
                 rules = replace(rules, bus=not rules.bus)
             if self._is_beginner:
                 rules = replace(rules, turn_limit=min(rules.turn_limit, _BEGINNER_TURN_LIMIT))
-            turns = (
-                math.inf if self.positions < _WHOLE_HAND_POSITIONS else int(self._random.random() < _LONGER_ROLLOUTS)
-            )
+            turns = self._turns_to_roll_out(len(seats))
             outlook = OUTLOOK if among_equals else POOL_OUTLOOK
-            yield _Job(rules, seats, new_player(network), self.equity(), self._new_seed(), turns, outlook)
+            player = new_player(network)
+            yield _Job(rules, seats, player, self.equity(), self._new_seed(), self._request.parts, turns, outlook)
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
@@ -147,14 +165,25 @@ class Trainer:
         if not self._is_beginner:
             # Gently, until it has seen all kinds of table.
             rate *= min(1.0, (self._new_positions + len(samples)) / _BEGINNER_POSITIONS)
+        was_beginner = self._is_beginner
+        is_young = self._request.from_scratch and self.positions < _WHOLE_HAND_POSITIONS
+        reuse = _BEGINNER_REUSE if is_young else _REUSE
         for part, learner in enumerate(self._learners):
             rows = _rows(samples)[samples["part"] == part]
-            if len(rows):
-                learner.remember(rows)
-                steps = max(
-                    int(_REUSE * learner.positions / BATCH) - learner.steps, _BEGINNER_STEPS * self._is_beginner
-                )
-                learner.learn(steps, rate, smoothing_steps=min(max(10, 0.02 * learner.steps), 1000))
+            learner.remember(rows)
+            self._studies_due[part] += reuse * len(rows)
+            steps = self._studies_due[part] // BATCH - learner.steps
+            learner.learn(steps, rate, smoothing_steps=min(max(10, 0.08 * learner.steps), 1000))
+        if was_beginner and not self._is_beginner:
+            self._catch_up_heads_up()
+
+    def _catch_up_heads_up(self) -> None:
+        """A beginner at a big table seldom lasts until it is heads-up, so that part starts again as the general one."""
+        if self._learners[HEADS_UP].positions < self._learners[GENERAL].positions / 4:
+            part = heads_up_from_general(self.network(), self._new_seed())
+            self._earlier_positions += self._learners[HEADS_UP].positions
+            self._learners[HEADS_UP] = Learner(PARTS[HEADS_UP], part, self._new_seed(), _MEMORY)
+            self._studies_due[HEADS_UP] = 0
 
 
 def _rows(samples: Array) -> Array:

@@ -8,9 +8,9 @@ from scatlab.hint.net.intrinsics import i64
 from scatlab.hint.net.layout import KEEP, KNOCK_SAFETY, MOVES, OUTLOOK
 from scatlab.hint.net.network import best_move, legal_moves, makes_31, sound_moves
 
-# Training seldom tries a reckless throw, so the network may price one at nothing. Rollouts of such throws cost about
-# this many stakes for each point given up, and so that is their price.
-POINT_COST = 0.004
+# Where a hand is safe or lost whatever is thrown, the true cost of a reckless throw is too small for the network, or
+# for rollouts, to tell from nothing. Its price is then this many stakes for each point given up.
+POINT_COST = 1 / 512
 _TIE_BREAK = 1e-9
 _OTHERS_PAY = rule_code("thirty_one", "others")
 _KNOCKER_PAYS = rule_code("thirty_one", "knocker_pays")

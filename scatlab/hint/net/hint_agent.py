@@ -1,6 +1,7 @@
 """The agent `hint`."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from scatlab.agents.base import Agent, fingerprint
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from scatlab.engine.lanes import Policy
     from scatlab.engine.layout import Array
     from scatlab.hint.net.model import Model
+    from scatlab.hint.net.weights import Weights
 
 BEST = "best"
 _PARAMETERS = [
@@ -56,6 +58,14 @@ class NetworkAgent(Agent):
         return hint_policy(self.label, new_player(self.network, self.slack))
 
 
+@lru_cache(8)
+def _shared_player(weights: "Weights", slack: float) -> "Array":
+    """Seats with the same model read one copy of it. A copy for each would not fit in the processor's cache."""
+    from scatlab.hint.net.player import new_player
+
+    return new_player(weights.network(), slack)
+
+
 class HintAgent(NetworkAgent):
     def __init__(self, label: str, model: "Model", level: str = BEST) -> None:
         super().__init__(label, model.network, 0.0 if level == BEST else model.slacks[level])
@@ -64,6 +74,11 @@ class HintAgent(NetworkAgent):
     def _weight_bytes(self) -> bytes:
         """As in the model's file, so that they stay the same when the network gains inputs or units."""
         return self.model.weights.content
+
+    def policy(self) -> "Policy":
+        from scatlab.hint.net.player import hint_policy
+
+        return hint_policy(self.label, _shared_player(self.model.weights, self.slack))
 
     def caveat(self, rules: Rules) -> str | None:
         return self.model.caveat(rules)

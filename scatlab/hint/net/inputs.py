@@ -4,8 +4,8 @@ The network looks at four cards: the three held, and the top discard or the card
 described by the card and by the hand that it leaves. Throws 0 to 2 are the held cards, the most promising throw
 first; throw 3 is the fourth card, which leaves the hand as it is.
 
-Opponents fall into three *sides*: the next player, the previous player, and the sum of all between them. One opponent,
-the *rival*, is also described turn by turn: the knocker, or before a knock the next player.
+Opponents fall into three *sides*: the next player, the previous player, and the sum of all between them. After a knock
+and heads-up, one opponent is also described turn by turn. This *rival* is the knocker, or else the only opponent.
 
 Every input is a small whole number, so that any port computes exactly the same ones.
 """

@@ -1,5 +1,7 @@
 """The network's forward pass, and the choice among its outputs."""
 
+import math
+
 from scatlab.engine.intrinsics import f32
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, NOBODY, THIRTY_ONE, Record
@@ -15,6 +17,7 @@ MADE_HAND = 25
 MOST_POINTS_GIVEN_UP = 4
 # Throws that are within this many stakes of each other are level: the network cannot tell them apart.
 LEVEL = 1 / 256
+HAND_ON_ERROR = 1 / 16
 
 
 @inline
@@ -74,23 +77,44 @@ def _favour_the_expected_throw(view: Record, lane: int, thought: Record) -> None
             thought.outputs[throw] -= f32(LEVEL)
 
 
+@inline
+def _favour_a_sure_discard(thought: Record) -> None:
+    """On a last turn a person expects to take a discard that raises the score as high as any draw could.
+
+    A draw can then lead only by the card that it hands on, which the network knows to within HAND_ON_ERROR.
+    """
+    best_draw = 0
+    for points in thought.draws:
+        best_draw = max(best_draw, i64(points))
+    sure = f32(-math.inf)
+    for throw in range(KEEP):
+        if thought.points[throw] > thought.points[KEEP] and thought.points[throw] >= best_draw:
+            sure = max(sure, thought.outputs[throw])
+    if 0 < thought.outputs[DRAW_STOCK] - sure < HAND_ON_ERROR:
+        thought.outputs[DRAW_STOCK] = sure - f32(LEVEL)
+
+
 @kernel
 def think(view: Record, lane: int, network: Record, thought: Record) -> None:
     """Fills the thought for the seat to move."""
-    describe(view, lane, thought)
-    _mark_sound(view, thought)
+    thought.part = GENERAL
     if network.specialised and view.knocker[lane] != NOBODY:
         thought.part = LAST_TURN
-        forward(network.last_turn, thought)
-        value_last_turn(view, thought)
     elif network.specialised and view.players[lane] == 2:
         thought.part = HEADS_UP
+    describe(view, lane, thought, thought.part != GENERAL)
+    _mark_sound(view, thought)
+    if thought.part == LAST_TURN:
+        forward(network.last_turn, thought)
+        value_last_turn(view, thought)
+    elif thought.part == HEADS_UP:
         forward(network.heads_up, thought)
     else:
-        thought.part = GENERAL
         forward(network.general, thought)
     if network.specialised:
         _favour_the_expected_throw(view, lane, thought)
+    if thought.part == LAST_TURN and view.phase == DRAWING:
+        _favour_a_sure_discard(thought)
 
 
 @inline

@@ -63,6 +63,9 @@ class Weights:
     parts: dict[str, Part]
     content: bytes  # part after part: each layer's weights and then its biases, little-endian
 
+    def __hash__(self) -> int:
+        return hash(self.content)
+
     @classmethod
     def of(cls, network: Array) -> "Weights":
         """The weights of an array of one NETWORK."""

@@ -13,10 +13,10 @@ from scatlab.hint.net.inputs import INPUT_COUNT, THROWS
 
 
 @kernel
-def describe(view: Record, lane: int, thought: Record) -> None:
+def describe(view: Record, lane: int, thought: Record, reads_rival: bool) -> None:
     """Fills the thought's `inputs`, `place` and `points`, and after a knock its `draws`.
 
-    Taking the discard changes none of them.
+    Taking the discard changes none of them. Unless it `reads_rival`, it saves time by leaving those inputs at 0.
     """
     notes = new_notes()
     inputs = thought.inputs
@@ -29,10 +29,12 @@ def describe(view: Record, lane: int, thought: Record) -> None:
     for throw in range(THROWS):
         describe_kept(view, lane, notes, thought, throw)
         describe_thrown(view, lane, notes, thought, throw)
+    if knocker != NOBODY:
+        list_draws(notes, thought)
+    if not reads_rival:
+        return
     describe_rival(view, lane, notes, inputs)
     if notes.next != knocker:
         describe_wants(view, lane, notes, thought)
-    if knocker != NOBODY:
-        list_draws(notes, thought)
-    elif view.players[lane] == 2:
+    if knocker == NOBODY:
         describe_heads_up(view, lane, notes, thought)

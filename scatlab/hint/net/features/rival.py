@@ -1,4 +1,4 @@
-"""The inputs from which the network reads one opponent's hand: the knocker's, or before a knock the next player's."""
+"""The inputs from which the network reads one opponent's hand: the knocker's, or else the only opponent's."""
 
 from scatlab.engine.jit import inline
 from scatlab.engine.layout import NOBODY, Record

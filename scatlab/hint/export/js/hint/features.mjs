@@ -192,7 +192,7 @@ class Description {
 }
 
 /** The inputs, and the card of each of the four throws: those held, the most promising first, and then the fourth. */
-export function describe(position) {
+export function describe(position, readsRival) {
   const description = new Description(position);
   description.others();
   description.table();
@@ -203,6 +203,6 @@ export function describe(position) {
     description.kept(outlook, index);
     description.thrown(outlook, index);
   });
-  describeRival(description, outlooks);
+  if (readsRival) describeRival(description, outlooks);
   return { inputs: description.inputs, cards: outlooks.map(({ card }) => card), unseen: description.unseen };
 }

@@ -1,11 +1,11 @@
 // The network's forward pass, bit for bit as in scatlab, and which of its outputs are legal moves.
 
-import { rankOf, suitOf, valueOf } from "./cards.mjs";
+import { rankOf, scoreWith, suitOf, valueOf } from "./cards.mjs";
 import { describe } from "./features.mjs";
 import { valueLastTurn } from "./last-turn.mjs";
 import { LAYOUT, PARTS } from "./model.mjs";
 
-const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, LEVEL } = LAYOUT;
+const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, LEVEL, HAND_ON_ERROR } = LAYOUT;
 const { fround } = Math;
 
 /** Little-endian numbers in base 64. */
@@ -78,10 +78,19 @@ function favourTheExpectedThrow(outputs, throws, cards, scores) {
   for (const move of [...throws].sort(expectedFirst).slice(1)) outputs[move] -= LEVEL;
 }
 
+/** On a last turn a person expects to take a discard that no draw could beat. A draw must lead by HAND_ON_ERROR. */
+function favourASureDiscard({ hand, rules }, outputs, scores, unseen) {
+  const bestDraw = Math.max(0, ...unseen.map((card) => scoreWith(hand, card, rules.trips)));
+  const sureTakes = [0, 1, 2].filter((move) => scores[move] > scores[KEEP] && scores[move] >= bestDraw);
+  const sure = Math.max(...sureTakes.map((move) => outputs[move]));
+  const lead = fround(outputs[DRAW_STOCK] - sure);
+  if (lead > 0 && lead < HAND_ON_ERROR) outputs[DRAW_STOCK] = sure - LEVEL;
+}
+
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
 export function think(position) {
-  const { inputs, cards, unseen } = describe(position);
   const part = partFor(position);
+  const { inputs, cards, unseen } = describe(position, part !== "general");
   const [first, ...later] = LAYERS[part];
   const outputs = later.reduce(laterLayer, firstLayer(inputs, first));
   const scores = cards.map((card) => position.scoreAfter(card));
@@ -90,6 +99,7 @@ export function think(position) {
   const throws = legal(mayThrowBack && KEEP);
   if (part === "last_turn") valueLastTurn(position, outputs, scores, unseen);
   if (SPECIALISED) favourTheExpectedThrow(outputs, throws, cards, scores);
+  if (part === "last_turn" && !position.drawn) favourASureDiscard(position, outputs, scores, unseen);
   const makes31 = (move) => scores[move] === 31;
   const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
   const reckless = cards.map((card) => possible.some((other) => isReckless(position, card, other)));

@@ -1,4 +1,4 @@
-// The inputs from which the network reads one opponent's hand: the knocker's, or before a knock the next player's.
+// The inputs from which the network reads one opponent's hand: the knocker's, or else the only opponent's.
 
 import { EVERY_SUIT, inSuit, suitOf, totalOf, valueOf } from "./cards.mjs";
 import { LAYOUT } from "./model.mjs";
@@ -87,11 +87,11 @@ function describeHeadsUp(description, outlooks, next, wanted) {
 
 /** `outlooks` are those of the four throws. */
 export function describeRival(description, outlooks) {
-  const { knocker, players } = description.position;
+  const { knocker } = description.position;
   const next = description.opponents[0];
   describeTurns(description, knocker ?? next);
   if (next === knocker) return;
   const wanted = wantedSuits(description, next);
   outlooks.forEach(({ card }, index) => description.add({ next_wants: wanted[suitOf(card)] }, index));
-  if (knocker === null && players === 2) describeHeadsUp(description, outlooks, next, wanted);
+  if (knocker === null) describeHeadsUp(description, outlooks, next, wanted);
 }
