@@ -22,7 +22,8 @@ def test_equal_rows_and_columns_are_merged():
 def test_the_page_shows_the_table_that_the_agent_plays_and_the_tips(tmp_path):
     write_card_page(BIG_CARD, Rules(bus=True), tmp_path / "card.html")
     page = unescape((tmp_path / "card.html").read_text(encoding="utf-8"))
-    played = [score for row in card_agent(BIG_CARD).settings["knock_at"][2:] for score in row[:7]]
+    table = card_agent(BIG_CARD).settings["knocking"].settings["knock_at"]
+    played = [score for row in table[2:] for score in row[:7]]
     assert [int(score) for score in re.findall(r"<td[^>]*>(\d+)</td>", page)] == played
     assert all(tip in page for tip in corrected_tips(BIG_CARD))
     assert "bus=true" in page and "scores 16 and counts 19." in page
