@@ -1,4 +1,4 @@
-"""The shipped Hint: its strength, what it gains on the model of release 0.1.0, and whether its numbers come true."""
+"""The shipped Hint: its strength, what it gains on the earlier one, and whether its numbers come true."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,10 +20,11 @@ from scatlab.threads import thread_count
 RIVALS = Path(__file__).parent.parent / "rivals"
 STRANGERS = ("fresh", "counter")
 SEED = 4200
-EFFORT = 2
+EFFORT = 1.5
 TRIAL_EFFORT = 0.001
 # Games for each of the two models, by the size of the table.
-GAMES = {2: 40_000, 4: 24_000}
+GAMES = {2: 30_000, 4: 18_000}
+STRANGER_GAMES = {2: 120_000, 4: 24_000}  # the gain against strong players is small, and needs more
 SIZE_NAMES = {2: "Heads-up", 4: "Four players"}
 
 
@@ -38,7 +39,7 @@ def _gains(runner: StudyRunner, fields: list[Agent]) -> pd.DataFrame:
     released = _rival("released")
     rows = []
     for field in fields:
-        for players, games in GAMES.items():
+        for players, games in (STRANGER_GAMES if field.label in STRANGERS else GAMES).items():
             new = matches.wins_against(hint, [field], players, runner.games or games)
             old = matches.wins_against(released, [field], players, runner.games or games)
             gain = Gain.of(new, old)
@@ -57,7 +58,7 @@ def _against_released(runner: StudyRunner) -> dict[int, Estimate]:
     matches = Matches(DEFAULT_RULES, SEED + 2, thread_count(runner.threads))
     rates = {}
     for players, games in GAMES.items():
-        wins = matches.wins_against(make_agent("hint"), [_rival("released")], players, runner.games or 3 * games)
+        wins = matches.wins_against(make_agent("hint"), [_rival("released")], players, runner.games or 4 * games)
         rates[players] = share(int(wins.sum()), len(wins))
     return rates
 

@@ -216,6 +216,7 @@ def test_backpropagation_gives_the_slope_of_the_loss(positions, name):
         return total + backprop.GUESS_WEIGHTS[PARTS.index(name)] * guesses
 
     floats = floats_of(part)
+    floats["bias0"] -= 1e-6  # a whole-number sum of exactly 0 is on the rectifier's corner, and counts as off
     for field, weights in floats.items():
         step = 1e-9 * random.normal(size=weights.shape)
         slope = (loss(floats | {field: weights + step}) - loss(floats)) / 1e-9
