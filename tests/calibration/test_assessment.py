@@ -13,26 +13,31 @@ from scatlab.threads import thread_count
 
 @pytest.fixture(scope="module")
 def assessment():
-    return assess(effort=0.5, seed=2026)
+    return assess(effort=0.2, seed=2026)
 
 
-def test_the_chances_are_honest():
-    # More games than the assessment above has, whose noise alone could put a decile three points out.
+@pytest.fixture(scope="module")
+def self_play():
+    """More games than the assessment above has, whose noise alone could put a decile three points out."""
     model = load_model()
-    chances = SelfPlay(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40).chances()
+    return SelfPlay(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40)
+
+
+def test_the_chances_are_honest(self_play):
+    chances = self_play.chances()
     assert len(chances) == 10 and (chances["high"] - chances["low"]).max() < 0.025
     assert (chances["said"] - chances["found"]).abs().max() < 0.03
 
 
-def test_the_gaps_between_moves_agree_with_rollouts(assessment):
-    gaps = assessment.gaps[assessment.gaps["positions"] > 1000]
+def test_the_gaps_between_moves_agree_with_rollouts(self_play):
+    gaps = self_play.gaps().query("positions > 1000")
     noise = gaps["high"] - gaps["low"]  # about four standard errors
     assert len(gaps) >= 6 and noise.max() < 0.02
     assert ((gaps["found"] - gaps["said"]).abs() < 0.1 * gaps["said"] + noise).all()
 
 
-def test_the_safety_of_a_knock_is_honest(assessment):
-    filled = assessment.knock_safety[assessment.knock_safety["positions"] > 1000]
+def test_the_safety_of_a_knock_is_honest(self_play):
+    filled = self_play.knock_safety().query("positions > 1000")
     assert len(filled) >= 5 and (filled["said"] - filled["found"]).abs().max() < 0.05
 
 
