@@ -16,6 +16,7 @@ from scatlab.hint.net.model import Model
 from scatlab.report import html
 from scatlab.report.html import Section
 
+_CURVE_CAVEAT = "Each calibration measures it on deals of its own, so a jump between two of them may be luck."
 _SQUARE = (2.9, 2.6)
 _TALL = (2.7, 3.3)
 
@@ -97,7 +98,10 @@ def _sections(assessment: Measurements) -> Iterator[Section]:
             _matches(assessment.fields, "Every field and size of table", folded=True),
         ],
         "These are whole games, on deals that it was not trained on and in every order of seats."
-        + "".join(f" The learning curve is against {against}." for against in assessment.curve["against"].tail(1)),
+        + "".join(
+            f" The learning curve is against {against}. {_CURVE_CAVEAT}"
+            for against in assessment.curve["against"].tail(1)
+        ),
     )
     yield Section(
         "Can its numbers be trusted?",
