@@ -28,7 +28,7 @@ from scatlab.hint.net.search import Search, Verdict, hand_generator
 # The kinds of opponent, with the chance of each before it has made a move. First come Hints, by their slack.
 _HINTS = {0.0: 0.2, 0.03: 0.25, 0.15: 0.1}
 _CARD = 0.08
-_RULE_AGENTS = (
+_RULE_AGENTS: tuple[tuple[str, dict[str, float], float], ...] = (
     ("tips", {}, 0.06),
     ("suit-commit", {}, 0.03),
     ("opponent-aware", {}, 0.04),
@@ -100,7 +100,7 @@ class Expert:
         entries = read_range(hand, seat, not_held, reading, self._search.questioner, hand_generator(hand)).entries
         if not len(entries):  # the sample of hands missed all that fit
             return belief
-        return (1 - _DOUBT) * self._anyone.chances(entries) + _DOUBT * self._stranger
+        return np.asarray((1 - _DOUBT) * self._anyone.chances(entries) + _DOUBT * self._stranger)
 
     def _reading(self, chances: Array) -> Reading:
         return Reading(self._anyone, _SLIP, _HANDS_READ, probes=False, first_memory=self._anyone.first_memory(chances))

@@ -171,7 +171,7 @@ class Search:
         position = hidden.position
         chances = np.zeros((0, len(moves)))
         weights = np.zeros(0)
-        leads = {}
+        leads: dict[str, tuple[float, float]] = {}
         while True:
             deals = hidden.deal(len(weights) or _FIRST_DEALS, random)
             lives = self.play_out(position, moves, deals)
