@@ -77,6 +77,18 @@ def test_rollouts_that_stop_at_the_next_turn_give_the_same_values_with_less_nois
     assert quick.mean() == pytest.approx(slow.mean(), abs=0.04) and quick.var() < 0.75 * slow.var()
 
 
+def test_the_luck_of_a_draw_averages_zero_and_explains_much_of_its_result():
+    samples = sampled(2, games=1500, turns=0).samples
+    draws = samples[samples["tried"] >> DRAW_STOCK & 1 == 1]
+    luck = draws["luck"]
+    assert (abs(luck.mean(axis=0)) < 4 * luck.std(axis=0) / math.sqrt(len(luck))).all()
+    assert np.corrcoef(luck[:, 0], draws["results"][:, DRAW_STOCK] - draws["results"][:, 0])[0, 1] > 0.3
+
+
+def test_exploring_changes_the_games():
+    assert (sampled(2, share=0, exploring=0.2).winners != sampled(2, share=0).winners).any()
+
+
 def test_the_shipped_table_of_chances_matches_games_with_a_head_start():
     by_lives = load_model().equity["by_lives"][0, 3]
     tally = tally_of(["hint"] * 3, 20_000, lives=[3, 2, 1])

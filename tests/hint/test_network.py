@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from scatlab.calibration.train import backprop
+from scatlab.calibration.train.draw_luck import LUCKS
 from scatlab.calibration.train.growing import grown, random_network
 from scatlab.calibration.train.rollouts import SAMPLE
 from scatlab.calibration.train.targets import GUESSES
@@ -186,6 +187,7 @@ def test_backpropagation_gives_the_slope_of_the_loss(positions, name):
     samples["inputs"] = [thought_of(position)["inputs"]["flat"] for position in positions[:20]]
     samples["inputs"][:, INPUT_OFFSETS["still_to_move"]] = hands_on = np.arange(20) % 2
     samples["results"] = random.normal(size=(20, MOVES))
+    samples["luck"] = random.normal(size=(20, LUCKS))
     samples["truths"] = random.random((20, GUESSES))
     samples["final_points"][:, tried] = 2 * np.array(final_scores)
     samples["stake"] = 0.25
@@ -205,8 +207,11 @@ def test_backpropagation_gives_the_slope_of_the_loss(positions, name):
         guesses = ((outputs[:, FIRST_EXTRA : FIRST_EXTRA + GUESSES] - samples["truths"]) ** 2).sum() / 2
         if name == "last_turn":
             values = values * hands_on[:, None] + np.column_stack([worth(outputs, score) for score in final_scores])
+        else:
+            values[:, tried.index(DRAW_STOCK)] += (outputs[:, backprop.FIRST_LUCK :] * samples["luck"]).sum(axis=1)
         misses = values - samples["results"][:, tried]
-        total = ((misses - misses.mean(axis=1, keepdims=True)) ** 2).sum() / 2
+        weights = np.take(backprop.MOVE_WEIGHTS, tried)
+        total = (weights * (misses - np.average(misses, axis=1, weights=weights, keepdims=True)) ** 2).sum() / 2
         total += (
             backprop.OUTLOOK_WEIGHTS[PARTS.index(name)]
             * ((outputs[:, OUTLOOK] - samples["results"][:, 1]) ** 2).sum()

@@ -62,16 +62,19 @@ def test_the_expert_reads_a_hand_from_the_cards_taken(expert):
     assert verdict.move == "stock" and verdict.values["knock"] < 0.3
 
 
-def test_the_expert_learns_from_earlier_hands_how_a_player_plays(expert):
-    beliefs = []
+@pytest.mark.parametrize(("opponent", "low", "high"), [("random", 0.8, 1), ("threshold:knock=21", 0, 0.01)])
+def test_the_expert_learns_from_earlier_hands_how_a_player_plays(expert, opponent, low, high):
+    """One hand says little, since a random player's few moves may all be sensible. So it is judged after four."""
+    chances = []
 
     def watcher(view):
-        beliefs.append(expert.beliefs(view).get(1 - view.seat))
+        if len(view.past_hands) == 4 and "noted" not in view.memory:
+            view.memory["noted"] = True
+            chances.append(expert.beliefs(view)[1 - view.seat][-1])  # `random` is the last kind, and starts at 2%
         return max(view.throws, key=view.score_without) if view.drawn else "stock"
 
-    scatlab.run([watcher, "random"], games=1, seed=1, rules={"lives": 4})
-    chances = [belief[-1] for belief in beliefs if belief is not None]
-    assert np.median(chances) > 0.8  # `random` is the last kind, and starts at 2%
+    scatlab.run([watcher, opponent], games=12, seed=1, rules={"lives": 9})
+    assert len(chances) > 6 and low <= np.median(chances) <= high
 
 
 def test_the_expert_plays_the_same_games_from_the_same_seed():

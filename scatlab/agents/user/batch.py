@@ -11,7 +11,7 @@ from scatlab.agents.user.rows import ROW, new_throws
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import entry
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWING, LANES, NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
+from scatlab.engine.layout import DRAWING, GAME_MEMORY, LANES, NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
 from scatlab.engine.past import RECALL_MEMORY
 from scatlab.engine.seen import rules_in
 from scatlab.game.rules import Rules
@@ -34,6 +34,19 @@ def _gather(views: Array, rows: Array, history: Array) -> None:
             parts.fill_memory(row, view, lane)
             parts.fill_history(history[count], view, lane)
             count += 1
+
+
+@entry
+def _scatter(views: Array, moves: Array, memory: Array) -> None:
+    """Writes each row's move and memory back to its lane."""
+    view = views[0]
+    row = 0
+    for lane in range(LANES):
+        if view.acting[lane]:
+            view.move[lane] = moves[row] if 0 <= moves[row] < NO_ACTION else NO_ACTION
+            for place in range(GAME_MEMORY):
+                view.game_memory[lane, view.seat, place] = memory[row, place]
+            row += 1
 
 
 class Batch:
@@ -82,6 +95,7 @@ class Batch:
 def prepare_batches() -> None:
     """Compiles what fills a batch now, so that the first move does not wait for it."""
     _gather(new_record(VIEW), np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
+    _scatter(new_record(VIEW), np.zeros(0, "i8"), np.zeros((0, GAME_MEMORY)))
 
 
 def acting_lanes(views: Array) -> Array:
@@ -106,21 +120,21 @@ class BatchForm(Form):
         return Policy(label, decide=partial(self._decide, label), watch=WATCH_HISTORY, recall=RECALL_MEMORY)
 
     def _decide(self, label: str, views: Array) -> None:
-        view = views[0]
-        lanes = acting_lanes(views)
         batch = Batch(views)
+        count = len(batch)
+        memory = np.empty((count, GAME_MEMORY))
         try:
             moves = np.asarray(self.function(batch, **self.parameters))
-            view["game_memory"][lanes, view["seat"]] = batch.memory
+            memory[:] = batch.memory
         except FAILURES as error:
             raise self._fault(label, views, error) from error
-        if moves.shape != lanes.shape or moves.dtype.kind not in "iub":
+        if moves.shape != (count,) or moves.dtype.kind not in "iub":
             raise AgentFault(
-                f"agent {label} must return one whole number for each of the {len(lanes)} rows of the batch, "
+                f"agent {label} must return one whole number for each of the {count} rows of the batch, "
                 f"not an array of {moves.dtype} with shape {moves.shape}",
-                int(lanes[0]),
+                int(acting_lanes(views)[0]),
             )
-        view["move"][lanes] = np.where((moves >= 0) & (moves < NO_ACTION), moves, NO_ACTION)
+        _scatter(views, moves.astype("i8"), memory)
 
     def _fault(self, label: str, views: Array, error: BaseException) -> AgentFault:
         """Looks for the table that is to blame, by showing the agent one row at a time."""

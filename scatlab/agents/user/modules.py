@@ -65,17 +65,23 @@ class OwnModules:
             # A new list, since another thread may be part way through the old one.
             others_path = sys.path
             self._others_path = others_path
-            sys.path = [*self.folders, *others_path]
+            own_path = [*self.folders, *others_path]
+            sys.path = own_path.copy()
             token = _in_use.set(self)
             try:
                 yield
             finally:
                 _in_use.reset(token)
-                added = self._added_folders()
-                self.folders = [folder for folder in added if folder in self.folders or not is_installed(f"{folder}/")]
+                if sys.path != own_path:
+                    self._keep_added_folders()
                 sys.path = others_path
-                sys.path += [folder for folder in added if folder not in self.folders]  # by a library, for all to use
                 self._modules.update({name: sys.modules[name] for name in self.specs if name in sys.modules})
+
+    def _keep_added_folders(self) -> None:
+        """A folder that a library added is for all to use. Any other stays this agent's own."""
+        added = self._added_folders()
+        self.folders = [folder for folder in added if folder in self.folders or not is_installed(f"{folder}/")]
+        self._others_path += [folder for folder in added if folder not in self.folders]
 
     def _namesakes(self) -> list[str]:
         """Modules that the user has imported elsewhere, under the name of one beside this file."""

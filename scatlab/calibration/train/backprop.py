@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from scatlab.calibration.train.draw_luck import LUCKS
 from scatlab.calibration.train.targets import GUESSES
 from scatlab.engine.intrinsics import f32, stack_record
 from scatlab.engine.jit import entry, inline, kernel
@@ -14,6 +15,7 @@ from scatlab.hint.net.intrinsics import add_outer, affine
 from scatlab.hint.net.last_turn import STEP_TO_31, add_up_steps, hands_on_a_card, step_points
 from scatlab.hint.net.layout import (
     ACTIVATIONS,
+    DRAW_STOCK,
     FIRST_EXTRA,
     HIDDEN_SIZES,
     KNOCK_NOW,
@@ -28,9 +30,12 @@ from scatlab.hint.net.network import forward
 
 # The other outputs count for less, so that the network spends itself on telling moves apart. By part, they count least
 # in the general one, which has the most to learn for its size.
-OUTLOOK_WEIGHTS = (0.08, 0.3, 0.3)
-GUESS_WEIGHTS = (0.0, 0.03, 0.0)
+OUTLOOK_WEIGHTS = (0.2, 0.3, 0.3)
+GUESS_WEIGHTS = (0.01, 0.03, 0.0)
 SAFETY_WEIGHT = 0.03
+# A draw's result is noisier than a throw's, and a knock's is noisier still, so one of each says less.
+MOVE_WEIGHTS = (1.0, 1.0, 1.0, 1.0, 0.8, 0.4)
+FIRST_LUCK = FIRST_EXTRA + GUESSES  # the outputs from here on say what each kind of luck in a draw is worth
 _new_thought = stack_record(THOUGHT)
 _new_errors = stack_record(np.dtype(ACTIVATIONS))
 
@@ -51,15 +56,15 @@ def backward_layers(part: str) -> np.dtype[Any]:
 @inline
 def _move_errors(sample: Record, outputs: Record, errors: Record, weight: float) -> None:
     """The loss is squared error about the mean, since luck shifts all of a position's results alike."""
-    tried = 0
+    total = 0.0
     shift = 0.0
     for move in range(MOVES):
         if sample.tried >> move & 1:
-            tried += 1
-            shift += outputs[move] - sample.results[move]
+            total += MOVE_WEIGHTS[move]
+            shift += MOVE_WEIGHTS[move] * (outputs[move] - sample.results[move])
     for move in range(MOVES):
         if sample.tried >> move & 1:
-            errors[move] = weight * (outputs[move] - sample.results[move] - shift / tried)
+            errors[move] = weight * MOVE_WEIGHTS[move] * (outputs[move] - sample.results[move] - shift / total)
 
 
 @inline
@@ -82,19 +87,33 @@ def _last_turn_errors(sample: Record, thought: Record, errors: Record, weight: f
 
 
 @inline
+def _early_turn_errors(sample: Record, outputs: Record, errors: Record, weight: float) -> float:
+    """Before a knock. Returns what the luck of the stock card was worth to the best move's result."""
+    luck = 0.0
+    for index in range(LUCKS):
+        luck += outputs[FIRST_LUCK + index] * sample.luck[index]
+    outputs[DRAW_STOCK] += luck
+    _move_errors(sample, outputs, errors, weight)
+    for index in range(LUCKS):
+        errors[FIRST_LUCK + index] = errors[DRAW_STOCK] * sample.luck[index]
+    for guess in range(GUESSES):
+        miss = outputs[FIRST_EXTRA + guess] - sample.truths[guess]
+        errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHTS[sample.part]) * miss
+    return luck if sample.best == DRAW_STOCK else 0.0
+
+
+@inline
 def _output_errors(sample: Record, thought: Record, errors: Record) -> None:
     outputs = thought.outputs
     weight = math.sqrt(4 * sample.stake)
     for output in range(OUTPUT_COUNT):
         errors[output] = 0
+    luck = 0.0
     if sample.part == LAST_TURN:
         _last_turn_errors(sample, thought, errors, weight)
     else:
-        _move_errors(sample, outputs, errors, weight)
-        for guess in range(GUESSES):
-            miss = outputs[FIRST_EXTRA + guess] - sample.truths[guess]
-            errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHTS[sample.part]) * miss
-    outlook_miss = outputs[sample.outlook] - sample.results[sample.best]
+        luck = _early_turn_errors(sample, outputs, errors, weight)
+    outlook_miss = outputs[sample.outlook] - (sample.results[sample.best] - luck)
     errors[sample.outlook] = weight * OUTLOOK_WEIGHTS[sample.part] * outlook_miss
     if sample.outlook == OUTLOOK and sample.tried >> KNOCK_NOW & 1:
         errors[KNOCK_SAFETY] = SAFETY_WEIGHT * (1 / (1 + math.exp(-outputs[KNOCK_SAFETY])) - sample.knock_safe)

@@ -1,38 +1,28 @@
-"""Fits one part of the network to the latest samples, by AdamW."""
+"""Fits one part of the network to a stream of samples."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from scatlab.calibration.train.backprop import backward_layers, sum_gradients, transpose_layers
 from scatlab.calibration.train.rollouts import SAMPLE
-from scatlab.engine.intrinsics import f32
-from scatlab.engine.jit import entry
+from scatlab.calibration.train.soap import Soap
 from scatlab.engine.layout import Array, new_record
 from scatlab.hint.net.inputs import ONE
 from scatlab.hint.net.layout import FIXED_ONE, part_layers
 
-BATCH = 1024
-_MOMENTUM = 0.9
-_SMOOTHING = 0.998
-_DECAY = 0.02
+# Batches grow as training goes on: a short run needs many steps, and a long one saves the optimiser's time.
+SMALLEST_BATCH = 1024
+_LARGEST_BATCH = 8192
+_POSITIONS_A_BATCH_ROW = 400
+# Samples wait so that each batch mixes many tables. Up to a quarter of all so far wait, and at most so many.
+_MOST_WAITING = 200_000
+_MEMORY = 4 * _MOST_WAITING
 _WARM_UP_STEPS = 50
+_MOST_STEPS_AVERAGED = 300
 # What the first layer's numbers are multiplied by, before they are rounded for play.
 _SCALES = {"weights0": FIXED_ONE // ONE, "bias0": FIXED_ONE}
-
-
-@entry
-def _step(
-    weights: Array, gradient: Array, mean: Array, square: Array, average: Array, rate: float, pull: float
-) -> None:
-    """The small constants keep idle weights clear of subnormal numbers, which are very slow."""
-    for i in range(len(weights)):
-        slope = gradient[i] + f32(1e-12)
-        mean[i] = f32(_MOMENTUM) * mean[i] + f32(1 - _MOMENTUM) * slope
-        square[i] = f32(_SMOOTHING) * square[i] + f32(1 - _SMOOTHING) * (slope * slope + f32(1e-8))
-        weights[i] -= f32(rate) * (mean[i] / math.sqrt(square[i]) + f32(_DECAY) * weights[i])
-        average[i] += f32(pull) * (weights[i] - average[i])
-        gradient[i] = 0
 
 
 def _round_into(part: Array, exact: Array) -> None:
@@ -40,11 +30,21 @@ def _round_into(part: Array, exact: Array) -> None:
         part[name] = np.rint(exact[name] * _SCALES[name]) if name in _SCALES else exact[name]
 
 
+def _matrices(part: Array) -> Iterator[Array]:
+    """A view of each layer's weights, with its biases as the last row."""
+    numbers = part.view("f4")
+    for name in (part.dtype.names or ())[::2]:
+        rows, columns = part.dtype[name].shape
+        size = (rows + 1) * columns
+        yield numbers[:size].reshape(rows + 1, columns)
+        numbers = numbers[size:]
+
+
 class Learner:
     """It trains in floats, and keeps a running average of the weights, which plays better than the latest ones."""
 
-    def __init__(self, name: str, part: Array, seed: int, memory: int) -> None:
-        """`name` is that of the part, and `memory` the number of samples to keep."""
+    def __init__(self, name: str, part: Array, seed: int) -> None:
+        """`name` is that of the part."""
         floats = part_layers(name, "f4")
         self._exact = new_record(floats)
         self._exact[:] = part.astype(floats)
@@ -52,35 +52,41 @@ class Learner:
             self._exact[field] /= scale
         self._average = self._exact.copy()
         self._gradient = new_record(floats)
-        self._mean = np.zeros(floats.itemsize // 4, "f4")
-        self._square = np.zeros_like(self._mean)
+        self._optimisers = list(map(Soap, _matrices(self._exact), _matrices(self._gradient)))
         self._rounded = new_record(part_layers(name))
         self._backward = new_record(backward_layers(name))
         # As rows of bytes, which NumPy copies many times as fast as records.
-        self._samples = np.zeros((memory, SAMPLE.itemsize), "u1")
+        self._samples = np.zeros((_MEMORY, SAMPLE.itemsize), "u1")
+        self._waiting = np.zeros(0, int)  # places in `_samples`
         self._generator = np.random.default_rng(seed)
+        self._libraries = ThreadpoolController()
+        self._steps = 0
         self.positions = 0
-        self.steps = 0
 
     def write_average(self, part: Array) -> None:
         _round_into(part, self._average)
 
-    def remember(self, rows: Array) -> None:
-        """Each row is the bytes of a SAMPLE."""
-        places = np.arange(self.positions, self.positions + len(rows)) % len(self._samples)
+    def learn(self, rows: Array, rate: float, reuse: int = 1) -> None:
+        """Each row is the bytes of a SAMPLE. It will be learnt from `reuse` times, now or in later calls."""
+        places = np.arange(self.positions, self.positions + len(rows)) % _MEMORY
         self._samples[places] = rows
         self.positions += len(rows)
+        self._waiting = np.concatenate([self._waiting, places.repeat(reuse)])
+        size = min(max(SMALLEST_BATCH, self.positions // _POSITIONS_A_BATCH_ROW), _LARGEST_BATCH)
+        # NumPy's own threads would only take the cores from those that play the rollouts.
+        with self._libraries.limit(limits=1, user_api="blas"):
+            while len(self._waiting) >= size + min(self.positions // 4, _MOST_WAITING):
+                chosen = self._generator.choice(len(self._waiting), size, replace=False)
+                self._step(self._samples.take(self._waiting[chosen], axis=0), rate)
+                self._waiting = np.delete(self._waiting, chosen)
 
-    def learn(self, steps: int, rate: float, smoothing_steps: float) -> None:
-        weights = self._exact.view("f4")
-        gradient = self._gradient.view("f4")
+    def _step(self, batch: Array, rate: float) -> None:
+        _round_into(self._rounded, self._exact)
+        transpose_layers(self._rounded, self._backward)
+        self._gradient.view("f4")[:] = 0
+        sum_gradients(self._rounded, self._backward, self._gradient, batch.view(SAMPLE).ravel())
+        self._steps += 1
+        for optimiser in self._optimisers:
+            optimiser.step(rate * min(1.0, self._steps / _WARM_UP_STEPS))
         average = self._average.view("f4")
-        remembered = min(self.positions, len(self._samples))
-        for _ in range(steps):
-            batch = self._samples.take(self._generator.integers(remembered, size=BATCH), axis=0)
-            _round_into(self._rounded, self._exact)
-            transpose_layers(self._rounded, self._backward)
-            sum_gradients(self._rounded, self._backward, self._gradient, batch.view(SAMPLE).ravel())
-            self.steps += 1
-            warmed = min(1.0, self.steps / _WARM_UP_STEPS) * math.sqrt(1 - _SMOOTHING**self.steps)
-            _step(weights, gradient, self._mean, self._square, average, rate * warmed, 1 / smoothing_steps)
+        average += (self._exact.view("f4") - average) / min(max(10, 0.08 * self._steps), _MOST_STEPS_AVERAGED)

@@ -1,4 +1,4 @@
-"""Who the Hint trains against: itself, the network that it started from, and a pool of simpler players."""
+"""Who the Hint trains against: itself, its earlier selves, and a pool of simpler players."""
 
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from scatlab.registry import make_agent
 
 # How often each size of table is played. A big table also gives practice at every smaller one, as players go out.
 # Heads-up games are short, and every game ends in one, so they are played most.
-_TABLE_WEIGHTS = {2: 56, 3: 8, 4: 24, 5: 3, 6: 4, 7: 1.5, 8: 1.5, 9: 2}
-_EARLIER_SELF = 0.35  # of the tables of Hints alone
+_TABLE_WEIGHTS = {2: 44, 3: 8, 4: 36, 5: 3, 6: 4, 7: 1.5, 8: 1.5, 9: 2}
+_EARLIER_SELF = 0.45  # of the tables of Hints alone
+_LEAGUE_SIZE = 8  # the network that training started from, and the latest of those that joined it
 _MIXED = 0.25  # of the tables of the pool, which otherwise seat copies of one opponent
 _OTHER_BUS = 0.3
 
@@ -31,10 +32,24 @@ class Opponents:
     def __init__(self, request: Request, start: Array | None, generator: np.random.Generator) -> None:
         """`start` is the network that training starts from, if it can play already."""
         self._request = request
-        self._earlier_self = None if start is None or request.field else NetworkAgent("earlier hint", start)
+        self._league: list[Agent] = []
+        if start is not None:
+            self.add_to_league(start)
         self._random = generator
         weights = np.array([_TABLE_WEIGHTS[size] for size in request.sizes])
         self._shares = weights / weights.sum()
+
+    def add_to_league(self, network: Array) -> None:
+        """A player that meets only its present self can forget how to beat the ways of playing that it has left."""
+        if len(self._league) == _LEAGUE_SIZE:
+            del self._league[1]
+        self._league.append(NetworkAgent("earlier hint", network))
+
+    def _an_equal(self) -> Agent | None:
+        random = self._random
+        if self._request.field or not self._league or random.random() >= _EARLIER_SELF:
+            return None
+        return self._league[0 if random.random() < 0.5 else random.integers(len(self._league))]
 
     def _from_the_pool(self, network: Array) -> Agent:
         """`suit-commit` and `random` are left out, so that a report can show how it does against strangers."""
@@ -61,7 +76,7 @@ class Opponents:
         seats: list[Agent | None]
         among_equals = random.random() < self._request.self_play
         if among_equals:
-            seats = [self._earlier_self if random.random() < _EARLIER_SELF else None] * others
+            seats = [self._an_equal()] * others
         elif field:
             seats = [field[int(random.integers(len(field)))] for _ in range(others)]
         elif random.random() < _MIXED:

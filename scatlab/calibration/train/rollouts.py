@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scatlab.calibration.train.draw_luck import LUCKS, note_draw_luck
 from scatlab.calibration.train.targets import GUESSES, note_hidden_hands
 from scatlab.engine.copies import Copies, add_copy, clear_copies
 from scatlab.engine.dealing import mix
@@ -20,6 +21,7 @@ from scatlab.engine.jit import entry, inline
 from scatlab.engine.lanes import Lanes, Policy
 from scatlab.engine.layout import (
     DRAWING,
+    DRAWN,
     LANES,
     NOBODY,
     VACANT,
@@ -42,10 +44,11 @@ SAMPLE = np.dtype(
         ("results", "f4", (MOVES,)),  # of the moves tried: the chance of winning gained over the hand, in stakes
         ("values", "f4", (MOVES,)),  # the chance of winning after each move, as the Hint gives it
         ("truths", "f4", (GUESSES,)),  # about the hidden hands; see `targets`
+        ("luck", "f4", (LUCKS,)),  # of the card that the rollout of a stock draw got; see `draw_luck`
         *scalars("chance stake safety", "f4"),
         ("game", "u4"),
         ("final_points", "u1", (MOVES,)),  # of the moves tried: the seat's score at the end of the hand
-        *scalars("tried best part seat lives knock_safe"),  # `tried` has a bit for each move
+        *scalars("tried best part lane seat lives knock_safe"),  # `tried` has a bit for each move
         ("outlook", "u1"),  # the output that gives the outlook against these opponents
     ],
     align=True,
@@ -54,6 +57,7 @@ SAMPLE = np.dtype(
 _CLOSE = 0.05
 _RARELY = 0.1
 _LATE_ROUND = 8  # later positions are sampled less, or a few endless hands would take all the time
+_WORTH_EXPLORING = 0.15  # a move that seems to cost more stakes than this is never played on purpose
 _new_thought = stack_record(THOUGHT)
 
 
@@ -76,6 +80,20 @@ def _moves_to_try(view: Record, lane: int, thought: Record, best: int, key: int,
 
 
 @inline
+def _move_to_play(view: Record, lane: int, thought: Record, best: int, key: int, exploring: float) -> int:
+    """With the chance `exploring`, a move at random if it is a close one.
+
+    A rollout that stops early trusts the network's outlook after a move that it would not have made. Unless games go
+    there too, that outlook is never corrected.
+    """
+    other = int(_chance(key, MOVES + 3) * KNOCK_NOW)
+    is_close = (
+        legal_moves(view, lane) >> other & 1 and thought.outputs[best] - thought.outputs[other] < _WORTH_EXPLORING
+    )
+    return other if is_close and _chance(key, MOVES + 4) < exploring else best
+
+
+@inline
 def _note(sample: Record, state: Record, lane: int, thought: Record, equity: Record, best: int, tried: int) -> None:
     view = state.seen
     for index in range(INPUT_COUNT):
@@ -86,6 +104,7 @@ def _note(sample: Record, state: Record, lane: int, thought: Record, equity: Rec
     sample.part = thought.part
     sample.tried = tried
     sample.best = best
+    sample.lane = lane
     sample.game = state.job[lane]
     sample.seat = view.seat
     sample.lives = view.lives[view.seat, lane]
@@ -100,6 +119,7 @@ def _branch(
     samples: Array,
     share: float,
     close: float,
+    exploring: float,
     parts: int,
 ) -> int:
     """Moves for the seat to move, and copies a share of its positions to the twin. Returns how many it sampled.
@@ -117,8 +137,8 @@ def _branch(
             continue
         think(view, lane, players[0].network, thought)
         best = best_move(thought, legal_moves(view, lane))
-        write_move(view, lane, thought, best)
         key = mix(state.stock_key[lane], 1000 + 2 * i64(view.turn[lane]) + view.phase)
+        write_move(view, lane, thought, _move_to_play(view, lane, thought, best, key, exploring))
         lateness = max(1.0, view.round[lane] / _LATE_ROUND) ** 2
         if _chance(key, MOVES) * lateness >= share or twin.running + MOVES > LANES or count == len(samples):
             continue
@@ -154,15 +174,21 @@ def _cut_short(twins: Array, players: Array, outlook: int, estimates: Array) -> 
             twin.running -= 1
 
 
-def _roll_out(twin: Copies, player: Array, outlook: int, turns: float) -> Array:
-    """The seat that is to move plays at most `turns` more turns. Returns the estimates, NaN where a hand ended."""
+def _roll_out(twin: Copies, player: Array, outlook: int, turns: float) -> tuple[Array, Array]:
+    """The seat that is to move plays at most `turns` more turns.
+
+    Returns the estimates, which are NaN where a hand ended, and the card that each copy drew first.
+    """
     seat = twin.view["seat"]
     address = twin.state["agent"][seat]
     estimates = np.full(LANES, np.nan)
+    drawn = None
     twin.state["agent"][seat] = 0  # so that the loop returns here before each of its moves
     while (status := twin.advance()) != DONE:
         if status != NEEDS_MOVES:
             continue
+        if drawn is None:
+            drawn = twin.view["cards"][DRAWN].copy()
         if twin.view["seat"] == seat and twin.view["phase"] == DRAWING:
             turns -= 1
         if twin.view["seat"] == seat and turns < 0:
@@ -170,21 +196,25 @@ def _roll_out(twin: Copies, player: Array, outlook: int, turns: float) -> Array:
         else:
             twin.ask()
     twin.state["agent"][seat] = address
-    return estimates
+    return estimates, np.zeros(LANES, "u1") if drawn is None else drawn
 
 
 @entry
-def _collect(states: Array, twins: Array, equities: Array, estimates: Array, samples: Array) -> None:
+def _collect(states: Array, twins: Array, equities: Array, estimates: Array, drawn: Array, samples: Array) -> None:
     view = states[0].seen
     twin = twins[0]
     copy = 0
     for sample in samples:
+        for index in range(LUCKS):
+            sample.luck[index] = 0
         for move in range(MOVES):
             if sample.tried >> move & 1:
                 chance = chance_after(equities[0], twin.seen, copy, i64(view.seat), 0)
                 gained = (chance - sample.chance) / max(sample.stake, 1e-12)
                 sample.results[move] = gained if math.isnan(estimates[copy]) else estimates[copy]
                 sample.final_points[move] = twin.points[view.seat, copy]
+                if move == DRAW_STOCK:
+                    note_draw_luck(states[0], sample.lane, drawn[copy], sample.luck)
                 if move == KNOCK_NOW:
                     sample.knock_safe = twin.seen.lives[view.seat, copy] == sample.lives
                 copy += 1
@@ -206,6 +236,7 @@ def sample_games(
     games: int,
     share: float,
     close: float = _CLOSE,
+    exploring: float = 0.0,
     parts: Sequence[str] = PARTS,
     turns: float = math.inf,
     outlook: int = OUTLOOK,
@@ -233,9 +264,9 @@ def sample_games(
             hands.append(tables.take_rows()[0])
         elif seats[tables.view["seat"]]:
             tables.ask()
-        elif sampled := _branch(tables.states, twin.states, player, equity, fresh, share, close, wanted):
-            estimates = _roll_out(twin, player, outlook, turns)
-            _collect(tables.states, twin.states, equity, estimates, fresh[:sampled])
+        elif sampled := _branch(tables.states, twin.states, player, equity, fresh, share, close, exploring, wanted):
+            estimates, drawn = _roll_out(twin, player, outlook, turns)
+            _collect(tables.states, twin.states, equity, estimates, drawn, fresh[:sampled])
             samples.append(fresh[:sampled].view("u1").copy())
     joined = np.concatenate(samples).view(SAMPLE)
     joined["outlook"] = outlook

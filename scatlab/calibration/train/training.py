@@ -11,7 +11,7 @@ from scatlab.agents.base import Agent
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import EquityFit
 from scatlab.calibration.train.growing import grown, heads_up_from_general
-from scatlab.calibration.train.learner import BATCH, Learner
+from scatlab.calibration.train.learner import SMALLEST_BATCH, Learner
 from scatlab.calibration.train.opponents import Opponents
 from scatlab.calibration.train.rollouts import SAMPLE, Sampled, sample_games
 from scatlab.engine.layout import LANES, Array, new_record
@@ -22,16 +22,19 @@ from scatlab.hint.net.player import new_player
 from scatlab.threads import IsStopped, thread_map
 from scatlab.values import MAX_SEED
 
-_MEMORY = 300_000  # samples kept for each part of the network
-_REUSE = 2  # how often each sample is learnt from
-# Rollouts play the whole hand until the network has learnt its outlook against these opponents. After that, those at
-# tables of two stop at the seat's next turn.
+# Rollouts play the whole hand until the network has learnt its outlook against these opponents. After that, they
+# stop at the seat's next turn.
 _WHOLE_HAND_POSITIONS = 400_000
-_LONGER_ROLLOUTS = 0.25  # this share of them plays one more turn before it stops
+_LONGER_ROLLOUTS = 0.1  # this share of them plays one more turn before it stops
+_EXPLORING = 0.15  # see `rollouts`
+_POSITIONS_BETWEEN_SELVES = 20_000_000  # so often, the network joins the league of its opponents
+# Heads-up games fill the lanes better in long jobs, which only a long run can afford to wait for.
+_POSITIONS_BEFORE_LONG_JOBS = 2_000_000
+_LONG_JOB = 3
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
 _BEGINNER_POSITIONS = 150_000
 _BEGINNER_TURN_LIMIT = 40
-_BEGINNER_REUSE = 8
+_BEGINNER_REUSE = 4  # how often each of its samples is learnt from; later ones are used once
 
 
 class _Job(NamedTuple):
@@ -45,6 +48,7 @@ class _Job(NamedTuple):
     parts: tuple[str, ...]
     turns: float
     outlook: int
+    is_long: bool
 
     def is_thread_safe(self) -> bool:
         return all(agent is None or agent.thread_safe for agent in self.seats)
@@ -58,7 +62,7 @@ class _Job(NamedTuple):
         learners = self.seats.count(None)
         games = LANES * 80 // (self.rules.total_lives * len(self.seats) ** 2)
         if len(self.seats) == 2:
-            return min(LANES // 2, games) // learners, 0.9
+            return min(LANES // 2, games) * (_LONG_JOB if self.is_long else 1) // learners, 0.9
         return min(LANES, games), 0.8 if learners == 1 else 0.4
 
     def play(self, is_stopped: IsStopped) -> tuple["_Job", Sampled]:
@@ -73,6 +77,7 @@ class _Job(NamedTuple):
             self.seed,
             games=max(games, len(self.seats)),
             share=share,
+            exploring=_EXPLORING,
             parts=self.parts,
             turns=self.turns,
             outlook=self.outlook,
@@ -87,8 +92,7 @@ class Trainer:
         """`positions` have been learnt from already, by a calibration that was stopped."""
         self._random = np.random.default_rng([seed, positions])
         network = grown(start.network, self._new_seed())
-        self._learners = [Learner(name, network[name], self._new_seed(), _MEMORY) for name in PARTS]
-        self._studies_due = [0] * len(PARTS)  # samples that each learner should have learnt from, repeats included
+        self._learners = [Learner(name, network[name], self._new_seed()) for name in PARTS]
         self._fit = EquityFit(start.equity)
         self._request = request
         self._opponents = Opponents(request, None if request.from_scratch else start.network, self._random)
@@ -123,11 +127,10 @@ class Trainer:
     def _is_beginner(self) -> bool:
         return self._request.from_scratch and self.positions < _BEGINNER_POSITIONS
 
-    def _turns_to_roll_out(self, seats: int) -> float:
+    def _turns_to_roll_out(self) -> float:
         if self.positions < _WHOLE_HAND_POSITIONS:
             return math.inf
-        turns = int(self._random.random() < _LONGER_ROLLOUTS)
-        return turns if seats == 2 else math.inf
+        return int(self._random.random() < _LONGER_ROLLOUTS)
 
     def _jobs(self) -> Iterator[_Job]:
         while True:
@@ -138,10 +141,17 @@ class Trainer:
                 rules = replace(rules, bus=not rules.bus)
             if self._is_beginner:
                 rules = replace(rules, turn_limit=min(rules.turn_limit, _BEGINNER_TURN_LIMIT))
-            turns = self._turns_to_roll_out(len(seats))
-            outlook = OUTLOOK if among_equals else POOL_OUTLOOK
-            player = new_player(network)
-            yield _Job(rules, seats, player, self.equity(), self._new_seed(), self._request.parts, turns, outlook)
+            yield _Job(
+                rules=rules,
+                seats=seats,
+                player=new_player(network),
+                equity=self.equity(),
+                seed=self._new_seed(),
+                parts=self._request.parts,
+                turns=self._turns_to_roll_out(),
+                outlook=OUTLOOK if among_equals else POOL_OUTLOOK,
+                is_long=self.positions >= _POSITIONS_BEFORE_LONG_JOBS,
+            )
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
@@ -150,9 +160,7 @@ class Trainer:
         player = new_player(network)
         samples = sample_games(rules, [None] * 2, player, self.equity(), 0, games=2, share=1, turns=0).samples
         for name in PARTS:
-            spare = Learner(name, network[name], 0, BATCH)
-            spare.remember(_rows(samples))
-            spare.learn(1, 0.0, 1.0)
+            Learner(name, network[name], 0).learn(_rows(samples)[:1], rate=0.0, reuse=2 * SMALLEST_BATCH)
 
     def step(self, progress: float) -> None:
         """Learns from one more batch of games. The learning rate falls as `progress` goes from 0 to 1."""
@@ -167,13 +175,12 @@ class Trainer:
             rate *= min(1.0, (self._new_positions + len(samples)) / _BEGINNER_POSITIONS)
         was_beginner = self._is_beginner
         is_young = self._request.from_scratch and self.positions < _WHOLE_HAND_POSITIONS
-        reuse = _BEGINNER_REUSE if is_young else _REUSE
+        reuse = _BEGINNER_REUSE if is_young else 1
+        selves_before = self._new_positions // _POSITIONS_BETWEEN_SELVES
         for part, learner in enumerate(self._learners):
-            rows = _rows(samples)[samples["part"] == part]
-            learner.remember(rows)
-            self._studies_due[part] += reuse * len(rows)
-            steps = self._studies_due[part] // BATCH - learner.steps
-            learner.learn(steps, rate, smoothing_steps=min(max(10, 0.08 * learner.steps), 1000))
+            learner.learn(_rows(samples)[samples["part"] == part], rate, reuse)
+        if self._new_positions // _POSITIONS_BETWEEN_SELVES > selves_before:
+            self._opponents.add_to_league(self.network())
         if was_beginner and not self._is_beginner:
             self._catch_up_heads_up()
 
@@ -182,8 +189,7 @@ class Trainer:
         if self._learners[HEADS_UP].positions < self._learners[GENERAL].positions / 4:
             part = heads_up_from_general(self.network(), self._new_seed())
             self._earlier_positions += self._learners[HEADS_UP].positions
-            self._learners[HEADS_UP] = Learner(PARTS[HEADS_UP], part, self._new_seed(), _MEMORY)
-            self._studies_due[HEADS_UP] = 0
+            self._learners[HEADS_UP] = Learner(PARTS[HEADS_UP], part, self._new_seed())
 
 
 def _rows(samples: Array) -> Array:

@@ -87,6 +87,10 @@ INPUT_GROUPS = {
         *_inputs("own_takes own_idle own_last_thrown own_high_thrown own_high_passed own_known"),
         *_inputs("thrown_ace thrown_suit_left follows_last_throw feeds_31", THROWS),
         *_inputs("keeps_ace next_wants_kept own_shuns_kept reaches_18 reaches_23", THROWS),
+        *_inputs("own_known_is", 32 - LOWEST_VALUE),
+        *_inputs("own_known_pair next_known_pair"),
+        *_inputs("keeps_trips trips_left kept_ace_left kept_follows_last_throw", THROWS),
+        *_inputs("thrown_ace_left thrown_was_shown own_collects_thrown own_shuns_thrown", THROWS),
     ],
 }
 INPUT_SHAPES = {name: shape for group in INPUT_GROUPS.values() for name, shape in group}

@@ -7,6 +7,7 @@ from scatlab.hint.net.features.notes import (
     IDLE,
     LAST_THROWN,
     PASSED,
+    PLACE_BY_SUIT,
     TAKES,
     THREW,
     TURNS,
@@ -24,6 +25,11 @@ _ACE_PLACE = 12  # among the 16 places of a suit
 def _card_at(cards: int, age: int) -> int:
     """One of a seat's latest cards. The latest has the age 0."""
     return i64(cards) >> 8 * age & 255
+
+
+@inline
+def _ace_is_unseen(notes: Record, suit: int) -> bool:
+    return bool(notes.unseen[16 * suit + _ACE_PLACE] != 0)
 
 
 @inline
@@ -72,7 +78,7 @@ def describe_rival(view: Record, lane: int, notes: Record, inputs: Record) -> No
     if known:
         inputs.rival_known_is[known - LOWEST_VALUE] = ONE
         inputs.rival_suit_left[0] = sum_16(notes.unseen, 16 * suit) >> 2
-        inputs.rival_ace_left[0] = ONE * (notes.unseen[16 * suit + _ACE_PLACE] != 0)
+        inputs.rival_ace_left[0] = ONE * _ace_is_unseen(notes, suit)
     own_lives = min(i64(view.lives[view.seat, lane]), 3)
     rival_lives = min(i64(view.lives[rival, lane]), 3)
     inputs.both_lives_are[own_lives - 1, rival_lives - 1] = ONE
@@ -109,7 +115,45 @@ def _describe_own_record(notes: Record, inputs: Record, seat: int) -> None:
     inputs.own_last_thrown[0] = 2 * seen[seat, LAST_THROWN]
     inputs.own_high_thrown[0] = 2 * seen[seat, HIGH_THROWN]
     inputs.own_high_passed[0] = 2 * high_passed
-    inputs.own_known[0] = notes.known[seat, known_suit(notes, seat)]
+    known = i64(notes.known[seat, known_suit(notes, seat)])
+    inputs.own_known[0] = known
+    if known:
+        inputs.own_known_is[known - LOWEST_VALUE] = ONE
+
+
+@inline
+def _shows_a_pair(view: Record, lane: int, seat: int) -> bool:
+    pair = False
+    for place in range(3):
+        card = view.known[seat, place, lane]
+        pair |= (card != 0) & (card ^ view.known[seat, (place + 1) % 3, lane] < 4)
+    return pair
+
+
+@inline
+def _describe_trips(view: Record, lane: int, notes: Record, thought: Record, throw: int) -> None:
+    """Whether the throw leaves three of a kind, or else how many unseen cards would make one."""
+    a = view.cards[thought.place[(throw + 1) % THROWS], lane]
+    b = view.cards[thought.place[(throw + 2) % THROWS], lane]
+    c = view.cards[thought.place[(throw + 3) % THROWS], lane]
+    if (a ^ b < 4) & (a ^ c < 4):
+        thought.inputs.keeps_trips[throw] = ONE
+    elif thought.inputs.paired[throw]:
+        rank = PLACE_BY_SUIT[c if b ^ c < 4 else a] & 15
+        for suit in range(4):
+            thought.inputs.trips_left[throw] += ONE // 2 * (notes.unseen[16 * suit + rank] != 0)
+
+
+@inline
+def _describe_signal(view: Record, lane: int, notes: Record, inputs: Record, throw: int, card: int) -> None:
+    """How throwing this card would fit with what the opponent has seen of this seat."""
+    seat = i64(view.seat)
+    was_shown = False
+    for place in range(3):
+        was_shown |= view.known[seat, place, lane] == card
+    inputs.thrown_was_shown[throw] = ONE * was_shown
+    inputs.own_collects_thrown[throw] = notes.known[seat, card & 3]
+    inputs.own_shuns_thrown[throw] = 2 * shunned(notes, seat, card & 3)
 
 
 @inline
@@ -120,6 +164,8 @@ def describe_heads_up(view: Record, lane: int, notes: Record, thought: Record) -
     share = 65536 // notes.unseen_count
     last_thrown = _card_at(notes.thrown[notes.next], 0)
     _describe_own_record(notes, inputs, seat)
+    inputs.own_known_pair[0] = ONE * _shows_a_pair(view, lane, seat)
+    inputs.next_known_pair[0] = ONE * _shows_a_pair(view, lane, notes.next)
     for throw in range(THROWS):
         place = i64(thought.place[throw])
         card = view.cards[place, lane]
@@ -140,3 +186,8 @@ def describe_heads_up(view: Record, lane: int, notes: Record, thought: Record) -
         inputs.own_shuns_kept[throw] = 2 * shunned(notes, seat, kept_suit)
         inputs.reaches_18[throw] = count_at_least(notes.improved, 64 * place, 36) * share >> 10
         inputs.reaches_23[throw] = count_at_least(notes.improved, 64 * place, 46) * share >> 10
+        inputs.kept_ace_left[throw] = ONE * _ace_is_unseen(notes, kept_suit)
+        inputs.thrown_ace_left[throw] = ONE * _ace_is_unseen(notes, suit)
+        inputs.kept_follows_last_throw[throw] = ONE * ((last_thrown != 0) & (last_thrown & 3 == kept_suit))
+        _describe_trips(view, lane, notes, thought, throw)
+        _describe_signal(view, lane, notes, inputs, throw, i64(card))

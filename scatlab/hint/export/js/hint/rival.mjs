@@ -1,12 +1,14 @@
 // The inputs from which the network reads one opponent's hand: the knocker's, or else the only opponent's.
 
-import { EVERY_SUIT, inSuit, suitOf, totalOf, valueOf } from "./cards.mjs";
+import { EVERY_SUIT, inSuit, rankOf, suitOf, totalOf, valueOf } from "./cards.mjs";
 import { LAYOUT } from "./model.mjs";
 import { bestSuit } from "./notes.mjs";
 
 const { ONE, ACE, LOWEST_VALUE, RECENT_DRAWS } = LAYOUT;
 const { floor, max, min } = Math;
 const isAce = (card) => valueOf(card) === ACE;
+/** The cards that share their rank with another. */
+const matching = (cards) => cards.filter((card) => cards.some((other) => other !== card && rankOf(other) === rankOf(card)));
 
 /** `collected` is the suit that the rival is known to hold, or null. */
 function describeDraw(description, draws, age, collected) {
@@ -59,17 +61,23 @@ function describeHeadsUp(description, outlooks, next, wanted) {
   const { known, seat } = description.position;
   const own = description.notes[seat];
   const lastDraw = description.notes[next].draws[0];
+  const ownKnown = totalOf(inSuit(known[seat], bestSuit(known[seat])));
+  if (ownKnown) description.add({ own_known_is: ONE }, ownKnown - LOWEST_VALUE);
   description.add({
     own_takes: (ONE / 2) * min(own.takes, 4),
     own_idle: 4 * min(own.idle, 8),
     own_last_thrown: own.draws.length ? 2 * valueOf(own.draws[0].thrown) : 0,
     own_high_thrown: 2 * max(0, ...own.thrownValues),
     own_high_passed: 2 * max(...own.passed),
-    own_known: totalOf(inSuit(known[seat], bestSuit(known[seat]))),
+    own_known: ownKnown,
+    own_known_pair: ONE * (matching(known[seat]).length > 0),
+    next_known_pair: ONE * (matching(known[next]).length > 0),
   });
   outlooks.forEach((outlook, index) => {
     const { card, kept, suit } = outlook;
     const suited = inSuit(known[next], suitOf(card));
+    const matched = matching(kept);
+    const thirds = matched.length === 2 ? description.unseen.filter((each) => rankOf(each) === rankOf(matched[0])) : [];
     const details = {
       thrown_ace: ONE * isAce(card),
       thrown_suit_left: totalOf(inSuit(description.unseen, suitOf(card))) >> 2,
@@ -80,6 +88,14 @@ function describeHeadsUp(description, outlooks, next, wanted) {
       own_shuns_kept: 2 * own.shuns(suit),
       reaches_18: description.reaching(outlook, 18) >> 10,
       reaches_23: description.reaching(outlook, 23) >> 10,
+      keeps_trips: ONE * (matched.length === 3),
+      trips_left: (ONE / 2) * thirds.length,
+      kept_ace_left: ONE * inSuit(description.unseen, suit).some(isAce),
+      kept_follows_last_throw: ONE * (lastDraw !== undefined && suitOf(lastDraw.thrown) === suit),
+      thrown_ace_left: ONE * inSuit(description.unseen, suitOf(card)).some(isAce),
+      thrown_was_shown: ONE * known[seat].includes(card),
+      own_collects_thrown: totalOf(inSuit(known[seat], suitOf(card))),
+      own_shuns_thrown: 2 * own.shuns(suitOf(card)),
     };
     description.add(details, index);
   });
