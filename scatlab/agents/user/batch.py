@@ -18,6 +18,19 @@ from scatlab.game.rules import Rules
 
 
 @entry
+def _measure(views: Array) -> tuple[int, int]:
+    """The number of rows, and the most turns that any of them has had."""
+    view = views[0]
+    count = 0
+    turns = 0
+    for lane in range(LANES):
+        if view.acting[lane]:
+            count += 1
+            turns = max(turns, int(view.turn[lane]))
+    return count, turns
+
+
+@entry
 def _gather(views: Array, rows: Array, history: Array) -> None:
     view = views[0]
     throws = new_throws()
@@ -60,9 +73,9 @@ class Batch:
 
     def __init__(self, views: Array) -> None:
         view = views[0]
-        acting = view["acting"].view(bool)
-        rows = np.zeros(np.count_nonzero(acting), ROW)
-        history = np.full((len(rows), view["turn"][acting].max(initial=0), 4), -1, "i1")
+        count, turns = _measure(views)
+        rows = np.zeros(count, ROW)
+        history = np.full((count, turns, 4), -1, "i1")
         _gather(views, rows, history)
         seats = int(view["seats"])
         self.drawing = bool(view["phase"] == DRAWING)
@@ -94,8 +107,9 @@ class Batch:
 
 def prepare_batches() -> None:
     """Compiles what fills a batch now, so that the first move does not wait for it."""
-    _gather(new_record(VIEW), np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
-    _scatter(new_record(VIEW), np.zeros(0, "i8"), np.zeros((0, GAME_MEMORY)))
+    views = new_record(VIEW)
+    Batch(views)
+    _scatter(views, np.zeros(0, "i8"), np.zeros((0, GAME_MEMORY)))
 
 
 def acting_lanes(views: Array) -> Array:
