@@ -109,6 +109,7 @@ def write_profile_page(profile: ProfileTables, path: Path) -> None:
         finding=profile.finding(),
         warnings=warnings,
         figures={"hands": f"{profile.hands:,}", "named players": f"{people:,}"},
+        terms="A point is one percentage point of a player’s chance of winning the game, as the Hint values it.",
         sections=[_overview(profile), _predictions(profile), *own_sections],
         command=profile.command,
         facts=[("Made by", f"scatlab {__version__}")],
