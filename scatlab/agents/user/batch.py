@@ -108,7 +108,8 @@ class Batch:
 def prepare_batches() -> None:
     """Compiles what fills a batch now, so that the first move does not wait for it."""
     views = new_record(VIEW)
-    Batch(views)
+    _measure(views)
+    _gather(views, np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
     _scatter(views, np.zeros(0, "i8"), np.zeros((0, GAME_MEMORY)))
 
 
