@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -6,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from scatlab.cli import main
 
+# The tests use every core already, so NumPy's own threads would only wait for one another.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # The same examples on every run, with no deadline: the first example of a test may have to compile the engine.
 settings.register_profile(
     "scatlab", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -13,6 +17,18 @@ settings.register_profile(
 settings.load_profile("scatlab")
 # A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def share_out_the_compiling(worker_id):
+    """With an empty cache, every worker would otherwise compile both the engine and the Hint."""
+    from scatlab.registry import make_agent
+    from tests.support.playing import tally_of
+
+    if worker_id == "gw0":
+        tally_of(["threshold", "tips"], 1)
+    elif worker_id == "gw1":
+        make_agent("hint").policy()
 
 
 @pytest.fixture

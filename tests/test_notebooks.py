@@ -6,6 +6,8 @@ import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
+# The calibration notebook plays for a minute, to draw smooth plots. Far less shows that it runs.
+LESS_WORK = {"effort=0.5": "effort=0.01", "positions=400_000, minutes=0.2": "positions=10_000, minutes=0.01"}
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -25,6 +27,9 @@ def test_the_notebooks_are_found():
 def test_it_runs_from_top_to_bottom_and_has_kept_its_plots(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     kept = plots(notebook)
+    for cell in notebook.cells:
+        for usual, less in LESS_WORK.items():
+            cell.source = cell.source.replace(usual, less)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     assert plots(notebook) == kept > 0
 

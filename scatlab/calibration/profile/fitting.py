@@ -35,7 +35,7 @@ class Crowd(NamedTuple):
 
 
 def _log_chances(traits: Array, legal: Array, weights: Array) -> Array:
-    worth = np.where(legal, traits @ weights, -np.inf)
+    worth = np.where(legal, np.tensordot(traits, weights, 1), -np.inf)
     return np.asarray(worth - np.logaddexp.reduce(worth, axis=1, keepdims=True))
 
 
@@ -51,6 +51,7 @@ def chances(choices: Array, question: int, weights: Array) -> Array:
 
 def _newton(traits: Array, legal: Array, chosen: Array, prior: Array, spread: float, weights: Array) -> Fit:
     rows = np.arange(len(chosen))
+    observed = traits[rows, chosen].sum(axis=0)
 
     def log_posterior(tried: Array) -> float:
         likelihood = _log_chances(traits, legal, tried)[rows, chosen].sum()
@@ -58,11 +59,11 @@ def _newton(traits: Array, legal: Array, chosen: Array, prior: Array, spread: fl
 
     reached = log_posterior(weights)
     for _ in range(_MOST_STEPS):
-        shares = np.exp(_log_chances(traits, legal, weights))[:, :, None]
-        centred = traits - (shares * traits).sum(axis=1, keepdims=True)
-        slope = centred[rows, chosen].sum(axis=0) - (weights - prior) / spread**2
-        scaled = (centred * np.sqrt(shares)).reshape(-1, len(weights))
-        curvature = scaled.T @ scaled + np.eye(len(weights)) / spread**2
+        shares = np.exp(_log_chances(traits, legal, weights))
+        expected = (shares[:, None, :] @ traits)[:, 0]
+        slope = observed - expected.sum(axis=0) - (weights - prior) / spread**2
+        scaled = (traits * np.sqrt(shares)[:, :, None]).reshape(-1, len(weights))
+        curvature = scaled.T @ scaled - expected.T @ expected + np.eye(len(weights)) / spread**2
         step = np.linalg.solve(curvature, slope)
         if step @ slope < 1e-3:
             break
@@ -79,7 +80,7 @@ def _fit_question(choices: Array, prior: Array, used: Array) -> Fit:
         return Fit(prior, 0.0)
     choices = choices[:: -(-len(choices) // _MOST_CHOICES)]
     answers = np.flatnonzero(choices["legal"].any(axis=0))
-    traits = _by_answer(choices)[:, answers] * used
+    traits = _by_answer(choices).take(answers, axis=1) * used
     legal = choices["legal"][:, answers]
     chosen = np.searchsorted(answers, choices["chosen"])
     best = Fit(prior, -np.inf)

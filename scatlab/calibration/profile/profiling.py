@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from scatlab.calibration.profile import habits
 from scatlab.calibration.profile.fitting import chances, fit_crowd, fit_person
@@ -174,7 +175,9 @@ def profile(
         note(f"No record in {log_name(log)} names its players in 'agents', so only the crowd is described.")
     if observed.hand_count < _FEW_HANDS:
         note(f"The log has under {_FEW_HANDS} hands, so the fitted players are only rough likenesses.")
-    crowd, people, tables = _study(observed, file, tell)
+    # The matrices are small. On a busy machine, sharing them among threads makes the fit many times slower.
+    with threadpool_limits(1, "blas"):
+        crowd, people, tables = _study(observed, file, tell)
     if file:
         needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
         Players(crowd, people, hint_model if needs_hint else None).save(file)
