@@ -20,11 +20,11 @@ from scatlab.threads import thread_count
 RIVALS = Path(__file__).parent.parent / "rivals"
 STRANGERS = ("fresh", "counter")
 SEED = 4200
-EFFORT = 1.5
+EFFORT = 3
 TRIAL_EFFORT = 0.001
 # Games for each of the two models, by the size of the table.
-GAMES = {2: 30_000, 4: 18_000}
-STRANGER_GAMES = {2: 120_000, 4: 24_000}  # the gain against strong players is small, and needs more
+GAMES = {2: 48_000, 4: 36_000}
+STRANGER_GAMES = {2: 120_000, 4: 72_000}  # the gain against strong players matters most
 SIZE_NAMES = {2: "Heads-up", 4: "Four players"}
 
 
@@ -97,6 +97,8 @@ def section(runner: StudyRunner) -> str:
         "its chances are within 3 points", (found.chances["said"] - found.chances["found"]).abs().max() < 0.03
     )
     runner.expect("it beats the released Hint heads-up", against_released[2].low > 0.5)
+    runner.expect("it beats the released Hint at a table of four", against_released[4].low > 0.25)
+    runner.expect("it is no worse against any opponent", (gains["high"] > 0).all())
     return runner.write(
         "hint",
         command=found.command,

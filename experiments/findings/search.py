@@ -26,12 +26,12 @@ class Match(NamedTuple):
 
 
 TOLD = (
-    Match("hint", 2, 70),
-    Match("hint", 4, 16),
-    Match(EARLIER_HINT, 2, 80, model=EARLIER_MODEL),
+    Match("hint", 2, 400),
+    Match("hint", 4, 40),
+    Match(EARLIER_HINT, 2, 200, model=EARLIER_MODEL),
 )
-STRANGERS = (Match(EARLIER_HINT, 2, 80, expert=True), Match(EARLIER_HINT, 4, 32, expert=True))
-FIELDS = tuple(Match(agent, 4, 6, expert=True) for agent in BUILT_IN)
+STRANGERS = (Match(EARLIER_HINT, 2, 200, expert=True), Match(EARLIER_HINT, 4, 160, expert=True))
+FIELDS = tuple(Match(agent, 4, 24, expert=True) for agent in BUILT_IN)
 TRIAL = (Match("threshold:knock=12", 2, 2),)
 
 
