@@ -1,5 +1,6 @@
 import os
 import signal
+import warnings
 
 import pytest
 from click.testing import CliRunner
@@ -19,16 +20,20 @@ settings.load_profile("scatlab")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def share_out_the_compiling(worker_id):
-    """With an empty cache, every worker would otherwise compile both the engine and the Hint."""
+def pytest_sessionstart():
+    """With an empty cache, every worker would compile both the engine and the Hint. So two workers first share them."""
+    import scatlab
     from scatlab.registry import make_agent
+    from tests.support.hands import record
     from tests.support.playing import tally_of
 
-    if worker_id == "gw0":
-        tally_of(["threshold", "tips"], 1)
-    elif worker_id == "gw1":
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker == "gw0":
+        tally_of(["threshold", "tips", "card", "opponent-aware", "random"], 1)
+    elif worker == "gw1":
         make_agent("hint").policy()
+        with warnings.catch_warnings(action="ignore"):
+            scatlab.profile([record(["KH 9H 8H", "6D 5H 2S"], "knock", "stock 3C 3C")])
 
 
 @pytest.fixture

@@ -6,8 +6,12 @@ import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
-# The calibration notebook plays for a minute, to draw smooth plots. Far less shows that it runs.
-LESS_WORK = {"effort=0.5": "effort=0.01", "positions=400_000, minutes=0.2": "positions=10_000, minutes=0.01"}
+# Two notebooks calibrate for up to a minute, so that their figures are exact. Far less shows that they run.
+LESS_WORK = {
+    "effort=0.5": "effort=0.001",
+    "positions=400_000, minutes=0.2": "positions=3_000, minutes=0.01",
+    "levels=(15, 25, 35)": "levels=(45, 55, 65), players=2",
+}
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 

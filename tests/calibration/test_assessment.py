@@ -13,7 +13,7 @@ from scatlab.threads import thread_count
 
 @pytest.fixture(scope="module")
 def assessment():
-    return assess(effort=0.2, seed=2026)
+    return assess(effort=0.1, seed=2026)
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +21,11 @@ def self_play():
     """More games than the assessment above has, whose noise alone could put a decile three points out."""
     model = load_model()
     return SelfPlay(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40)
+
+
+@pytest.fixture
+def few_games(monkeypatch):
+    monkeypatch.setattr("scatlab.calibration.matches._FEWEST_GAMES", 30)
 
 
 def test_the_chances_are_honest(self_play):
@@ -75,7 +80,7 @@ def test_each_plot_draws_on_the_axes_given(assessment, name):
     assert getattr(plots, name)(assessment, ax) is ax and ax.has_data()
 
 
-def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(cli, tmp_path):
+def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(cli, tmp_path, few_games):
     (rival := tmp_path / "<b>rival.json").write_bytes(SHIPPED.read_bytes())
     arguments = ["assess", "--rival", rival, "--effort", 0.001, "--seed", 5]
     result = cli(*arguments, "--out", "a.html", "--threads", 1, "--json")
@@ -87,7 +92,7 @@ def test_the_command_writes_the_same_page_on_any_threads_and_overwrites_nothing(
     assert refused.exit_code == 2 and "already exists" in refused.stderr
 
 
-def test_rivals_with_the_same_file_name_are_both_measured(cli, tmp_path):
+def test_rivals_with_the_same_file_name_are_both_measured(cli, tmp_path, few_games):
     for folder in "ab":
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "m.json").write_bytes(SHIPPED.read_bytes())

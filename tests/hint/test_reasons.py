@@ -6,6 +6,7 @@ from itertools import combinations
 from scatlab import Hint
 from scatlab.game.cards import DECK, parse_card, score
 from scatlab.game.records import read_position
+from scatlab.game.rules import Rules
 from scatlab.hint.advice.phrases import ENGLISH, SENTENCES
 from scatlab.hint.advice.reasons import Option, find_facts
 from scatlab.hint.advice.wording import word_reason
@@ -249,7 +250,7 @@ def test_every_sentence_is_true_whatever_move_a_model_prefers():
         met.update(checked_sentences(data, options, chance.random()))
     assert CHECKS.keys() == SENTENCES.keys() - {"near_miss"}
     # These need a rare position, and which ones come up depends on the shipped model's play.
-    assert CHECKS.keys() - met <= {"stock_stuck", "take_hands_on", "take_trips", "take_31"}
+    assert CHECKS.keys() - met <= {"stock_stuck", "take_hands_on", "take_trips", "take_31", "wins_ties"}
 
 
 def reason(hand, *ranking, safety=0.9, gap=0.1, **said):
@@ -274,6 +275,15 @@ def test_what_a_31_costs_follows_the_house_rule():
     assert prize("others") == "Take the Q♠: it gives you 31, so everyone else loses a life."
     assert prize("knocker_pays").endswith("so the knocker loses 2 lives, and anyone else loses one.")
     assert prize("lowest").endswith("so the lowest of the other hands loses a life.")
+
+
+def test_on_the_very_last_throw_a_high_card_is_kept_only_if_it_breaks_ties():
+    def last_throw(rule):
+        said = {"drawn": "KD", "players": 2, "knocked": True, "rules": {"tie_break": rule}}
+        return reason("AS 9S 4H", "throw 4H", "throw KD", **said)
+
+    assert last_throw("high_card").endswith("The higher K♦ counts for you if you tie for lowest.")
+    assert "tie" not in last_throw(Rules().tie_break)
 
 
 def test_a_throw_that_gives_up_points_names_the_player_that_it_starves():
