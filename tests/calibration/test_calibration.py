@@ -21,13 +21,13 @@ BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "r
 
 
 def test_a_short_calibration_from_scratch_beats_the_baseline(cli, tmp_path):
-    options = ["--minutes", 0.02, "--positions", 250_000, "--players", 4, "--seed", 1, "--threads", 2, "--json"]
+    options = ["--minutes", 0.02, "--positions", 400_000, "--players", 4, "--seed", 1, "--threads", 2, "--json"]
     result = cli("calibrate", "--out", "models/new.json", "--from-scratch", *options)
     done = json.loads(result.stdout)
     model = load_model(tmp_path / "models/new.json")
     tally = tally_of(["hint:model=models/new.json"] + ["threshold:knock=25"] * 3, 6000, seed=77)
     assert tally.wins[0] / tally.games > 0.3
-    assert done["network_replaced"] and done["positions"] == model.history[0]["positions"] >= 250_000
+    assert done["network_replaced"] and done["positions"] == model.history[0]["positions"] >= 400_000
     assert "Training" in result.stderr and "9 players" in model.caveat(Rules(), 9)
     assert (
         "--from-scratch" in (tmp_path / done["report"]).read_text()
