@@ -7,14 +7,14 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import types
 from numba.core.ccallback import CFunc
-from numba.core.compiler import Compiler
 
 from scatlab.engine.cache import DiskCache
+from scatlab.engine.compilers import SeparateArguments, WideVectors
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL = {**_OPTIONS, "pipeline_class": WideVectors, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def inline(function: Function) -> Function:
@@ -34,23 +34,15 @@ def kernel(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compiled code that Python calls. It is cached on disk and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=WideVectors, **_OPTIONS)(function)
     dispatcher._cache = DiskCache(function)
     return cast(Function, dispatcher)
-
-
-class _SeparateArguments(Compiler):  # type: ignore[misc]
-    """Tells LLVM that no two arguments overlap. Without that, it cannot vectorise a loop over many of their fields."""
-
-    def define_pipelines(self) -> Any:
-        self.state.flags.noalias = True
-        return super().define_pipelines()
 
 
 @cache
 def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...]) -> Any:
     arguments = tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
-    compiler = _SeparateArguments if records else Compiler
+    compiler = SeparateArguments if records else WideVectors
     callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS), pipeline_class=compiler)
     callback._cache = DiskCache(function, variant)
     callback.compile()
