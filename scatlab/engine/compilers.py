@@ -22,7 +22,7 @@ class _WideLowering(NativeLowering):  # type: ignore[misc]
 
 
 class WideVectors(Compiler):  # type: ignore[misc]
-    """Asks for the widest vectors that the processor has. On Intel's, LLVM would otherwise use half of AVX-512's width."""
+    """Asks for the processor's widest vectors. With Intel's AVX-512, LLVM would otherwise use half their width."""
 
     def define_pipelines(self) -> Any:
         pipelines = super().define_pipelines()

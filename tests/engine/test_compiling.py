@@ -1,9 +1,11 @@
-"""These start a new Python, since numba reads its settings once."""
+"""Most of these start a new Python, since numba reads its settings once."""
 
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+from scatlab.engine.jit import kernel
 
 ROOT = Path(__file__).parent.parent.parent
 ROUGH_PLAY = """
@@ -68,3 +70,9 @@ play_chunk(chunk)
 print(len(batch._gather.signatures), len(loop.advance.signatures))
 """)
     assert done.stdout.split() == ["1"] * 4, done.stderr
+
+
+def test_the_request_for_wide_vectors_reaches_llvm():
+    doubled = kernel(lambda number: 2 * number)
+    doubled.compile("int64(int64)")
+    assert '"prefer-vector-width"="512"' in doubled.inspect_llvm(doubled.signatures[0])
