@@ -48,7 +48,8 @@ NAMED: dict[str, Kind] = {**BUILT_IN, "player": PlayerKind()}
 
 
 def _parameters(text: str | None) -> dict[str, object]:
-    return values.assignments([item for item in (text or "").split(",") if item.strip()], "parameter")
+    with at(f"in the parameters {shown(text)}"):
+        return values.assignments([item for item in (text or "").split(",") if item.strip()], "parameter")
 
 
 def agent_name(text: str) -> str:

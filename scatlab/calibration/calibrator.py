@@ -21,7 +21,7 @@ from scatlab.calibration.train.training import Trainer
 from scatlab.calibration.verdict import EARLIER, SHIPPED, Verdict, comparison_text, replaces
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, note
-from scatlab.game.rules import MIN_SEATS
+from scatlab.game.rules import MIN_SEATS, parse_rules
 from scatlab.hint.net.hint_agent import NetworkAgent
 from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, USUAL_PLAYERS, Level, Levels, Model, load_model
 from scatlab.hint.net.weights import Weights
@@ -50,7 +50,9 @@ def _earlier_model(request: Request) -> Model | None:
     if not request.out.exists():
         return None
     model = load_model(request.out)
-    if replace(model.rules, bus=False) != replace(request.rules, bus=False):
+    # Setting only the levels under house rules leaves a model whose network is still for other rules.
+    last_asked = [parse_rules(run["rules"]) for run in model.history[-1:] if run["rules"] is not None]
+    if replace(request.rules, bus=False) not in [replace(rules, bus=False) for rules in (model.rules, *last_asked)]:
         raise ScatlabError(
             f"{request.out} holds a model for {model.rules}, not for {request.rules}: give its rules, or another file"
         )
@@ -65,6 +67,7 @@ def _new_run(request: Request, seed: int) -> dict[str, object]:
         "command": request.command(seed),
         "seed": seed,
         "field": field,
+        "rules": request.rules.changes(),
         "positions": 0,
         "curve": [],
         "curve_against": against,

@@ -22,9 +22,8 @@ class Verdict(NamedTuple):
 
 def replaces(gain: Gain, compared_with: str, other_rules: bool) -> bool:
     """A user's model gives way only to a surely better one. The shipped one gives way more easily: nothing is lost."""
-    if compared_with == EARLIER:
-        return gain.interval[0] > 0
-    return other_rules or gain.mean > 0
+    least_gain = gain.interval[0] if compared_with == EARLIER else gain.mean
+    return other_rules or least_gain > 0
 
 
 def comparison_text(verdict: Verdict, field: Sequence[str]) -> str | None:

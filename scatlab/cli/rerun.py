@@ -19,6 +19,35 @@ from scatlab.cli.tune import tune_and_show
 from scatlab.files import expanded
 
 
+def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
+    from scatlab.lab.storage.tuning_file import read_tuning
+    from scatlab.studies.reruns import rerun_tuning, same_rounds
+    from scatlab.studies.tuning.result import Tuning
+
+    stored, _ = read_tuning(expanded(folder))
+
+    def as_dict(tuning: Tuning) -> dict[str, Any]:
+        return {**tuning.as_dict(), "same_as_stored": same_rounds(stored, tuning)}
+
+    return same_rounds(stored, tune_and_show(partial(rerun_tuning, folder, **options), as_dict, **output))
+
+
+def _play_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
+    from scatlab.cli.showing import experiment_json
+    from scatlab.results import Results, load
+    from scatlab.studies.reruns import rerun_results, same_games
+
+    stored = load(folder)
+
+    def as_dict(results: Results) -> dict[str, Any]:
+        return {**experiment_json(results), "same_as_stored": same_games(stored, results)}
+
+    results = play_and_show("rerun", partial(rerun_results, folder, **options), as_dict, **output)
+    if results.stopping and results.stopping.interrupted:
+        raise SystemExit(STOPPED_STATUS)
+    return same_games(stored, results)
+
+
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.option("--games", metavar="N", help="The games to play in each cell.  [default: as stored]")
@@ -38,24 +67,8 @@ def command(folder: str, out: str | None, no_report: bool, as_json: bool, **opti
 
     To finish a stopped experiment in its own folder, give DIR as --out too.
     """
-    from scatlab.cli.showing import experiment_json
     from scatlab.lab.storage.contents import holds_tuning
-    from scatlab.results import Results, load
-    from scatlab.studies.reruns import rerun_results, same_games
 
-    if holds_tuning(expanded(folder)):
-        from scatlab.studies.tuning.tuner import rerun_tuning
-
-        tune_and_show(partial(rerun_tuning, folder, **options), out=out, no_report=no_report, as_json=as_json)
-        return
-    stored = load(folder)
-
-    def as_dict(results: Results) -> dict[str, Any]:
-        return {**experiment_json(results), "same_as_stored": same_games(stored, results)}
-
-    play = partial(rerun_results, folder, **options)
-    results = play_and_show("rerun", play, as_dict, out=out, no_report=no_report, as_json=as_json)
-    if results.stopping and results.stopping.interrupted:
-        raise SystemExit(STOPPED_STATUS)
-    if same_games(stored, results):
+    play_again = _tune_again if holds_tuning(expanded(folder)) else _play_again
+    if play_again(folder, options, out=out, no_report=no_report, as_json=as_json):
         tell(f"Every count is the same as in {folder}.")

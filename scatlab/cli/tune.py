@@ -26,8 +26,15 @@ def show_tuning(tuning: "Tuning") -> None:
     click.secho(f"\n{plain(tuning.finding())}", bold=True)
 
 
-def tune_and_show(play: Callable[..., "Tuning"], *, out: str | None, no_report: bool, as_json: bool) -> None:
-    """Calls `play(out=, progress=)`, writes the report and prints the result."""
+def tune_and_show(
+    play: Callable[..., "Tuning"],
+    as_dict: Callable[["Tuning"], dict[str, Any]],
+    *,
+    out: str | None,
+    no_report: bool,
+    as_json: bool,
+) -> "Tuning":
+    """Calls `play(out=, progress=)`, writes the report and prints the result. `as_dict` gives its JSON."""
     from scatlab.lab.storage.contents import REPORT, holds_tuning
 
     with results_folder("tune", out) as folder, stages() as show_stage:
@@ -46,10 +53,11 @@ def tune_and_show(play: Callable[..., "Tuning"], *, out: str | None, no_report: 
     if report:
         tuning.report(report)
     if as_json:
-        print_json({**tuning.as_dict(), "out": str(folder), "report": report and str(report)})
+        print_json({**as_dict(tuning), "out": str(folder), "report": report and str(report)})
     else:
         show_tuning(tuning)
         tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
+    return tuning
 
 
 @click.command()
@@ -80,7 +88,8 @@ def command(
     Example:
       scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
     """
+    from scatlab.studies.tuning.result import Tuning
     from scatlab.studies.tuning.tuner import tune
 
     play = partial(tune, agent, values.assignments(ranges, "range"), field=field or None, **options)
-    tune_and_show(play, out=out, no_report=no_report, as_json=as_json)
+    tune_and_show(play, Tuning.as_dict, out=out, no_report=no_report, as_json=as_json)

@@ -9,6 +9,10 @@ from scatlab.files import MAX_LINE
 
 # What may stand between values: an array's punctuation, and the byte order marks of files joined together.
 _BETWEEN = re.compile(r"[\s\[\],\ufeff]*")
+_INDENT = re.compile(r"[ \t]*")
+_TEXT = r'"(?:[^"\\\n]|\\.)*+"'
+# A record is an object that is no key's value, and that holds a list or an object. A turn holds neither.
+_BEFORE_RECORD = rf'(?<!":)(?<!": )(?=\{{(?:\s*{_TEXT}\s*:\s*(?:{_TEXT}|[\w.+-]+)\s*,)*+\s*{_TEXT}\s*:[ \t]*[\[{{])'
 _DECODER = json.JSONDecoder()
 
 
@@ -52,7 +56,7 @@ class _Reader:
                 return False
 
     def read_value(self) -> object:
-        """The value, or a ScatlabError that says why there is none."""
+        """The value, or a ScatlabError that says why there is none. It moves on only past an object."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.text, self.start)
@@ -68,20 +72,24 @@ class _Reader:
             except (RecursionError, ValueError):
                 return ScatlabError("not a record: its JSON is nested too deeply or holds a huge number")
             else:
-                self._advance(end)
+                if isinstance(value, dict):
+                    self._advance(end)
                 return value
 
     def skip_broken_value(self) -> None:
-        """Moves past the lines that are indented further than this one, or that only close a bracket."""
-        line = self.text[self._line_start() :]
-        indent = len(line) - len(line.lstrip(" \t"))
-        belongs = re.compile(rf'[ \t]{{{indent + 1}}}|[ \t]*[\]}}"\n]')
-        while True:
-            self._advance(self.text.index("\n", self.start) + 1)
-            if self.start == len(self.text) and not self._read_more():
+        """Moves to the next record, or to the next line that opens an object and is indented no further than this."""
+        indent = _INDENT.match(self.text, self._line_start())
+        assert indent
+        next_start = re.compile(rf"\n[ \t]{{0,{len(indent[0])}}}(?=\{{)|{_BEFORE_RECORD}")
+        while not (found := next_start.search(self.text, self.start + 1)):
+            # A record of many lines may have begun at the last brace.
+            end = len(self.text) - 1
+            last_brace = self.text.rfind("{", max(self.start + 1, end - MAX_LINE))
+            self._advance(max(self.start, (end if last_brace < 0 else last_brace) - 1))
+            if not self._read_more():
+                self._advance(len(self.text))
                 return
-            if not belongs.match(self.text, self.start):
-                return
+        self._advance(found.end())
 
 
 def json_values(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
@@ -91,5 +99,5 @@ def json_values(lines: Iterator[str]) -> Iterator[tuple[int, object]]:
         line = reader.line
         value = reader.read_value()
         yield line, value
-        if isinstance(value, ScatlabError):
+        if not isinstance(value, dict):
             reader.skip_broken_value()

@@ -142,7 +142,7 @@ class Ranges:
 
         if seat not in self._hidden.ranges:
             seats = ", ".join(map(str, self._hidden.ranges))
-            raise ScatlabError(f"seat {shown(seat)} has no range: the other players are in seats {seats}")
+            raise ScatlabError(f"seat {shown(seat)} has no range: the seats that have one are: {seats}")
         chances = self._hidden.ranges[seat].weights()
         order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]
         names = [" ".join(str(DECK[card]) for card in reversed(cards)) for cards in HANDS[order].tolist()]

@@ -15,8 +15,10 @@ from scatlab.lab.spec.designs import Design
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.raw_results import RawResults
+from scatlab.lab.stats.raw_tuning import RawTuning
 from scatlab.lab.storage.contents import holds_tuning
 from scatlab.lab.storage.manifest import Manifest, read_manifest
+from scatlab.lab.storage.tuning_file import read_tuning
 from scatlab.results import Results, load
 from scatlab.studies.commands import shell_command
 from scatlab.studies.comparison import play_comparison
@@ -84,6 +86,17 @@ def same_games(stored: RawResults, again: RawResults) -> bool | None:
     return True
 
 
+def same_rounds(stored: RawTuning, again: RawTuning) -> bool | None:
+    """As `same_games`, for a tuning."""
+    if (stored.seed, stored.games) != (again.seed, again.games) or not (stored.complete and again.complete):
+        return None
+    return _counts(stored) == _counts(again)
+
+
+def _counts(tuning: RawTuning) -> list[tuple[object, int, int]]:
+    return [(trial.parameters, trial.games, trial.wins) for played in tuning.rounds for trial in played.trials]
+
+
 def _play(plan: Plan, stored: RawResults, options: Options) -> Results:
     if stored.kind != "comparison":
         return play_plan(plan, options)
@@ -103,10 +116,26 @@ def rerun(folder: PathLike, **options: Unpack[Options]) -> "Results | Tuning":
     `experiment`; by default, the games and the seed are the stored ones and nothing is written.
     """
     if holds_tuning(expanded(folder)):
-        from scatlab.studies.tuning.tuner import rerun_tuning
-
         return rerun_tuning(folder, **options)
     return rerun_results(folder, **options)
+
+
+def _note_other_games(path: Path) -> None:
+    note(
+        f"These games differ from those stored in {path}. An agent may use chance of its own, remember earlier "
+        "games, or read a file that the folder does not hold."
+    )
+
+
+def rerun_tuning(folder: PathLike, **options: Unpack[Options]) -> "Tuning":
+    from scatlab.studies.tuning.tuner import tune_again
+
+    path = expanded(folder)
+    stored, _ = read_tuning(path)
+    tuning = tune_again(path, **options)
+    if same_rounds(stored, tuning) is False:
+        _note_other_games(path)
+    return tuning
 
 
 def rerun_results(folder: PathLike, **options: Unpack[Options]) -> Results:
@@ -118,8 +147,5 @@ def rerun_results(folder: PathLike, **options: Unpack[Options]) -> Results:
     command = shell_command("rerun", [path], design.games, design.seed) if replaced else stored.command
     results = _play(Plan.of(design, command, read_folder(options.get("out"))), stored, options)
     if same_games(stored, results) is False:
-        note(
-            f"These games differ from those stored in {path}. An agent may use chance of its own, remember earlier "
-            "games, or read a file that the folder does not hold."
-        )
+        _note_other_games(path)
     return results

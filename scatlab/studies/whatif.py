@@ -168,6 +168,8 @@ def whatif(
     options after it as for `Hint.ask`. `field` plays the other seats, and `me` plays your later moves.
     """
     said = Situation(position, top, drawn, players, turn, place, lives, knocked, next_took, rules)
+    if isinstance(position, str) and position.lower().endswith(".json"):
+        raise ScatlabError(f"a text is read as your cards. Give a file as a path: pathlib.Path({position!r})")
     if isinstance(position, str | Sequence):
         found, assumed = assume(said)
     elif knocked or any(value is not None for value in (top, drawn, players, turn, place, lives, next_took)):

@@ -175,3 +175,9 @@ def test_code_that_cannot_be_compiled_gets_one_short_line(function, message):
     with pytest.raises(ScatlabError, match=message) as raised:
         make_agent(scatlab.compiled_agent(function)).policy()
     assert "\n" not in str(raised.value)
+
+
+def test_a_text_is_refused_for_a_parameter_that_is_a_number(tmp_path):
+    (tmp_path / "bot.py").write_text("import scatlab\nbot = scatlab.compiled_agent(lambda row, knock=24: 0)")
+    with pytest.raises(ScatlabError, match="the parameter knock must be a number, like its default, not 'abc'"):
+        make_agent(f"{tmp_path / 'bot.py'}:bot:knock=abc").policy()

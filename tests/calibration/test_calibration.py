@@ -12,6 +12,7 @@ from scatlab import Rules, ScatlabError, calibrate
 from scatlab.calibration.matches import Gain
 from scatlab.calibration.train.growing import random_network
 from scatlab.calibration.verdict import Verdict, comparison_text, replaces
+from scatlab.errors import ScatlabWarning
 from scatlab.folders import exclusively
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.hint.net.weights import Weights
@@ -108,6 +109,18 @@ def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cl
     assert "Level hard cannot win 95% against 1 × threshold:knock=22" in result.stderr
     assert model.weights == load_model().weights and model.card == load_model().card
     assert "--levels 45,55,95 " in model.history[-1]["command"]
+
+
+def test_levels_set_under_a_house_rule_can_be_followed_by_training_for_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("scatlab.calibration.calibrator._ASKED_LEVELS_SECONDS", 0.1)
+    out = tmp_path / "club.json"
+    with pytest.warns(ScatlabWarning):
+        calibrate(out, levels="20,30,40", rules={"lives": 1}, seed=1)
+    with pytest.raises(ScatlabError, match="holds a model for"):
+        calibrate(out, rules={"lives": 2}, seed=1, **BRIEF)
+    assert calibrate(out, rules={"lives": 1}, seed=1, keep_card=True, **BRIEF).network_replaced
+    model = load_model(out)
+    assert model.caveat(Rules(lives=1)) is None and model.levels.targets["easy"] == 0.2
 
 
 def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):

@@ -69,6 +69,14 @@ def test_a_newcomer_is_fitted_close_to_the_crowd(profile):
     assert min(distances, key=distances.get) == "Newcomer"
 
 
+@pytest.mark.filterwarnings("ignore:No record in")
+@pytest.mark.parametrize("names", [None, ["Guest"] * 3, [None, None, "Ace"]])
+def test_the_crowds_mistakes_cost_the_same_whatever_the_seats_are_called(log, names):
+    named = scatlab.profile(log[:10]).players
+    renamed = scatlab.profile([{**each, "agents": names} for each in log[:10]]).players
+    assert renamed["cost"][0] == pytest.approx(named["cost"][0]) and named["cost"][0] > 0
+
+
 def test_each_player_is_told_their_own_fault(profile):
     changes = profile.players.set_index("name")["change"]
     assert changes[["Slow, Sam", "<b>Hasty</b>", "Ace"]].tolist() == ["Knock sooner", "Knock less readily", ""]

@@ -138,6 +138,36 @@ def test_bad_hands_are_skipped_and_named(tmp_path, indent, spoil, why):
     assert lines == [1, bad_line + bad.count("\n") + 1]
 
 
+def skipping(tmp_path, text):
+    """How many hands are read, and how many are said to be skipped."""
+    (tmp_path / "log").write_text(text)
+    with pytest.warns(ScatlabWarning) as notes:
+        read = len(list(read_records(tmp_path / "log", skip_bad=True)))
+    return read, str(notes[-1].message).count("\n  line ")
+
+
+@pytest.mark.parametrize(("indent", "between"), [(None, ","), (None, "\n"), (None, ",\n  "), (2, ",\n"), (0, "\n")])
+def test_a_record_that_is_cut_anywhere_costs_no_other(tmp_path, indent, between):
+    good = json.dumps({"note": "[a]", **FIRST}, indent=indent)
+    whole = json.dumps({**SECOND, "table": {"seats": [1]}}, indent=indent)
+    for cut in range(1, len(whole)):
+        read, skipped = skipping(tmp_path, f"[{between.join([good, whole[:cut], good, good])}]")
+        # With no indent, a turn on a line of its own looks like another broken record.
+        assert (read, skipped) == (3, 1) or (indent == 0 and read == 3), whole[:cut]
+
+
+@pytest.mark.parametrize("junk", ["server restarted", "2026-01-01 12:00:05 restarted", "Error\n  at one\n  at two"])
+def test_other_text_among_the_records_counts_once(tmp_path, junk):
+    assert skipping(tmp_path, f"{ONE}\n{junk}\n{TWO}\n{ONE}") == (3, 1)
+    indented = json.dumps([FIRST, SECOND, FIRST], indent=2)
+    assert skipping(tmp_path, indented.replace("\n  },\n", f"\n  }},\n{junk}\n", 1)) == (3, 1)
+
+
+def test_broken_records_in_a_row_are_each_named(tmp_path):
+    assert skipping(tmp_path, f"{ONE}\n{TWO[:9]}\n{TWO[:9]}\n{ONE}") == (2, 2)
+    assert skipping(tmp_path, f"[{ONE},{TWO[:99]},{TWO[:99]},{ONE}]") == (2, 2)
+
+
 def test_skipping_every_hand_is_an_error():
     with pytest.raises(ScatlabError, match="every hand in the list is bad, starting with record 1: the hand is unfin"):
         list(read_records([{**SECOND, "turns": []}], skip_bad=True))

@@ -125,7 +125,7 @@ def test_a_level_plays_as_its_agent_does(node, level):
     assert [answer["move"] for answer in answers] == moves
     misses = [answer for answer in answers if answer["move"] != answer["options"][0]["move"]]
     assert bool(misses) == (model.slacks[level] > 0)
-    assert all(answer["reason"].startswith(f"The {level} level settles for a near miss") for answer in misses)
+    assert all(answer["reason"].startswith(f"The {level} level settles for a weaker move") for answer in misses)
 
 
 def tampered(position, chance):

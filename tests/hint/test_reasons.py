@@ -315,6 +315,11 @@ def test_not_knocking_on_a_good_score_gives_the_risk_or_the_prize():
     assert "but you are playing for 31: 3 of the 48 cards" in reason("AS KS 5S", "stock", "knock", top="2D")
 
 
+def test_a_knock_that_is_about_as_good_is_not_called_too_risky():
+    said = reason("AS 9S 5S", "stock", "knock", top="2D", safety=0.62, gap=0.001)
+    assert said.endswith("knocking is about as good.") and "6 times in 10" in said and "too risky" not in said
+
+
 def test_a_close_call_says_so():
     close = "It is a close call: drawing from the stock is about as good."
     assert reason("AS 9S 4S", "knock", "stock", top="2D", gap=0.001).endswith(close)

@@ -176,7 +176,8 @@ def test_the_command_prints_an_agent_to_run_and_its_folder_repeats_it_without_th
 
     Path("mine.py").write_text(AGENT_FILE.replace(">= knock", "> knock"))
     assert "has changed" in cli("tune", *arguments, "--out", "first").stderr
-    assert cli("rerun", "first", "--out", "again", "--no-report").exit_code == 0
+    again = cli("rerun", "first", "--out", "again", "--no-report", "--json")
+    assert json.loads(again.stdout)["same_as_stored"] is True and "Every count is the same" in again.stderr
     assert scatlab.load_tuning("again").rounds == first.rounds
 
 

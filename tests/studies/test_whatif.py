@@ -103,6 +103,7 @@ def test_a_move_that_the_field_never_makes_gets_a_note():
         (MIDDLE, {"field": ["tips"] * 3}, r"one for each other player \(2\), not 3"),
         ({**LAST_TURN, "rules": {"pat": True}}, {"rules": {"bus": True}}, "has its own rules"),
         ("AS KS", {"top": "2C"}, "a hand holds 3 cards"),
+        ("position.json", {}, "Give a file as a path"),
     ],
 )
 def test_bad_input_is_refused(position, options, message):

@@ -116,14 +116,14 @@ def _by_mistake(choices: Sequence[Array]) -> dict[str, Array]:
     return dict(zip(CHANGES, found, strict=True))
 
 
-def _hands_and_people(choices: Sequence[Array]) -> Array:
-    """A number for each choice that is the same for one person's choices in one hand."""
-    return np.concatenate([asked["hand"].astype("i8") << 32 | asked["person"].astype("u4") for asked in choices])
+def _hands_and_seats(choices: Sequence[Array]) -> Array:
+    """A number for each choice that is the same for one seat's choices in one hand. Seats may share a name."""
+    return np.concatenate([asked["hand"].astype("i8") << 32 | asked["seat"] for asked in choices])
 
 
 def cost(mistaken: Sequence[Array], choices: Sequence[Array]) -> Row:
     """What some of a player's `choices` cost in a hand, in points of the chance of winning the game."""
-    hands, seats = np.unique(np.unique(_hands_and_people(choices)) >> 32, return_counts=True)
+    hands, seats = np.unique(np.unique(_hands_and_seats(choices)) >> 32, return_counts=True)
     costs = np.zeros(len(hands))
     for asked in mistaken:
         np.add.at(costs, np.searchsorted(hands, asked["hand"]), asked["cost"])

@@ -30,6 +30,7 @@ def _choice_type(question: int) -> np.dtype[Any]:
         [
             ("person", "i4"),
             ("hand", "i4"),
+            ("seat", "u1"),
             ("chosen", "u1"),
             ("hinted", "u1"),  # the Hint's move, as the engine numbers it
             ("cost", "f4"),  # in points of the chance of winning. A move's cost stands with its last question.
@@ -65,17 +66,18 @@ class _Observer:
         position = move.position
         chosen = _move_number(move.move, position)
         hinted = _move_number(move.better, position)
+        where = (person, hand, move.seat)
         self._view.show(position)
         if position.drawn:
-            self._add(THROWING, (person, hand, chosen, hinted, move.cost))
+            self._add(THROWING, (*where, chosen, hinted, move.cost))
         elif chosen == KNOCK:
-            self._add(KNOCKING, (person, hand, KNOCK, hinted, move.cost))
+            self._add(KNOCKING, (*where, KNOCK, hinted, move.cost))
         else:
             if "knock" in position.actions():
-                self._add(KNOCKING, (person, hand, STOCK, hinted, 0))
-            self._add(DRAWING, (person, hand, chosen, hinted, move.cost))
+                self._add(KNOCKING, (*where, STOCK, hinted, 0))
+            self._add(DRAWING, (*where, chosen, hinted, move.cost))
 
-    def _add(self, question: int, facts: tuple[int, int, int, int, float]) -> None:
+    def _add(self, question: int, facts: tuple[int, int, int, int, int, float]) -> None:
         describe_first_lane(self._view.views, self._network, question, self._traits)
         traits = self._traits["table"][0, QUESTION_BOUNDS[question] : QUESTION_BOUNDS[question + 1]]
         row = self._rows[question]
@@ -123,7 +125,7 @@ def observe(
         hands.update(movers)
         if len(names) > MAX_PEOPLE:
             raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_PEOPLE:,} names. Use a part of it.")
-        progress(0.5 * number / (total or MAX_HANDS), f"Judged {number:,} hands")
+        progress(0.5 * number / (total or MAX_HANDS), f"Judging hand {number:,}")
     for name in sorted(set(without) - seen):
         raise unknown("player", name, sorted(seen - {""}))
     if not hands:

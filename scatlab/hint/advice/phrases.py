@@ -40,7 +40,7 @@ SENTENCES = {
     "throw_back": "Throw the {card}: it would not raise your {score}.",
     "throw_forced": "Throw the {card}: you must give up a card, and no throw leaves more than {after}.",
     "throw_less": "Throw the {card}, although that leaves you {after} when you could have {other_score}.",
-    "near_miss": "The {level} level settles for a near miss: {move}.",
+    "near_miss": "The {level} level settles for a weaker move: {move}.",
     # Points that the move passes up.
     "passes_take": "Taking the {card} would make it {other_score}.",
     "passes_throw": "Throwing the {other} instead would leave you {other_score}.",

@@ -352,7 +352,7 @@ class _Explainer:
             return
         elif self.position.why_not_action("knock", self.score):
             self.say("no_knock_yet")
-        elif self.safety < SAFE:
+        elif self.safety < SAFE and not (runner_up.action == "knock" and self.is_close()):
             self.too_risky()
         elif "for_31" not in self.facts["sentences"]:
             self.worth_waiting(throw, draws=best.action == "stock")
@@ -379,10 +379,13 @@ class _Explainer:
         elif draws and outs.over(self.score):
             self.say("wait_for_more", **odds)
 
-    def close_call(self) -> None:
+    def is_close(self) -> bool:
         best, runner_up = self.options[:2]
-        if best.value - runner_up.value <= CLOSE * best.value:
-            self.say("close_call", runner_up=runner_up.move)
+        return best.value - runner_up.value <= CLOSE * best.value
+
+    def close_call(self) -> None:
+        if self.is_close():
+            self.say("close_call", runner_up=self.options[1].move)
 
     def explain(self) -> Facts:
         _, action, throw = self.options[0]

@@ -23,7 +23,7 @@ _PARAMETERS = [
         BEST,
         choices={"easy": "Easy", "medium": "Medium", "hard": "Hard", BEST: "Best", EXPERT: "Expert"},
         label="Level",
-        meaning="Below best, it sometimes plays a move that is a little worse than its best. "
+        meaning="Below best, it sometimes plays a move that is worse than its best. "
         "Expert reads the other hands and plays its close moves out",
     ),
     Setting(

@@ -66,7 +66,7 @@ class Model:
     levels: Levels
     rules: Rules  # it is trained both with and without the bus
     most_players: int
-    history: list[dict[str, Any]]  # each calibration that made it: command, seed, positions and learning curve
+    history: list[dict[str, Any]]  # each calibration that made it: command, seed, rules, positions, learning curve
 
     @cached_property
     def network(self) -> Array:
@@ -151,6 +151,7 @@ def _calibration(run: dict[str, Any]) -> dict[str, Any]:
         "command": str(run["command"]),
         "seed": values.whole(run["seed"], "seed", 0, values.MAX_SEED),
         "field": [str(agent) for agent in run["field"]],
+        "rules": None if run.get("rules") is None else dict(run["rules"]),
         "positions": _count(run["positions"]),
         "curve": [[_count(count) for count in np.reshape(point, 3).tolist()] for point in run["curve"]],
         "curve_against": str(run.get("curve_against", USUAL_CURVE)),

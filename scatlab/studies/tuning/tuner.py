@@ -187,7 +187,7 @@ def tune(
     return _tune(agent, ranges, field, players, rules, Origins(), options)
 
 
-def rerun_tuning(folder: PathLike, **options: Unpack[Options]) -> Tuning:
+def tune_again(folder: PathLike, **options: Unpack[Options]) -> Tuning:
     """Plays a stored tuning again, with the copies of the agents' files that its folder holds."""
     path = expanded(folder)
     stored, inputs = read_tuning(path)

@@ -25,6 +25,8 @@ def all_arguments(function: Callable[..., Any], given: Mapping[str, Any]) -> dic
         value = given.get(parameter.name, parameter.default)
         if isinstance(parameter.default, float) and type(value) is int:
             value = float(value)
+        if isinstance(value, str) and type(parameter.default) in (int, float):
+            raise ScatlabError(f"the parameter {parameter.name} must be a number, like its default, not {shown(value)}")
         arguments[parameter.name] = value
     return arguments
 

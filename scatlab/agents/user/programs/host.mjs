@@ -44,7 +44,8 @@ function choose({ name, options, aliases, rules }) {
   const functions = Object.entries({ ...exported.default, ...exported }).filter(([, each]) => each instanceof Function);
   const decide = new Map(functions).get(name);
   if (!decide) {
-    const names = functions.map(([key]) => key).join(", ") || "none";
+    if (!functions.length) return { error: "its file exports no functions. It must be a module, such as hint.mjs" };
+    const names = functions.map(([key]) => key).join(", ");
     return { error: `its file exports no function called ${name}. The functions that it exports: ${names}` };
   }
   // An alias can be read but is not listed, so a bot that refuses unknown options does not meet it.

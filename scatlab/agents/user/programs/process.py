@@ -124,7 +124,8 @@ class Process:
                 raise ProgramFailed(self._ending())
             elif time.monotonic() - last_heard > self._patience(timeout):
                 raise ProgramFailed(
-                    f"gave no answer for {timeout:g} seconds. A program must flush its output after each answer. "
+                    f"gave no answer for {timeout:g} {'second' if timeout == 1 else 'seconds'}. "
+                    "A program must flush its output after each answer. "
                     "If it only needs longer, set its parameter timeout"
                 )
         self._refuse_more()

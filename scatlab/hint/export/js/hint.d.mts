@@ -67,7 +67,7 @@ export interface Answer {
 }
 
 export interface Settings {
-  /** Plays an opponent, who sometimes settles for a near miss. The default is "best". */
+  /** Plays an opponent, who sometimes settles for a weaker move. The default is "best". */
   level?: Level;
   /** Gives numbers from 0 up to 1, for games that can be played again. The default is Math.random. */
   random?: () => number;

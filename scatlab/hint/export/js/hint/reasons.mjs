@@ -339,7 +339,7 @@ class Explainer {
     if (this.position.knocker !== null) this.say("last_turn");
     else if (this.after(thrown) > this.score || (this.score < GOOD_SCORE && runnerUp.action !== "knock")) return;
     else if (!this.position.may("knock")) this.say("no_knock_yet");
-    else if (this.safety < SAFE) this.tooRisky();
+    else if (this.safety < SAFE && !(runnerUp.action === "knock" && this.isClose())) this.tooRisky();
     else if (!this.facts.sentences.includes("for_31")) this.worthWaiting(thrown, best.action === "stock");
   }
 
@@ -361,9 +361,13 @@ class Explainer {
     else if (draws && outs.over(this.score)) this.say("wait_for_more", odds);
   }
 
-  closeCall() {
+  isClose() {
     const [best, runnerUp] = this.options;
-    if (best.value - runnerUp.value <= CLOSE * best.value) this.say("close_call", { runner_up: moveName(runnerUp) });
+    return best.value - runnerUp.value <= CLOSE * best.value;
+  }
+
+  closeCall() {
+    if (this.isClose()) this.say("close_call", { runner_up: moveName(this.options[1]) });
   }
 
   explain() {
