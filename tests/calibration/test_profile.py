@@ -96,7 +96,7 @@ def test_habits_are_those_of_the_log(profile):
 def test_intervals_cover_the_truth_though_a_hands_choices_go_together():
     rng = np.random.default_rng(1)
     hands = np.repeat(np.arange(60), 5)
-    choices = np.zeros(len(hands), [("hand", "i4"), ("person", "i4"), ("cost", "f4")])
+    choices = np.zeros(len(hands), [("hand", "i4"), ("seat", "u1"), ("cost", "f4")])
     choices["hand"] = hands
     shares = costs = 0
     for _ in range(400):
