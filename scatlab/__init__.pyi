@@ -1,4 +1,5 @@
 from . import plots as plots
+from . import rl as rl
 from .agents.user.batch import Batch as Batch
 from .agents.user.forms import batch_agent as batch_agent
 from .agents.user.forms import compiled_agent as compiled_agent

@@ -33,7 +33,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_api_page_lists_every_public_name():
     listed = set(re.findall(r"`scatlab\.(\w+)`", prose(ROOT / "docs" / "api.md")))
-    assert listed == {*scatlab.__all__, "rl"}
+    assert listed == set(scatlab.__all__)
 
 
 def test_the_hints_page_quotes_what_the_hint_says():

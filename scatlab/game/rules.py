@@ -121,7 +121,7 @@ class Rules:
             "lowest": "Only the lowest",
         },
         label="Who pays for a 31",
-        meaning="Everyone else loses a life; or they do, but a knocker pays the knock penalty; or only the lowest does",
+        meaning="Who loses lives when a player makes 31. A knocker who pays more loses the knock penalty",
     )
     first_knock: str = _rule(
         "choice",

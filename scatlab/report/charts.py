@@ -91,7 +91,7 @@ def lives_lost(results: RawResults, where: Where = None) -> Markup:
         title="How lives are lost",
         alt="A bar for each player, split by how it lost its lives.",
         caption="“Lowest” means having the lowest hand after another player knocked. "
-        "“No knock” means having the lowest hand when the hands were shown without a knock.",
+        "“No knock”, where it appears, means having the lowest hand when the hands were shown without a knock.",
         size=_size_for_bars(results, where),
     )
 

@@ -98,7 +98,7 @@ def _under_several_conditions(kind: str, winners: Sequence[_Winner]) -> str:
     ]
     if never_beaten:
         safest = max(never_beaten, key=[winner.name for winner in winners].count)
-        return f"{contrast}, but {safest} is not clearly beaten under any of the {len(winners)} conditions."
+        return f"{contrast}. If one {kind} must serve throughout, choose {safest}: it is nowhere clearly beaten."
     return f"No one {kind} is best throughout: {contrast}{doubt}."
 
 

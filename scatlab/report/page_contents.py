@@ -24,7 +24,8 @@ def _knocking(results: RawResults, knock_tables: Sequence[Markup] = ()) -> Secti
     if drawn:
         note = "Each square is the percentage of knocks that cost the knocker no life. "
         if len(results.cells) > 1:
-            note += "The knocks of all the cells are counted together. "
+            whose = "both sets of games" if results.kind == "comparison" else "all the cells"
+            note += f"The knocks of {whose} are counted together. "
         note += (
             f"A square with fewer than {LEAST_KNOCKS} knocks is blank. Against other players, the figures may differ."
         )
@@ -126,8 +127,8 @@ def _sweep(results: RawResults) -> Iterator[Section]:
 def _comparison(results: RawResults) -> Iterator[Section]:
     # No chart of win rates: its intervals would be those of a number of games that was fixed beforehand.
     note = (
-        "A and B never met. Each played the same deals from the same seat against the same opponents. "
-        "Play stopped as soon as the answer was known, which the interval above allows for."
+        "A and B took turns in one seat: each played the same deals there, against the same opponents. "
+        "A comparison stops early if the answer is known, and the interval above allows for that."
     )
     yield Section("How A and B did", [charts.places(results), charts.lives_lost(results)], note=note)
     yield _knocking(results)

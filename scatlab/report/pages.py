@@ -15,7 +15,8 @@ _MOST_VALUES_LISTED = 16
 
 
 def _figures(results: RawResults) -> dict[str, str]:
-    figures = {"cells": f"{len(results.cells):,}"} if len(results.cells) > 1 else {}
+    has_cells = len(results.cells) > 1 and results.kind != "comparison"
+    figures = {"cells": f"{len(results.cells):,}"} if has_cells else {}
     figures |= {"games": f"{results.games_played:,}", "hands": f"{results.hands_played:,}"}
     if results.games_played:
         turns = sum(cell.counts.totals.turns for cell in results.cells)

@@ -67,7 +67,7 @@ def whatif_figure(result: PlayedOut) -> Figure:
     seats = result.scores["seat"].nunique()
     with style.page_look():
         figure = Figure((10, max(3.2, 1 + 0.6 * seats)), layout="constrained")
-        left, right = figure.subplots(1, 2)
+        left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
         move_values(result, left).set_title("Your moves")
         held_scores(result, right).set_title("The other players")
     return figure

@@ -10,6 +10,7 @@ import numpy as np
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.agents.seated import SeatedAgent
+from scatlab.agents.user.answers import unwrapped
 from scatlab.engine.hidden_hands import HiddenHands, own_range
 from scatlab.engine.questions import HANDS, Questioner, hand_points
 from scatlab.engine.ranges import Reading
@@ -74,9 +75,12 @@ class WholeHand:
             return [action for action in ACTIONS if not hand.why_not(action)]
         return [f"throw {card}" for card in (*hand.hands[hand.seat], hand.drawn.card) if not hand.why_not_throw(card)]
 
-    def play(self, move: str | Card) -> "WholeHand":
-        """Makes one move for the seat to move, and returns this same hand."""
+    def play(self, move: object) -> "WholeHand":
+        """Makes one move for the seat to move, and returns this same hand. It takes a plain agent's answers."""
         hand = self._hand
+        move = unwrapped(move)
+        if hand.drawn and type(move) is int and move in DECK:
+            move = DECK[move]
         text = str(move).strip().lower()
         if text == "stock" and not hand.why_not(text):
             hand.act(text, self.stock[0])
@@ -112,6 +116,9 @@ class WholeHand:
                 items = (list(item) if isinstance(item, list) else item for item in held)
                 setattr(twin._hand, name, type(held)(items))
         return twin
+
+    def __deepcopy__(self, memo: object) -> "WholeHand":
+        return self.copy()
 
     def position(self) -> dict[str, Any]:
         """What the seat to move can see."""

@@ -15,7 +15,7 @@ from scatlab.engine.questions import HANDS, Questioner, hand_numbers
 from scatlab.engine.ranges import Reading
 from scatlab.engine.rollouts import Rollouts, legal_moves, mean_and_error
 from scatlab.errors import ScatlabError, note
-from scatlab.game.cards import Card
+from scatlab.game.cards import Card, score
 from scatlab.game.position import Position
 from scatlab.hint.advice.situations import Situation, assume
 from scatlab.hint.net.hint_agent import HintAgent
@@ -100,13 +100,23 @@ def _table_applies(model: Model, position: Position, agents: Sequence[Agent]) ->
     return all(agent.identity == hint for agent in agents) and not model.caveat(position.rules, position.players)
 
 
+def _expected_first(position: Position) -> Sequence[int]:
+    """The places of the legal moves. Between equal throws, a person expects the highest score and the lowest card."""
+    if not position.drawn:
+        return range(len(position.actions()))
+    cards = (*position.hand, position.drawn.card)
+    scores = [score([card for card in cards if card != throw], position.rules.trips) for throw in cards]
+    return sorted(range(len(position.throws())), key=lambda place: (-scores[place], cards[place]))
+
+
 def _options(position: Position, played: _Played, codes: Array, shares: Array, after: Chances) -> list[Option]:
     """`shares` has the chance of each of the outcomes `codes`, by move."""
     by_code = np.zeros(codes.max() + 1)
     by_code[codes] = after.chance
     chances = by_code[played.outcomes]
     value, error = mean_and_error(chances, played.weights)
-    best = value.argmax()
+    order = sorted(_expected_first(position), key=lambda index: -value[index])
+    best = order[0]
     gap, gap_error = mean_and_error(chances[:, [best]] - chances, played.weights)
     margin = Z95 * np.hypot(error, after.error(shares))
     gap_margin = Z95 * np.hypot(gap_error, after.error(shares[best] - shares))
@@ -123,7 +133,7 @@ def _options(position: Position, played: _Played, codes: Array, shares: Array, a
     )
     rows = np.round(np.transpose(columns), 6).tolist()
     options = [Option(move, *row) for move, row in zip(legal_moves(position), rows, strict=True)]
-    return [options[index] for index in np.argsort(-value, kind="stable")]
+    return [options[index] for index in order]
 
 
 def _read_hands(position: Position, agents: Sequence[Agent], rollouts: int, seed: int) -> HiddenHands:

@@ -31,8 +31,8 @@ class Offer(NamedTuple):
 def _level_meaning(levels: Levels, level: str) -> str:
     field = " and ".join(dict.fromkeys(levels.field))
     return (
-        f"It is set to win about {levels.targets[level]:.0%} of games at a table of {levels.players} against {field}, "
-        f"where an even share is {1 / levels.players:.0%}."
+        f"It wins about {levels.targets[level]:.0%} of games at a table of {levels.players}, where an even share is "
+        f"{1 / levels.players:.0%}. That is against the computer player “{field}”."
     )
 
 

@@ -108,3 +108,10 @@ def test_drawing_the_top_discard_is_a_take(hint):
 def test_contradictions_are_named(hint, hand, said, message):
     with pytest.raises(ScatlabError, match=message):
         hint.ask(hand, **{"top": "9S", **said})
+
+
+def test_no_knock_is_assumed_that_would_have_ended_the_hand(hint):
+    said = {"top": "3H", "knocked": True, "turn": 1, "rules": {"first_knock": "shows"}}
+    assert "you play third in each round" in hint.ask("9D 8D 2S", players=4, **said)["assumed"]
+    with pytest.raises(ScatlabError, match="first_knock=shows"):
+        hint.ask("9D 8D 2S", players=2, **said)

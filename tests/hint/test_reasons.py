@@ -324,3 +324,7 @@ def test_a_close_call_says_so():
     close = "It is a close call: drawing from the stock is about as good."
     assert reason("AS 9S 4S", "knock", "stock", top="2D", gap=0.001).endswith(close)
     assert close not in reason("AS 9S 4S", "knock", "stock", top="2D", gap=0.01)
+
+
+def test_a_low_card_that_is_kept_for_a_pair_says_so():
+    assert "You keep a pair" in reason("KS 3D 3C", "throw 2H", "throw 3C", drawn="2H")

@@ -3,12 +3,14 @@
 import itertools
 import os
 import shutil
+import warnings
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import scatlab
+from scatlab.errors import ScatlabWarning
 from scatlab.lab.play import threads
 from scatlab.studies.dry_run import estimate
 from scatlab.studies.experiments import experiment_plan
@@ -224,6 +226,19 @@ def test_the_same_code_in_another_folder_plays_games_of_its_own(tmp_path, is_fir
         scatlab.experiment(gauntlet | {"agents": [high]}, out=tmp_path / "out")
     grown = scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
     assert grown.cells[0].tally != grown.cells[1].tally
+
+
+def test_data_that_passes_for_a_log_is_never_rewritten_without_a_note(tmp_path):
+    reading = "knock=int((pathlib.Path(__file__).parent / 'knock.txt').read_text().split()[0])"
+    (tmp_path / "bot.py").write_text("import pathlib\n" + AGENT_FILE.replace("knock=22", reading))
+    gauntlet = {"agents": [f"{tmp_path}/bot.py:eager"], "field": "tips", "players": 2, "games": 40, "seed": 1}
+    with warnings.catch_warnings(action="error"):
+        for text in ("18", "18 and more"):
+            (tmp_path / "knock.txt").write_text(text)
+            scatlab.experiment(gauntlet, out=tmp_path / "out")
+    (tmp_path / "knock.txt").write_text("27")
+    with pytest.warns(ScatlabWarning, match="knock.txt has been rewritten"):
+        scatlab.experiment(gauntlet, out=tmp_path / "out")
 
 
 def test_a_changed_file_that_a_parameter_names_adds_no_games_to_the_old_ones(tmp_path, monkeypatch):

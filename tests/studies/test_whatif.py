@@ -1,6 +1,8 @@
 """`whatif`, and sampling whole hands from a position."""
 
+import copy
 import json
+from enum import Enum
 from itertools import combinations
 
 import numpy as np
@@ -164,3 +166,20 @@ def test_cards_and_scores_from_text():
     for hand, message in (("AS KS", "holds 3 cards, not 2"), ("AS AS 4H", "in the hand twice")):
         with pytest.raises(scatlab.ScatlabError, match=message):
             scatlab.score(hand)
+
+
+def test_between_equal_throws_the_one_that_a_person_expects_comes_first():
+    lost = whatif(
+        "KD QD 9D", drawn="3C", players=2, knocked=True, lives=[1, 1], field="threshold:knock=30", rollouts=100, seed=1
+    )
+    options = lost.as_dict()["options"]
+    assert {option["value"] for option in options} == {0}
+    assert [option["move"] for option in options] == ["throw 3C", "throw 9D", "throw QD", "throw KD"]
+
+
+def test_cards_and_moves_may_be_given_as_agents_hold_them():
+    hand = ranges(MIDDLE, field="threshold", me="tips").sample(1)
+    card = hand.hands[hand.seat][0]
+    twin = copy.deepcopy(hand).play(Enum("Move", {"DRAW": "stock"}, type=str).DRAW).play(np.int8(card))
+    assert card in hand.hands[hand.seat] and twin.hands == hand.play("stock").play(card).hands
+    assert scatlab.score(np.array([51, 47, 10])) == scatlab.score("AS KS 4H") == 21

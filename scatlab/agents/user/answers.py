@@ -16,7 +16,7 @@ _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 _THROWS = {f"throw {card}": card for card in DECK}
 
 
-def _unwrapped(answer: object) -> object:
+def unwrapped(answer: object) -> object:
     """What a member of an enum stands for, the value in a NumPy scalar, or the move in the Hint's answer."""
     if isinstance(answer, Enum):
         return answer.value if isinstance(answer.value, str | Card) else answer.name
@@ -30,13 +30,13 @@ def _unwrapped(answer: object) -> object:
 def _action(answer: object) -> int:
     if type(answer) is str and answer in _ACTION_NUMBERS:
         return _ACTION_NUMBERS[answer]
-    return ACTIONS.index(str(_unwrapped(answer)).strip().lower())
+    return ACTIONS.index(str(unwrapped(answer)).strip().lower())
 
 
 def _card(answer: object) -> int:
     if type(answer) is Card:
         return answer
-    answer = _unwrapped(answer)
+    answer = unwrapped(answer)
     if isinstance(answer, str):
         return _THROWS.get(answer) or parse_card(answer.strip().lower().removeprefix("throw"))
     return answer if type(answer) is int else parse_card(answer)

@@ -75,14 +75,14 @@ def _player(profile: ProfileTables, player: Mapping[Any, Any]) -> html.Section:
     charts = [
         chart(plots.knock_habit, "Knocking"),
         chart(plots.take_habit, "Taking the top discard"),
-        chart(plots.mistake_costs, "The cost of each kind of mistake", (2.6, 1.6)),
+        chart(plots.mistake_costs, "The cost of each kind of mistake", (2.6, 2.0)),
     ]
     rows = [
         {
             "Habit": row["habit"],
             "How often": _percent(row["share"]),
-            "The Hint": _percent(row["hint"]),
             "95% interval": _span(row, ".1%"),
+            "The Hint": _percent(row["hint"]),
         }
         for row in habits
     ]

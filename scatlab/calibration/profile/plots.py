@@ -48,7 +48,7 @@ def knock_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | N
 def take_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | None = None) -> Axes:
     """How often a player takes the top discard for each gain, beside the Hint. With no `name`, the crowd."""
     labels = {
-        "xlabel": f"Points that the top discard would add ({MOST_GAIN} is {MOST_GAIN} or more)",
+        "xlabel": f"Points that the top discard would add (the last is {MOST_GAIN} or more)",
         "ylabel": "Takes it",
     }
     return _beside_hint(ax, _rows(profile, profile.takes, name), "gain", name, labels)

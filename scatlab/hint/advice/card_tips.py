@@ -99,7 +99,7 @@ def _knocking(card: Card, rules: Rules) -> str:
 
 def _shifting(card: Card) -> str:
     shifts = [f"{abs(points)} {'more' if points > 0 else 'less'} if {when}" for points, when in knock_shifts(card)]
-    return f"To knock you need {_listed(shifts)}, but never over 30." if shifts else ""
+    return f"Adjust that score for knocking: {_listed(shifts)}. Never wait for over 30." if shifts else ""
 
 
 def _guarding(card: Card) -> str:

@@ -164,6 +164,10 @@ class _Explainer:
         other_outs = theirs.reaching(target)
         return self.say("for_target", target=target, target_outs=count, other_outs=other_outs, unseen=self.unseen)
 
+    def keeps_pair(self, throw: Card, other: Card) -> bool:
+        is_paired = [card.rank for card in self.kept(throw)].count(other.rank) == 2
+        return is_paired and self.draws_better(throw, other)
+
     def keeps_higher(self, throw: Card, other: Card) -> bool:
         if self.moves_again and other.value > throw.value:
             return self.say("builds", other=_NAMES[other])
@@ -210,6 +214,7 @@ class _Explainer:
         """For two throws that leave the same score. The simplest fact comes first."""
         return (
             self.starves(throw, other)
+            or self.keeps_pair(throw, other)
             or self.keeps_higher(throw, other)
             or self.draws_better(throw, other)
             or self.is_unwanted(throw, other)

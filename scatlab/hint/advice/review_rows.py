@@ -1,10 +1,11 @@
 """The rows of `review` for a whole log: one for each move, for each player of a game, or for each step of a game."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from scatlab import values
-from scatlab.errors import ScatlabError, shown
+from scatlab.errors import ScatlabError, note, shown
 from scatlab.game.record_files import Log, log_name, player_names, read_records
 from scatlab.game.referee import Hand
 from scatlab.game.rules import MAX_SEATS
@@ -119,13 +120,23 @@ def move_rows(hands: Iterable[LoggedHand], hint: Advisor) -> Iterator[MoveRow]:
             )
 
 
+def _table(logged: LoggedHand, lives: Sequence[int]) -> str:
+    """What the end of a hand shares with the start of the next. A log may drop the name of a seat that is out."""
+    names = [name for name, count in zip(logged.names, lives, strict=True) if count]
+    return repr((logged.record.get("game"), logged.hand.rules, list(lives), names))
+
+
 def _follows(logged: LoggedHand, earlier: LoggedHand) -> bool:
     number = logged.record.get("number")
     earlier_number = earlier.record.get("number")
-    if isinstance(number, int) and isinstance(earlier_number, int) and number != earlier_number + 1:
-        return False
-    lives = earlier.hand.result().lives_after
-    return logged.hand.rules == earlier.hand.rules and list(logged.hand.lives) == lives
+    return not (isinstance(number, int) and isinstance(earlier_number, int)) or number == earlier_number + 1
+
+
+def _take_game(logged: LoggedHand, games: list[list[LoggedHand]]) -> list[LoggedHand]:
+    """Removes and returns the game that this hand continues, or starts a new one. One with its seed comes first."""
+    places = [place for place, game in enumerate(games) if _follows(logged, game[-1])]
+    same_seed = [place for place in places if games[place][-1].record.get("seed") == logged.record.get("seed")]
+    return games.pop((same_seed or places)[0]) if places else []
 
 
 def _is_last(logged: LoggedHand) -> bool:
@@ -136,15 +147,18 @@ def _is_last(logged: LoggedHand) -> bool:
 
 def games_in(hands: Iterable[LoggedHand]) -> Iterator[list[LoggedHand]]:
     """The hands of each game, even if a log mixes several tables. A missing hand cuts its game in two."""
-    going_on: dict[str, list[LoggedHand]] = {}
+    going_on: dict[str, list[list[LoggedHand]]] = {}
     for logged in hands:
-        table = repr((logged.record.get("seed"), logged.record.get("game"), logged.names))
-        if table in going_on and not _follows(logged, going_on[table][-1]):
-            yield going_on.pop(table)
-        going_on.setdefault(table, []).append(logged)
+        table = _table(logged, logged.hand.lives)
+        game = _take_game(logged, going_on.get(table, []))
+        if not going_on.get(table):
+            going_on.pop(table, None)
+        game.append(logged)
         if _is_last(logged):
-            yield going_on.pop(table)
-    yield from going_on.values()
+            yield game
+        else:
+            going_on.setdefault(_table(logged, logged.hand.result().lives_after), []).append(game)
+    yield from sorted(chain.from_iterable(going_on.values()), key=lambda game: game[0].line)
 
 
 class SplitGame:
@@ -194,4 +208,14 @@ class SplitGame:
 
 
 def split_games(hands: Iterable[LoggedHand], hint: Advisor) -> Iterator[SplitGame]:
-    return (SplitGame(game, hint) for game in games_in(hands))
+    games = 0
+    unfinished = 0
+    for game in games_in(hands):
+        games += 1
+        unfinished += not _is_last(game[-1])
+        yield SplitGame(game, hint)
+    if unfinished and games > 1:
+        note(
+            f"The log has no end for {unfinished:,} of its {games:,} games. If a hand is missing, repeated or out of "
+            "order, the hands before it and those after it count as two games."
+        )

@@ -73,7 +73,7 @@ def _earlier_seats(players: int, turn: int, place: int) -> list[int]:
     return [step % players for step in range(-turns_so_far, 0)]
 
 
-def _timing(said: Situation, players: int, knocked: int, takes: int) -> tuple[int, int]:
+def _timing(said: Situation, rules: Rules, players: int, knocked: int, takes: int) -> tuple[int, int]:
     """The asker's turn and place: as given, or else the earliest that leave time for the knock and the takes."""
     turns: Sequence[int] = range(USUAL_KNOCK_TURN if knocked else 1, MAX_TURN + 1)
     if said.turn is not None:
@@ -82,12 +82,16 @@ def _timing(said: Situation, players: int, knocked: int, takes: int) -> tuple[in
     if said.place is not None:
         places = [values.whole(said.place, "place", 1, players)]
     next_player_knocked = knocked == players - _NEXT
+    first_turn_ends_hand = bool(knocked) and rules.first_knock == "shows"
+    least_turns = knocked + first_turn_ends_hand
     for turn, place in product(turns, places):
         seats = _earlier_seats(players, turn, place)
         next_players_draws = seats.count(_NEXT) - next_player_knocked
-        if knocked <= len(seats) and takes <= next_players_draws:
+        if least_turns <= len(seats) and takes <= next_players_draws:
             return turn, place
     events = ["someone has knocked"] if knocked else []
+    if first_turn_ends_hand:
+        events.append("the hand goes on, which with first_knock=shows rules out a knock on the very first turn")
     if takes:
         events.append("the next player has taken those cards")
     raise ScatlabError(f"it is too early in the hand for this to be true: {' and '.join(events)}. Give a later turn")
@@ -199,7 +203,7 @@ def assume(said: Situation) -> tuple[Position, list[str]]:
     players = len(lives)
     seats_back = int(said.knocked) if isinstance(said.knocked, bool) else said.knocked
     knocked = values.whole(seats_back, "the knocker’s place before you", 0, players - 1)
-    turn, place = _timing(said, players, knocked, len(cards.taken))
+    turn, place = _timing(said, rules, players, knocked, len(cards.taken))
     seats = _earlier_seats(players, turn, place)
     stock_draws = len(seats) - len(cards.taken) - bool(knocked)
     if stock_draws >= 51 - 3 * players:

@@ -2,11 +2,12 @@
 
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from scatlab.agents.user.sources import absolute
+from scatlab.agents.user.sources import absolute, may_be_a_log
 from scatlab.errors import note
 from scatlab.folders import writing_in
 from scatlab.lab.spec.origins import Origins
@@ -41,6 +42,23 @@ def _is_small(file: Path) -> bool:
         return True
     note(f"{file} is over {MAX_FILE_BYTES:,} bytes, so the folder of results keeps no copy of it.")
     return False
+
+
+def note_rewritten_logs(origins: Origins, folder: Path) -> None:
+    """A log only grows. A file that passes for one but was rewritten may be an agent's data, so the user is told."""
+    with suppress(OSError):
+        for copy in sorted((folder / INPUTS).rglob("*")):
+            files = [file for file in origins.files if file.name == copy.name and may_be_a_log(file)]
+            if files and copy.is_file() and not any(_starts_with(file, copy.read_bytes()) for file in files):
+                note(
+                    f"{copy.name} has been rewritten since the games in {folder} were played. It is taken for a log, "
+                    "so those games are kept. If an agent reads it, use --overwrite or another folder."
+                )
+
+
+def _starts_with(file: Path, start: bytes) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(len(start)) == start
 
 
 def store_inputs(origins: Origins, folder: Path) -> Inputs:

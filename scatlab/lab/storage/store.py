@@ -15,7 +15,7 @@ from scatlab.lab.stats.raw_results import Key, RawResults
 from scatlab.lab.storage import contents, growth, parquet, row_tables
 from scatlab.lab.storage.checkpoints import Checkpoints
 from scatlab.lab.storage.contents import COUNTS, MANIFEST, READY, STAGED
-from scatlab.lab.storage.inputs import Inputs, store_inputs
+from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
 from scatlab.lab.storage.manifest import Manifest, read_manifest, signature, write_manifest
 
 
@@ -113,6 +113,7 @@ class Store:
             self._stage()
         elif resume:
             self._resume(_place_to_resume(self._folder, self._wanted))
+            note_rewritten_logs(self._origins, self._folder)
         else:
             raise in_the_way(f"{self._folder} already holds results", "folder")
         contents.remove_leftovers(self._place)

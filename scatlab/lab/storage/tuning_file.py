@@ -17,7 +17,7 @@ from scatlab.lab.spec.ranges import Range
 from scatlab.lab.stats.differences import Difference
 from scatlab.lab.stats.raw_tuning import RawTuning, Round, Stage, Trial
 from scatlab.lab.storage.contents import MANIFEST, REPORT, STAGED, TUNING_FILE, check_free, holds_tuning, remove
-from scatlab.lab.storage.inputs import Inputs, store_inputs
+from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
 from scatlab.lab.storage.manifest import read_inputs, read_origin
 
 FORMAT_VERSION = 1
@@ -190,6 +190,7 @@ class TuningStore:
                 raise in_the_way(f"{folder} already holds a different tuning: {difference}", "folder")
             self._place = folder / STAGED
             return replace(staged, folder=folder)
+        note_rewritten_logs(self._origins, folder)
         return stored
 
     def save(self, tuning: RawTuning) -> None:

@@ -7,7 +7,7 @@ import { announce } from "./messages.js";
 import { preference, remember } from "./preferences.js";
 
 // The server's own note names rules by their keys, as the command line does.
-export const NOT_CALIBRATED = "The Hint was not calibrated for this table.";
+export const NOT_CALIBRATED = "The Hint was not trained for these rules or this many players, so it may be wrong.";
 
 const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 

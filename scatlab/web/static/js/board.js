@@ -125,7 +125,7 @@ function drawScore(own, leaves) {
     fill(byId("score"), el("span", {}, label), " ", el("b", {}, `${points}`), " ", el("span", {}, detail));
   if (!own) fill(byId("score"));
   else if (leaves === undefined) show("Score", own.score, own.made_of);
-  else show("Leaves", leaves, `now ${own.score}`);
+  else show("Leaves", leaves, `(now ${own.score})`);
 }
 
 /** `scene` is the game's state, the table at one moment, the opponents' titles, and any hands `shown`. */

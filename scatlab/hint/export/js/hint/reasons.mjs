@@ -158,6 +158,11 @@ class Explainer {
     return this.say("for_target", { ...counts, target, other_outs: theirs.reaching(target) });
   }
 
+  keepsPair(thrown, other) {
+    const isPaired = this.position.kept(thrown).filter((card) => rankOf(card) === rankOf(other)).length === 2;
+    return isPaired && this.drawsBetter(thrown, other);
+  }
+
   keepsHigher(thrown, other) {
     const facts = { other: cardName(other) };
     if (this.movesAgain && valueOf(other) > valueOf(thrown)) return this.say("builds", facts);
@@ -198,6 +203,7 @@ class Explainer {
   breaksTie(thrown, other) {
     return (
       this.starves(thrown, other) ||
+      this.keepsPair(thrown, other) ||
       this.keepsHigher(thrown, other) ||
       this.drawsBetter(thrown, other) ||
       this.isUnwanted(thrown, other)
