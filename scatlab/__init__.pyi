@@ -13,8 +13,6 @@ from .calibration.profile.profiling import profile as profile
 from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules
-from .game.written_cards import cards as cards
-from .game.written_cards import score as score
 from .hint.public import Hint as Hint
 from .lab.frames.replays import load_records as load_records
 from .lab.frames.replays import replay as replay
@@ -38,6 +36,8 @@ from .studies.tuning.result import load_tuning as load_tuning
 from .studies.tuning.tuner import tune as tune
 from .studies.whatif import whatif as whatif
 from .studies.whatif_result import WhatIf as WhatIf
+from .studies.written_cards import cards as cards
+from .studies.written_cards import score as score
 from .web.playing import play as play
 
 __version__: str

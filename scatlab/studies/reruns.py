@@ -131,8 +131,8 @@ def rerun_tuning(folder: PathLike, **options: Unpack[Options]) -> "Tuning":
     from scatlab.studies.tuning.tuner import tune_again
 
     path = expanded(folder)
-    stored, _ = read_tuning(path)
-    tuning = tune_again(path, **options)
+    stored, inputs = read_tuning(path)
+    tuning = tune_again(stored, inputs.origins(path), options)
     if same_rounds(stored, tuning) is False:
         _note_other_games(path)
     return tuning

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from scatlab.errors import ScatlabError, at, note, shown
-from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.lab.play import seating
 from scatlab.lab.play.workers import Workers, open_workers
@@ -16,7 +15,7 @@ from scatlab.lab.spec.ranges import Range, read_ranges
 from scatlab.lab.spec.table import Table, check_field, opponents, read_players
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.stats.raw_tuning import RawTuning, Stage
-from scatlab.lab.storage.tuning_file import TuningStore, read_tuning, stored_tuning_seed
+from scatlab.lab.storage.tuning_file import TuningStore, stored_tuning_seed
 from scatlab.registry import AgentLike
 from scatlab.studies.commands import python_call, rule_arguments, shell_command
 from scatlab.studies.experiments import Options, overrides
@@ -187,12 +186,9 @@ def tune(
     return _tune(agent, ranges, field, players, rules, Origins(), options)
 
 
-def tune_again(folder: PathLike, **options: Unpack[Options]) -> Tuning:
-    """Plays a stored tuning again, with the copies of the agents' files that its folder holds."""
-    path = expanded(folder)
-    stored, inputs = read_tuning(path)
-    origins = inputs.origins(path)
-    with at(f"cannot play {path} again"):
+def tune_again(stored: RawTuning, origins: Origins, options: Options) -> Tuning:
+    """Plays a stored tuning again. `origins` finds the copies of the agents' files that its folder holds."""
+    with at(f"cannot play {stored.folder} again"):
         for label, identity, origin in zip(
             (stored.given, *stored.field), stored.identities, stored.origins, strict=True
         ):
