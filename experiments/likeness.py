@@ -10,7 +10,7 @@ from pathlib import Path
 
 import scatlab
 from scatlab.files import write_file
-from scatlab.lab.stats.intervals import Z95
+from scatlab.stats import Z95
 
 FIELD = ["threshold:knock=25"] * 3
 HANDS = 3000

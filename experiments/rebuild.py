@@ -1,4 +1,4 @@
-"""Plays the studies again, and rewrites results/studies/ and their sections of docs/findings.md.
+"""Plays the studies again, and rewrites results/studies/ and their sections of docs/explanation/findings.md.
 
 python experiments/rebuild.py [STUDY ...]
 """
@@ -32,7 +32,7 @@ _SECTION = re.compile(r"^<!-- study: (\S+) -->\n(.*?)(?=^<!-- study: |\Z)", re.M
 
 def rebuild(studies: Sequence[str], runner: StudyRunner) -> None:
     """The sections of other studies stay as they are."""
-    page = runner.root / "docs" / "findings.md"
+    page = runner.root / "docs" / "explanation" / "findings.md"
     page.parent.mkdir(parents=True, exist_ok=True)
     sections = dict(_SECTION.findall(page.read_text(encoding="utf-8"))) if page.exists() else {}
     for name in studies:
@@ -45,7 +45,7 @@ def rebuild(studies: Sequence[str], runner: StudyRunner) -> None:
 @click.argument("studies", nargs=-1, type=click.Choice(list(STUDIES), case_sensitive=False))
 @click.option("--threads", type=click.IntRange(1), help="Every core by default. It changes no figure.")
 def main(studies: Sequence[str], threads: int | None) -> None:
-    """Plays the studies (all, if none is named), and rewrites their results and their part of docs/findings.md."""
+    """Plays the studies (all, if none is named), and rewrites their results and their part of the findings."""
     runner = StudyRunner(Path(__file__).resolve().parent.parent, threads=threads)
     try:
         rebuild(studies or list(STUDIES), runner)

@@ -11,12 +11,12 @@ import numpy as np
 
 import scatlab
 from scatlab.files import write_file
+from scatlab.lab.comparison import play_pairs
 from scatlab.lab.play import seating
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
-from scatlab.lab.stats.intervals import Z95, wilson
 from scatlab.lab.stats.pairs import Pairs
-from scatlab.studies.comparison import play_pairs
+from scatlab.stats import Z95, wilson
 from scatlab.threads import thread_count
 
 MARGIN = 0.005

@@ -18,8 +18,8 @@ from scatlab.lab.play.cells import Counts
 from scatlab.lab.play.workers import Tournament, open_workers, play_tournaments
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import paired
-from scatlab.lab.stats.intervals import wilson
 from scatlab.registry import with_parameters
+from scatlab.stats import wilson
 
 FIELD = "threshold:knock=25"
 RANGES = {"knock": range(12, 32), "min_gain": range(1, 16), "reach": range(10, 32)}
@@ -79,7 +79,7 @@ def main(seeds: int, threads: int | None) -> None:
     rows = "\n".join(row(agent, final, ranked[0], winners) for agent in ranked)
     page = f"""# How close a tuning comes to the best
 
-`python experiments/tuning.py --seeds {seeds}` writes this page. It runs this [tuning](../docs/tuning.md) with the seeds 1 to {seeds}:
+`python experiments/tuning.py --seeds {seeds}` writes this page. It runs this [tuning](../docs/how-to/tuning.md) with the seeds 1 to {seeds}:
 
 ```sh
 scatlab tune threshold {ranges} --field {FIELD} --games {BUDGET}

@@ -5,6 +5,8 @@ by number or by swept values such as `{"players": 4}`. The others take a `Tuning
 or a `WhatIf`.
 """
 
+from scatlab.analysis.position_plots import held_scores, move_values
+from scatlab.analysis.review_chart import win_chances
 from scatlab.calibration.assess.plots import (
     departures,
     field_strength,
@@ -15,13 +17,11 @@ from scatlab.calibration.assess.plots import (
     move_costs,
     reliability,
 )
-from scatlab.calibration.profile.plots import knock_habit, mistake_costs, take_habit
-from scatlab.report.league_plots import head_to_head, population, ratings
-from scatlab.report.play_plots import endings, knock_safety, lives_lost, places
-from scatlab.report.position_plots import held_scores, move_values
-from scatlab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
-from scatlab.report.tuning_plots import parameter_importance, parameter_scan, search_progress, values_tried
-from scatlab.studies.review_chart import win_chances
+from scatlab.lab.report.league_plots import head_to_head, population, ratings
+from scatlab.lab.report.play_plots import endings, knock_safety, lives_lost, places
+from scatlab.lab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
+from scatlab.profiles.plots import knock_habit, mistake_costs, take_habit
+from scatlab.tuning.plots import parameter_importance, parameter_scan, search_progress, values_tried
 
 __all__ = [
     "departures",

@@ -15,9 +15,9 @@ from scatlab.agents.user.sources import absolute, may_be_a_log
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.files import expanded
 from scatlab.game.settings import Setting
-from scatlab.hint.net.card_agent import CardKind
-from scatlab.hint.net.hint_agent import HintKind
-from scatlab.players.agent import PlayerKind
+from scatlab.hint.agents.card import CardKind
+from scatlab.hint.agents.hint import HintKind
+from scatlab.profiles.agent import PlayerKind
 
 # What the API takes as an agent: a function, class or object, or one of the texts `NAME[:key=value,…]`,
 # `file.py:Name[:key=value,…]`, `file.mjs:NAME[:key=value,…]` and `exec:[key=value …] COMMAND`.

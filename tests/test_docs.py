@@ -7,7 +7,7 @@ import scatlab
 
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"
-MANUAL = sorted(ROOT.glob("docs/*.md"))
+MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 
 
 def prose(page):
@@ -28,14 +28,16 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert MANUAL and not [page.name for page in MANUAL if f"(docs/{page.name})" not in prose(README)]
+    assert MANUAL and not [
+        page.name for page in MANUAL if f"({page.relative_to(ROOT).as_posix()})" not in prose(README)
+    ]
 
 
 def test_the_api_page_lists_every_public_name():
-    listed = set(re.findall(r"`scatlab\.(\w+)`", prose(ROOT / "docs" / "api.md")))
+    listed = set(re.findall(r"`scatlab\.(\w+)`", prose(ROOT / "docs" / "reference" / "api.md")))
     assert listed == set(scatlab.__all__)
 
 
 def test_the_hints_page_quotes_what_the_hint_says():
     reason = scatlab.Hint().ask("KS 9S 4H", top="8S")["reason"]
-    assert reason.partition(".")[0] in prose(ROOT / "docs" / "hint.md")
+    assert reason.partition(".")[0] in prose(ROOT / "docs" / "how-to" / "positions.md")

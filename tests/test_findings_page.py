@@ -18,14 +18,14 @@ def studies(monkeypatch):
 
 
 def linked_results(root):
-    page = (root / "docs" / "findings.md").read_text(encoding="utf-8")
+    page = (root / "docs" / "explanation" / "findings.md").read_text(encoding="utf-8")
     return [root / path for path in re.findall(r"\]\(\.\./(results/[^)]+)\)", page)]
 
 
 def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studies, tmp_path):
     runner = studies.StudyRunner(tmp_path, games=300, threads=1)
     studies.rebuild(list(studies.STUDIES), runner)
-    page = tmp_path / "docs" / "findings.md"
+    page = tmp_path / "docs" / "explanation" / "findings.md"
     whole = page.read_text(encoding="utf-8")
     assert re.findall(r"<!-- study: (\S+)", whole) == list(studies.STUDIES)
     assert not re.search(r"\bnan\b|np\.|\{\{", whole)
@@ -53,7 +53,7 @@ def test_the_findings_are_about_the_model_that_ships():
     shipped = load_model()
     counter = load_model(EXPERIMENTS / "rivals" / "counter.json")
     earlier = load_model(EXPERIMENTS / "rivals" / "released.json")
-    page = (EXPERIMENTS.parent / "docs" / "findings.md").read_text(encoding="utf-8")
+    page = (EXPERIMENTS.parent / "docs" / "explanation" / "findings.md").read_text(encoding="utf-8")
     assert counter.history[:-1] == earlier.history == shipped.history[:1]
     commands = [run["command"] for run in shipped.history if run["positions"]]
     assert all(text in page for text in (*commands, *corrected_tips(shipped.card)))

@@ -9,7 +9,7 @@ from rows import EFFORT, Row, repeat
 import scatlab
 from scatlab.game.position import Position
 from scatlab.game.records import read_position
-from scatlab.hint.net.expert import Expert
+from scatlab.hint.agents.expert import Expert
 from scatlab.hint.net.model import load_model
 
 # The second turn of a hand at a table of four, with three moves to play out.

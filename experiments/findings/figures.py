@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from scatlab.lab.stats.intervals import wilson
-from scatlab.results import Results
+from scatlab.lab.results import Results
+from scatlab.stats import wilson
 
 Rows = list[dict[str, Any]]
 HIGHEST_OFTEN = 28  # the highest threshold at which a player still knocks often

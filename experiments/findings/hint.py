@@ -12,7 +12,7 @@ from scatlab import plots
 from scatlab.agents.base import Agent
 from scatlab.calibration.matches import Gain, Matches
 from scatlab.game.rules import DEFAULT_RULES
-from scatlab.hint.net.hint_agent import HintAgent
+from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import load_model
 from scatlab.registry import make_agent
 from scatlab.threads import thread_count

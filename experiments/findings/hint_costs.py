@@ -10,7 +10,7 @@ import scatlab
 from findings.figures import Estimate
 from findings.runner import StudyRunner
 from scatlab.game.cards import parse_card, parse_cards, symbols
-from scatlab.lab.stats.intervals import Z95
+from scatlab.stats import Z95
 
 SEED = 5300
 TABLES = (2, 4)

@@ -3,8 +3,8 @@
 from findings.figures import NEVER, best_low_threshold, gain, row_of, threshold_columns
 from findings.runner import StudyRunner
 from scatlab import plots
+from scatlab.lab.results import Results
 from scatlab.lab.spec.swept import text_of
-from scatlab.results import Results
 
 EXPERIMENTS = ("penalty", "tie", "throw-back", "lives", "trips", "first-round")
 OF_LITTLE_EFFECT = (

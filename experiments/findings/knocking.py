@@ -13,7 +13,7 @@ from findings.figures import (
 )
 from findings.runner import StudyRunner
 from scatlab import plots
-from scatlab.results import Results
+from scatlab.lab.results import Results
 
 PLAYERS = range(2, 10)
 TURNS = ("Turn 1", "Turn 2", "Turn 3", "Later turns")

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 
 from findings import figures
 from scatlab.files import replacing, write_file
-from scatlab.report import style
-from scatlab.results import Results
-from scatlab.studies.experiments import Source, experiment
+from scatlab.lab.experiments import Source, experiment
+from scatlab.lab.results import Results
+from scatlab.pages import style
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(

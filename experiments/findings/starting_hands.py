@@ -10,17 +10,17 @@ from matplotlib.axes import Axes
 
 from findings.figures import Estimate, Rows, percent, row_of
 from findings.runner import StudyRunner
-from scatlab.engine.hidden_hands import true_deals
-from scatlab.engine.rollouts import Rollouts
 from scatlab.game.cards import DECK, Card, score
 from scatlab.game.referee import Hand
 from scatlab.game.rules import Rules
-from scatlab.hint.net.hint_agent import HintAgent
+from scatlab.hint.agents.hint import HintAgent
+from scatlab.hint.agents.search import chances_after, move_values
 from scatlab.hint.net.judge import Judge
 from scatlab.hint.net.model import load_model
-from scatlab.hint.net.search import chances_after, move_values
-from scatlab.lab.stats.intervals import Z95
-from scatlab.report import shapes, style
+from scatlab.pages import shapes, style
+from scatlab.search.hidden_hands import true_deals
+from scatlab.search.rollouts import Rollouts
+from scatlab.stats import Z95
 
 SEED = 5200
 DEALS = 1000  # for each kind of hand and size of table

@@ -4,8 +4,8 @@ import numpy as np
 
 from findings.figures import Estimate, gain, gains_on_first, points, share
 from findings.runner import StudyRunner
-from scatlab.report import shapes, style
-from scatlab.results import Results
+from scatlab.lab.results import Results
+from scatlab.pages import shapes, style
 
 FIELD = "threshold:knock=25"
 

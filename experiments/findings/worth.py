@@ -7,8 +7,8 @@ from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.results import Results
 from scatlab.lab.spec.table import Table
-from scatlab.results import Results
 
 NEIGHBOUR_GAMES = 300_000
 NEIGHBOUR_SEED = 3304

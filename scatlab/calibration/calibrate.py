@@ -24,8 +24,8 @@ from scatlab.files import PathLike, expanded
 from scatlab.folders import exclusively, make_folder, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.hint.net.model import load_model
-from scatlab.lab.stats.intervals import wilson
 from scatlab.registry import AgentLike
+from scatlab.stats import wilson
 from scatlab.threads import thread_count
 
 DEFAULT_MINUTES = 10

@@ -22,7 +22,7 @@ from scatlab.calibration.verdict import EARLIER, SHIPPED, Verdict, comparison_te
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, note
 from scatlab.game.rules import MIN_SEATS, parse_rules
-from scatlab.hint.net.hint_agent import NetworkAgent
+from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, USUAL_PLAYERS, Level, Levels, Model, load_model
 from scatlab.hint.net.weights import Weights
 from scatlab.registry import make_agent

@@ -10,7 +10,7 @@ from scatlab.agents.base import Agent
 from scatlab.calibration.matches import Matches, field_text
 from scatlab.engine.layout import Array
 from scatlab.errors import note
-from scatlab.hint.net.hint_agent import NetworkAgent
+from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.hint.net.model import Level, Levels
 
 # The slacks at which the win rate is first measured, from nearly the best play to the most careless.

@@ -15,7 +15,7 @@ from scatlab.game.rules import DEFAULT_RULES, Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.threads import play_chunks, split
 from scatlab.lab.spec.table import Table
-from scatlab.lab.stats.intervals import Z95
+from scatlab.stats import Z95
 
 BASELINE = "threshold:knock=25"
 _FEWEST_GAMES = 500

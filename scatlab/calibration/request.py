@@ -12,8 +12,8 @@ from scatlab.errors import ScatlabError, shown
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.hint.net.layout import PARTS
 from scatlab.hint.net.model import LEVELS, USUAL_PLAYERS
+from scatlab.lab.commands import rule_arguments
 from scatlab.registry import AgentLike, make_agent
-from scatlab.studies.commands import rule_arguments
 
 EVERY_SIZE = tuple(range(MIN_SEATS, MAX_SEATS + 1))
 _MOST_SECONDS_A_GAME = 0.1

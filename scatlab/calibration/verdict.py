@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scatlab.calibration.matches import Gain
-from scatlab.lab.stats.intervals import Z95
+from scatlab.stats import Z95
 
 EARLIER = "earlier"  # the model that was in the file
 SHIPPED = "shipped"

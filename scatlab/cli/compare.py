@@ -44,9 +44,9 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
       scatlab compare threshold:knock=25 threshold:knock=27 --field tips --players 4
     """
     from scatlab.cli.showing import show_comparison
+    from scatlab.lab.comparison import compare
+    from scatlab.lab.results import load
     from scatlab.lab.storage.contents import REPORT
-    from scatlab.results import load
-    from scatlab.studies.comparison import compare
 
     given = {name: value for name, value in {**options, "field": field or None}.items() if value is not None}
     with progress_bar("Comparing (at most)") as progress:

@@ -7,10 +7,10 @@ import click
 
 from scatlab.cli.options import print_json, tell
 from scatlab.cli.showing import print_table
+from scatlab.lab.dry_run import Estimate, estimate
+from scatlab.lab.plans import Plan
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
-from scatlab.studies.dry_run import Estimate, estimate
-from scatlab.studies.plans import Plan
 
 
 def _duration(seconds: float) -> str:

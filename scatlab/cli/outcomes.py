@@ -11,7 +11,7 @@ from scatlab.cli.options import Command, json_option, print_json, tell
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from scatlab.results import Results
+    from scatlab.lab.results import Results
 
 STOPPED_STATUS = 130  # as shells report Ctrl-C
 
@@ -86,8 +86,8 @@ def play_and_show(
 ) -> "Results":
     """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
     from scatlab.cli.showing import show
+    from scatlab.lab.runner import Stopped
     from scatlab.lab.storage.contents import REPORT
-    from scatlab.studies.runner import Stopped
 
     with results_folder(kind, out) as folder, progress_bar("Playing") as progress:
         try:

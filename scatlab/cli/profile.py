@@ -11,7 +11,7 @@ from scatlab.cli.options import json_option, model_option, print_json, skip_bad_
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
-    from scatlab.calibration.profile.profiling import Profile
+    from scatlab.profiles.profiling import Profile
 
 _MOST_ROWS = 30
 
@@ -59,8 +59,8 @@ def command(log: str, out: str | None, no_report: bool, as_json: bool, **options
     LOG holds records of hands, in which `agents` names the player in each seat. The report compares each player with
     the Hint. The saved file gives the agents player:file=FILE and player:file=FILE,name=NAME.
     """
-    from scatlab.calibration.profile.profiling import profile
     from scatlab.folders import check_new_file, fresh_folder
+    from scatlab.profiles.profiling import profile
 
     with ExitStack() as stack:
         wanted = stack.enter_context(fresh_folder("profile")) / "players.json" if out is None else out

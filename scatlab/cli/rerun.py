@@ -20,9 +20,9 @@ from scatlab.files import expanded
 
 
 def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
-    from scatlab.lab.storage.tuning_file import read_tuning
-    from scatlab.studies.reruns import rerun_tuning, same_rounds
-    from scatlab.studies.tuning.result import Tuning
+    from scatlab.reruns import rerun_tuning, same_rounds
+    from scatlab.tuning.file import read_tuning
+    from scatlab.tuning.result import Tuning
 
     stored, _ = read_tuning(expanded(folder))
 
@@ -34,8 +34,8 @@ def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | N
 
 def _play_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
     from scatlab.cli.showing import experiment_json
-    from scatlab.results import Results, load
-    from scatlab.studies.reruns import rerun_results, same_games
+    from scatlab.lab.results import Results, load
+    from scatlab.reruns import rerun_results, same_games
 
     stored = load(folder)
 

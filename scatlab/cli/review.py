@@ -47,10 +47,10 @@ def command(
       scatlab review hands.jsonl --by game
       scatlab review hands.jsonl --agent tips --game 3 --chart game.png
     """
+    from scatlab.analysis.review import Review
+    from scatlab.analysis.review_rows import choose_hands
     from scatlab.cli.review_text import ReviewText
     from scatlab.hint.advice.advisor import Advisor
-    from scatlab.hint.advice.review_rows import choose_hands
-    from scatlab.studies.review import Review
 
     review = Review(choose_hands(file, **choices), Advisor(model, level=level), by, worst, chart, overwrite)
     if as_json:

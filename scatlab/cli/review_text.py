@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean, stdev
 
+from scatlab.analysis.luck import CARDS, CAUSES, OTHER_MOVES, OWN_MOVES
+from scatlab.analysis.review import Review, costliest_first
+from scatlab.analysis.review_rows import GameRow, LoggedHand, MoveRow, SplitGame, StepRow, move_rows, split_games
 from scatlab.game.cards import parse_card, parse_cards, symbols
 from scatlab.game.story import one_line, place_in_file, seat_name
-from scatlab.hint.advice.luck import CARDS, CAUSES, OTHER_MOVES, OWN_MOVES
 from scatlab.hint.advice.phrases import move_in_words
-from scatlab.hint.advice.review_rows import GameRow, LoggedHand, MoveRow, SplitGame, StepRow, move_rows, split_games
 from scatlab.hint.advice.reviews import BEST, GRADES
-from scatlab.studies.review import Review, costliest_first
 
 SHOWN = 10
 MOST_HANDS_SPLIT_UNASKED = 50  # a few seconds of rollouts

@@ -8,14 +8,14 @@ from unicodedata import category
 
 import click
 
+from scatlab.lab.comparison import Comparison
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row
+from scatlab.lab.results import Results
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
 from scatlab.lab.stats.league import leagues
-from scatlab.results import Results
-from scatlab.studies.comparison import Comparison
 
 _MOST_ROWS = 200
 _STANDINGS = {"best": "best", "tied": "cannot be told from the best", "worse": ""}

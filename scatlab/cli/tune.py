@@ -12,12 +12,12 @@ from scatlab.cli.outcomes import STOPPED_STATUS, playing_options, results_folder
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
-    from scatlab.studies.tuning.result import Tuning
+    from scatlab.tuning.result import Tuning
 
 
 def show_tuning(tuning: "Tuning") -> None:
     from scatlab.cli.showing import plain, print_table
-    from scatlab.report.tuning_page import parameter_rows
+    from scatlab.tuning.page import parameter_rows
 
     click.echo(plain(f"Tuning {tuning.given}: {tuning.games_played:,} games, seed {tuning.seed}, {tuning.rules}"))
     rows = parameter_rows(tuning)
@@ -88,8 +88,8 @@ def command(
     Example:
       scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
     """
-    from scatlab.studies.tuning.result import Tuning
-    from scatlab.studies.tuning.tuner import tune
+    from scatlab.tuning.result import Tuning
+    from scatlab.tuning.tuner import tune
 
     play = partial(tune, agent, values.assignments(ranges, "range"), field=field or None, **options)
     tune_and_show(play, Tuning.as_dict, out=out, no_report=no_report, as_json=as_json)

@@ -13,7 +13,7 @@ from scatlab.folders import check_new_file
 from scatlab.game.cards import parse_card, parse_cards, symbols
 
 if TYPE_CHECKING:
-    from scatlab.studies.whatif_result import WhatIf
+    from scatlab.analysis.whatif_result import WhatIf
 
 _LIKELY_CARDS = 3
 _PICTURE_KINDS = ("png", "svg", "pdf")
@@ -110,8 +110,8 @@ def command(
     if plot:
         picture = check_new_file(plot, overwrite)
         kind = values.choice(picture.suffix.lstrip("."), "ending of the plot's file", _PICTURE_KINDS)
-    from scatlab.studies.seats import as_position, position_in_file
-    from scatlab.studies.whatif import whatif
+    from scatlab.analysis.seats import as_position, position_in_file
+    from scatlab.analysis.whatif import whatif
 
     asked: Any = " ".join(hand)
     if position is not None:

@@ -6,6 +6,7 @@ numba's own cache misses a change to a callee or a constant in another file, and
 import hashlib
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,16 +24,23 @@ from scatlab.errors import ScatlabError
 from scatlab.files import write_file
 
 _PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (scatlab[\w.]*) import (.*)", re.MULTILINE)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @cache
-def _source_digest() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(_PACKAGE.rglob("*.py")):
-        digest.update(path.relative_to(_PACKAGE).as_posix().encode())
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:16]
+def _source_digest(module: str) -> str:
+    """A digest of the module's source, and of every module of the package that it imports, however indirectly."""
+    sources: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        path = _PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
+        if name not in sources and path.is_file():
+            sources[name] = path.read_text(encoding="utf-8")
+            for package, names in _IMPORT.findall(sources[name]):
+                waiting += [package, *(f"{package}.{each}" for each in names.split(", "))]
+    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
 
 
 @cache
@@ -47,7 +55,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
         self._name = f"{function.__module__}.{function.__name__}"
         self._variant = variant
         # Read at import, so that an edit made while this process runs cannot lend its name to the old code.
-        self._sources = _source_digest()
+        self._sources = _source_digest(function.__module__)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         root = os.environ.get("SCATLAB_CACHE") or numba.config.CACHE_DIR or platformdirs.user_cache_dir("scatlab")

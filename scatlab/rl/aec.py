@@ -8,6 +8,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from scatlab import values
+from scatlab.analysis.ranges import Ranges, ranges
+from scatlab.analysis.seats import as_position
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card, symbols
@@ -15,8 +17,6 @@ from scatlab.game.public import ACTIONS, next_seat
 from scatlab.game.referee import Hand
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, parse_rules, write_lives
 from scatlab.rl import encoding
-from scatlab.studies.ranges import Ranges, ranges
-from scatlab.studies.seats import as_position
 
 
 def seen_by(hand: Hand, seat: int) -> encoding.Seen:

@@ -1,4 +1,4 @@
-"""The observations, actions and rewards that both environments share. docs/reinforcement-learning.md lays them out."""
+"""The observations, actions and rewards that both environments share."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

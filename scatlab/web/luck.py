@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from scatlab.analysis.luck import Step, follow_game, split_course
 from scatlab.game.cards import parse_card
 from scatlab.game.referee import Hand
-from scatlab.hint.advice.luck import Step, follow_game, split_course
 from scatlab.hint.public import Hint
 from scatlab.web.game import Event
 from scatlab.web.narration import Narrator

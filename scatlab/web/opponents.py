@@ -7,7 +7,7 @@ from scatlab.agents.base import Agent
 from scatlab.agents.seated import Earlier, SeatedAgent
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.game.referee import Hand
-from scatlab.hint.net.expert_agent import EXPERT
+from scatlab.hint.agents.expert_agent import EXPERT
 from scatlab.hint.net.model import Levels, ModelLike, load_model
 from scatlab.registry import BUILT_IN, AgentLike, make_agent
 

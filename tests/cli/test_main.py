@@ -61,7 +61,7 @@ def test_ctrl_c_before_any_game_has_the_same_status_as_later(cli, monkeypatch):
     def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("scatlab.studies.tournament.run", interrupt)
+    monkeypatch.setattr("scatlab.lab.tournament.run", interrupt)
     done = cli("run", "--json")
     assert (done.exit_code, done.stdout, done.stderr.strip()) == (130, "", "Stopped.")
 

@@ -8,7 +8,7 @@ import pytest
 from scatlab.engine.layout import BY_THIRTY_ONE, BY_TURN_LIMIT, SHOWN, UNPACKED
 from scatlab.engine.loop import KEEP_TURNS
 from scatlab.lab.play.chunks import play_chunk
-from scatlab.lab.stats.intervals import wilson
+from scatlab.stats import wilson
 from tests.support.playing import chunk_of, tally_of
 
 

@@ -7,7 +7,7 @@ from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.play.tally import Tally
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import contests, paired
-from scatlab.lab.stats.intervals import wilson
+from scatlab.stats import wilson
 
 
 def counts_of(won, first_game=0):

@@ -11,9 +11,9 @@ import pytest
 
 import scatlab
 from scatlab.errors import ScatlabWarning
+from scatlab.lab.dry_run import estimate
+from scatlab.lab.experiments import experiment_plan
 from scatlab.lab.play import threads
-from scatlab.studies.dry_run import estimate
-from scatlab.studies.experiments import experiment_plan
 from tests.released.questions import HERE as RELEASED
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, stop_after
 

@@ -6,8 +6,8 @@ import pytest
 import scatlab
 from scatlab.lab.play.cells import GROUPS, Cell, Counts
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.stats.intervals import wilson
 from scatlab.lab.stats.league import League
+from scatlab.stats import wilson
 
 AGENTS = ["threshold:knock=20", "threshold:knock=25", "opponent-aware", "tips"]
 EQUALS = ["threshold", "threshold:knock=27", "threshold:min_gain=1", "threshold:reach=31"]

@@ -11,9 +11,9 @@ import pytest
 import scatlab
 from scatlab.engine import tallies
 from scatlab.lab.frames import rows
+from scatlab.lab.runner import Runner
 from scatlab.lab.storage import checkpoints
 from scatlab.lab.storage.checkpoints import Checkpoints
-from scatlab.studies.runner import Runner
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, start, stop_after, wait_until
 
 KEEPING = SWEEP | {"games": 200, "keep": ["hands", "knocks"], "sweep": {"knock": [20, 25]}}

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from scatlab.agents.seated import SeatedAgent
+from scatlab.analysis.luck import split_game
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
 from scatlab.game.rules import HOUSE_RULES, Rules
-from scatlab.hint.advice.luck import split_game
 from scatlab.hint.advice.reviews import review_hand
 from scatlab.hint.net.model import load_model
 from scatlab.hint.net.weights import Weights

@@ -8,7 +8,7 @@ import pandas as pd
 from scatlab.agents.base import Agent
 from scatlab.calibration.matches import Gain, Matches
 from scatlab.engine.layout import Array
-from scatlab.hint.net.hint_agent import NetworkAgent
+from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.hint.net.inputs import INPUT_GROUPS, INPUT_OFFSETS, INPUTS
 from scatlab.hint.net.layout import PARTS
 

@@ -20,10 +20,10 @@ from scatlab.calibration.matches import BASELINE, Matches
 from scatlab.calibration.request import read_field
 from scatlab.files import PathLike, expanded
 from scatlab.game.rules import MIN_SEATS
-from scatlab.hint.net.hint_agent import HintAgent
+from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, Model, ModelLike, load_model
-from scatlab.lab.stats.intervals import wilson
 from scatlab.registry import AgentLike, make_agent
+from scatlab.stats import wilson
 from scatlab.threads import thread_count
 from scatlab.values import read_seed
 

@@ -10,7 +10,7 @@ from scatlab.calibration.matches import Gain, Matches
 from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import DRAWING, KNOCK, LANES, SEATS, TAKE, Array, Record
 from scatlab.engine.tallies import KNOCK_ROUNDS
-from scatlab.hint.net.hint_agent import NetworkAgent
+from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.registry import make_agent
 
 DEPARTURES = (

@@ -7,7 +7,7 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """Tidy tables, in which `low` and `high` bound a 95% interval. docs/calibration.md describes them."""
+    """Tidy tables, in which `low` and `high` bound a 95% interval. docs/how-to/calibration.md describes them."""
 
     name: str
     command: str

@@ -13,8 +13,8 @@ from scatlab.calibration.assess.measurements import Measurements
 from scatlab.calibration.matches import field_text
 from scatlab.files import write_file
 from scatlab.hint.net.model import Model
-from scatlab.report import html
-from scatlab.report.html import Section
+from scatlab.pages import html
+from scatlab.pages.html import Section
 
 _CURVE_CAVEAT = "Each calibration measures it on deals of its own, so a jump between two of them may be luck."
 _SQUARE = (2.9, 2.6)

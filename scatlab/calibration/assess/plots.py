@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from scatlab.calibration.assess.measurements import Measurements
-from scatlab.report import shapes, style
+from scatlab.pages import shapes, style
 
 WELL_FILLED = 200  # positions in a bin
 FEWEST_CHANCES = 20  # turns in a square of a knock chart

@@ -13,7 +13,7 @@ from scatlab.engine.layout import LANES, Array
 from scatlab.hint.net.layout import KNOCK_NOW, MOVES
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import new_player
-from scatlab.lab.stats.intervals import Z95
+from scatlab.stats import Z95
 from scatlab.threads import IsStopped, thread_map
 
 _DECILES = np.linspace(0, 1, 11)

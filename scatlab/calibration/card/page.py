@@ -12,7 +12,7 @@ from scatlab.agents.builtin.knocking.card import table_score
 from scatlab.files import write_file
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.hint.advice.card_tips import chasing, corrected_tips, count_extras, knock_shifts, share_in_words
-from scatlab.report.html import render
+from scatlab.pages.html import render
 
 
 def _span(numbers: list[int], open_end: int = 0) -> str:

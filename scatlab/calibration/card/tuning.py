@@ -20,9 +20,9 @@ from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules, check_seats
 from scatlab.lab.play.workers import Threads, Tournament, play_tournaments
 from scatlab.lab.spec.table import Table
-from scatlab.lab.stats.raw_tuning import Stage
 from scatlab.registry import make_agent
-from scatlab.studies.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
+from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
+from scatlab.tuning.raw_tuning import Stage
 from scatlab.values import MAX_SEED
 
 POOL = ("threshold:knock=22", "threshold:knock=25", "suit-commit", "opponent-aware", "tips")

@@ -8,7 +8,7 @@ from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import STARTING_CARD, card_agent
 from scatlab.calibration.request import Request
 from scatlab.engine.layout import Array
-from scatlab.hint.net.hint_agent import NetworkAgent
+from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.registry import make_agent
 
 # How often each size of table is played. A big table also gives practice at every smaller one, as players go out.

@@ -14,7 +14,6 @@ import numpy as np
 
 from scatlab.calibration.train.draw_luck import LUCKS, note_draw_luck
 from scatlab.calibration.train.targets import GUESSES, note_hidden_hands
-from scatlab.engine.copies import Copies, add_copy, clear_copies
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import stack_record, u64
 from scatlab.engine.jit import entry, inline
@@ -37,6 +36,7 @@ from scatlab.hint.net.intrinsics import i64
 from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, OUTLOOK, PARTS, THOUGHT
 from scatlab.hint.net.network import best_move, legal_moves, think
 from scatlab.hint.net.player import hint_policy, recalls_throw, write_move
+from scatlab.search.copies import Copies, add_copy, clear_copies
 
 SAMPLE = np.dtype(
     [

@@ -24,7 +24,7 @@ _by_value = attrgetter("value")
 
 
 def _expert(model: Model) -> Callable[[Position], Judgement]:
-    from scatlab.hint.net.expert import Expert  # late, as it is slow to import
+    from scatlab.hint.agents.expert import Expert  # late, as it is slow to import
 
     return Expert(model)
 

@@ -10,8 +10,8 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import Difference, paired, recheck_seed
-from scatlab.lab.stats.intervals import wilson
 from scatlab.lab.stats.raw_results import RawResults
+from scatlab.stats import wilson
 
 Row = dict[str, Any]
 # Each cause of a lost life, and the tally that counts it.

@@ -1,4 +1,4 @@
-"""Writes kept hands as records, in the format of docs/records.md."""
+"""Writes kept hands as records, in the format of docs/reference/records.md."""
 
 import json
 from collections.abc import Iterator

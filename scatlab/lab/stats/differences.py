@@ -13,7 +13,7 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.lab.play.cells import GROUPS, Cell, Counts
 from scatlab.lab.spec.swept import Value
-from scatlab.lab.stats.intervals import MISS, pairwise_miss
+from scatlab.stats import MISS, pairwise_miss
 
 
 class Difference(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.lab.play.cells import GROUPS, Cell
 from scatlab.lab.spec.swept import Value
-from scatlab.lab.stats.intervals import Z95, pairwise_z, wilson
+from scatlab.stats import Z95, pairwise_z, wilson
 
 GENERATIONS = 1000
 _ELO = 400 / np.log(10)

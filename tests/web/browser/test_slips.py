@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from scatlab.hint.advice.luck import split_game
+from scatlab.analysis.luck import split_game
 from scatlab.hint.public import Hint
 from tests.support.table import hopeless_seed, quiet_seed
 

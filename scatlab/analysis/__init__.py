@@ -1,0 +1,1 @@
+"""Questions about positions and played games: `whatif`, `ranges`, `exploit`, `review` and `replay`."""

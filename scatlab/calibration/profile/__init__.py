@@ -1,1 +1,0 @@
-"""Describes the people in a log, and fits the agent `player` to them."""

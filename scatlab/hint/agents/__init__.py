@@ -1,0 +1,1 @@
+"""The agents that play a model: `hint`, `card` and the expert."""

@@ -1,0 +1,143 @@
+"""`scatlab.experiment` and `scatlab.sweep`: many tables on the same deals."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from scatlab.errors import ScatlabError, at, note, shown
+from scatlab.files import PathLike, expanded
+from scatlab.folders import read_folder
+from scatlab.game.rules import parse_rules
+from scatlab.lab.commands import python_call, rule_arguments, shell_command
+from scatlab.lab.plans import Plan
+from scatlab.lab.play.workers import open_workers
+from scatlab.lab.results import Results
+from scatlab.lab.runner import Progress, Runner
+from scatlab.lab.spec.designs import Design, read_design, read_games, read_keys
+from scatlab.lab.spec.experiment_file import read_experiment_file
+from scatlab.lab.spec.origins import Origins
+from scatlab.lab.spec.value_lists import listed
+from scatlab.lab.storage.store import stored_seed
+from scatlab.registry import AgentLike
+from scatlab.values import read_seed
+
+Source = PathLike | Mapping[str, Any]
+
+
+class Options(TypedDict, total=False):
+    """Of `experiment`, `sweep` and `rerun`."""
+
+    games: int | float | str | None  # in each cell; it replaces the file's
+    seed: int | str | None  # it replaces the file's
+    out: PathLike | None  # the folder; without one, nothing is stored
+    overwrite: bool  # start the folder afresh
+    threads: int | str | None
+    client: Any  # a Dask client, or the address of a scheduler
+    progress: Progress | None  # called with the games done and the games in all
+
+
+def overrides(options: Options) -> dict[str, Any]:
+    """The `games` and `seed` that the options give, checked."""
+    for option in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {option!r}")
+    found = {}
+    if options.get("games") is not None:
+        found["games"] = read_games(options["games"])
+    if options.get("seed") is not None:
+        found["seed"] = read_seed(options["seed"])
+    return found
+
+
+def _design(given: Mapping[str, Any], options: Options, file: Path | None = None) -> Design:
+    folder = read_folder(options.get("out"))
+    replaced = overrides(options)
+    origins = Origins()
+    if file:
+        whole_path = expanded(file).absolute()
+        origins = Origins(whole_path.parent, whole_path)
+    with at(str(file)) if file else nullcontext():
+        keys = read_keys(given) | replaced
+        design = read_design(keys, origins, file.stem if file else "Experiment")
+    if "seed" in keys or folder is None or options.get("overwrite"):
+        return design
+    identities = [tuple(agent.identity for agent in table.agents) for _, table in design.cells]
+    seed = stored_seed(folder, identities)
+    return design if seed is None else replace(design, seed=seed)
+
+
+def experiment_plan(source: Source, options: Options) -> Plan:
+    if isinstance(source, Mapping):
+        design = _design(source, options)
+        command = python_call("experiment", read_keys(source) | {"games": design.games, "seed": design.seed})
+    elif isinstance(source, str | os.PathLike):
+        design = _design(read_experiment_file(source), options, Path(source))
+        command = shell_command("experiment", [Path(source)], design.games, design.seed)
+    else:
+        raise ScatlabError(f"an experiment is the path of a TOML file or a dict, not {shown(source)}")
+    return Plan.of(design, command, read_folder(options.get("out")))
+
+
+def play_plan(plan: Plan, options: Options) -> Results:
+    if plan.results.keep and not plan.results.folder:
+        raise ScatlabError("keep: rows for each hand or knock are streamed to a folder, so give one as `out`")
+    with (
+        open_workers(options.get("threads"), options.get("client")) as workers,
+        plan.store(resume=True, overwrite=options.get("overwrite", False)) as store,
+    ):
+        results = Runner(plan, workers, store, progress=options.get("progress")).play()
+    for warning in results.edge_warnings():
+        note(warning)
+    return results
+
+
+def experiment(source: Source, **options: Unpack[Options]) -> Results:
+    """Plays the experiment in a TOML file, or in a dict with the same keys, whose agents may also be functions.
+
+    With `out`, results are stored as they come. A later call with the same `out` plays only what is missing, also if
+    it asks for more games or more cells. The other options are `games`, `seed`, `overwrite`, `threads`, `client` and
+    `progress`. Ctrl-C raises `Stopped`, which holds what finished.
+    """
+    return play_plan(experiment_plan(source, options), options)
+
+
+def sweep_plan(
+    agent: AgentLike, grid: Mapping[str, Any], field: object, players: object, rules: object, options: Options
+) -> Plan:
+    if not grid:
+        raise ScatlabError("say what to sweep, such as knock=17..31")
+    others = None if field is None else listed(field)
+    keys = {"name": "Sweep", "agent": agent, "field": others, "players": players, "rules": rules, "sweep": grid}
+    design = _design(keys, options)
+    if all(isinstance(text, str) for text in (agent, *grid.values(), *(others or ()))):
+        words = [agent, *(f"{key}={values}" for key, values in grid.items())]
+        for other in others or ():
+            words += ["--field", other]
+        if players is not None:
+            words += ["--players", players]
+        command = shell_command("sweep", [*words, *rule_arguments(parse_rules(rules))], design.games, design.seed)
+    else:
+        changes = parse_rules(rules).changes() or None
+        command = python_call(
+            "sweep", agent, grid, field=others, players=players, rules=changes, games=design.games, seed=design.seed
+        )
+    return Plan.of(design, command, read_folder(options.get("out")))
+
+
+def sweep(
+    agent: AgentLike,
+    grid: Mapping[str, Any],
+    *,
+    field: AgentLike | Iterable[AgentLike] | None = None,
+    players: int | str | None = None,
+    rules: object = None,
+    **options: Unpack[Options],
+) -> Results:
+    """Plays `agent` against a field for each value in `grid`, such as `{"knock": range(17, 32)}`.
+
+    `grid` is an experiment's `sweep` table. By default there are four players, and the field is `agent` as it was
+    given. The other options are those of `experiment`.
+    """
+    return play_plan(sweep_plan(agent, grid, field, players, rules, options), options)

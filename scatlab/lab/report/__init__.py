@@ -1,0 +1,1 @@
+"""The plots and the page of a run or an experiment."""

@@ -1,0 +1,222 @@
+"""The results of a run or an experiment, as tidy DataFrames. A run is an experiment of one cell."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.files import PathLike, expanded
+from scatlab.lab.frames import rows as frames
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.spec.swept import Value, describe
+from scatlab.lab.stats import differences
+from scatlab.lab.stats.differences import Difference
+from scatlab.lab.stats.raw_results import RawResults
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_CSV_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
+
+
+def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows))
+
+
+def notebook_html(heading: str, frame: "DataFrame") -> str:
+    table = frame.to_html(index=False, max_rows=60, float_format="{:.2%}".format)
+    # The classes keep MathJax away from dollar signs in names.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(heading)}</p>{table}</div>'
+
+
+class Results(RawResults):
+    """What `run`, `experiment`, `sweep`, `rerun` and `load` return.
+
+    The kinds: a `table` is one cell. A `round robin` has a cell for each pair (or larger set) of agents, and for
+    each swept value, if rules or players are swept. A `gauntlet` has a cell for each subject against the same field,
+    with the one dimension `subject`. A `sweep` has a cell for each combination of its dimensions. A `comparison`,
+    which `compare` stores, has a cell for A and one for B.
+
+    Most frames start with the *cell columns*: `cell` (its number), one column for each of `dimensions`, and `players`
+    (the size of the table). Frames about agents go on with the *agent columns*: `position` (from 0, in the order
+    given; seats change from game to game), `agent` (its label) and `role`. The role is `subject` (position 0) or
+    `field` in a gauntlet or sweep, and otherwise `player`. `low` and `high` bound a 95% interval, and `par` is
+    1 / players. A cell with no games yet has NaN for its rates, and a count that older stored games lack is NaN too.
+    """
+
+    @classmethod
+    def of(cls, raw: RawResults) -> "Results":
+        return cls(**{field.name: getattr(raw, field.name) for field in fields(raw)})
+
+    @cached_property
+    def summary(self) -> "DataFrame":
+        """A row for each cell and agent, in that order: the cell and agent columns, `games`, `wins`, `win_rate`, `low`,
+        `high`, `par`, `mean_place`; lives lost as `lost_lowest`, `lost_knocking`, `lost_to_31`, `lost_no_knock`;
+        `thirty_ones`; `knocks`, split into `knocks_safe`, `knocks_tied`, `knocks_lowest`, `knocks_thirty_one`."""
+        return _frame(frames.summary(self))
+
+    @cached_property
+    def tables(self) -> "DataFrame":
+        """A row for each cell: the cell columns, `name`, `rules`, `games`, `hands`, `hands_per_game`, `turns_per_hand`,
+        `thirty_one_rate`, `knock_rate`, `double_loss_rate`, `turn_limit_rate`, `reshuffles_per_hand`."""
+        return _frame(frames.tables(self))
+
+    @cached_property
+    def places(self) -> "DataFrame":
+        """The cell and agent columns, `place` (1 wins), `games`, `share`. Players who go out in the same hand share
+        the better place."""
+        return _frame(frames.places(self))
+
+    @cached_property
+    def lives_lost(self) -> "DataFrame":
+        """The cell and agent columns, `cause`, `lost`, `per_game`. The causes: `lowest` after another's knock, its
+        own `knocking`, another's `thirty_one`, and lowest when hands are shown with `no_knock`."""
+        return _frame(frames.lives_lost(self))
+
+    @cached_property
+    def knocks(self) -> "DataFrame":
+        """Counts of knocks, where not zero: `cell`, `position`, `agent`, `players` (still in), `turn` (the knocker's
+        own, from 1; 12 stands for later ones too), `score` (30.5 counts as 30), `outcome`, `knocks`. The outcomes:
+        `safe`, `tied` for lowest, `lowest` alone, and beaten by a `thirty_one`."""
+        import pandas as pd
+
+        return pd.DataFrame(frames.knocks(self))
+
+    @cached_property
+    def endings(self) -> "DataFrame":
+        """The cell columns, `ending` (`knock`, `thirty_one`, `turn_limit`, `empty_stock`), `hands`, `share`."""
+        return _frame(frames.endings(self))
+
+    @cached_property
+    def seat_effect(self) -> "DataFrame":
+        """The cell columns, `seat` (1 moves first in the first hand, and the last deals it), `games`, `wins`,
+        `win_rate`, `low`, `high`, `par`."""
+        return _frame(frames.seat_effect(self))
+
+    @cached_property
+    def best(self) -> "DataFrame":
+        """The subject's best cell of a sweep or gauntlet, with a row for each combination of conditions (the dimensions
+        that are not `choices`). With no choices there is one row: the cell furthest above par. Other kinds have none.
+
+        The cell columns, `name`, `agent`, `games`, `win_rate`, `low`, `high`, `par`; `tied` (a list of the other cells
+        that cannot be told from it); and the figure on new seeds as `recheck_seed`, `recheck_games` (0 if not
+        measured), `recheck_win_rate`, `recheck_low`, `recheck_high`."""
+        return _frame(frames.best(self))
+
+    @cached_property
+    def ranking(self) -> "DataFrame":
+        """The subject in each played cell of a sweep or gauntlet: the cell columns, `name`, `agent`, `games`,
+        `win_rate`, `low`, `high`, `par`, `standing` (`best`, `tied`, `worse`), `best_cell`, and its win rate less that
+        cell's as `gap`, `gap_low`, `gap_high`. That interval is for one comparison; the standing allows for all."""
+        return _frame(frames.ranking(self))
+
+    def hand_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each hand, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `players` (still in), `dealer` and `knocker` (positions), `turns`, `ending`, `low_score`, `high_score` and
+        `lost` (penalties in all)."""
+        return self._kept_rows("hands", cell)
+
+    def knock_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+        """Reads a row for each knock, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
+        `position`, `agent`, `players` (still in), `turn` (the knocker's own), `score`, `outcome`, `lost`."""
+        return self._kept_rows("knocks", cell)
+
+    def _kept_rows(self, name: str, cell: int | Mapping[str, Value] | None) -> "DataFrame":
+        from scatlab.lab.storage.row_tables import read_rows
+
+        return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
+
+    def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Difference:
+        """The first agent's win rate in one cell minus that in another, with a 95% interval that is paired by deal.
+        Name a cell by its number or by swept values, such as `{"knock": 25}`."""
+        one = self._played(first)
+        other = self._played(second)
+        if self.stopping is None or one is other:
+            return differences.paired(one.counts, other.counts)
+        # A comparison stopped when it liked what it saw, so only its own interval is valid.
+        pairs = self.stopping.pairs
+        low, high = pairs.interval
+        if one is self.cells[0]:
+            return Difference(pairs.difference, low, high)
+        return Difference(-pairs.difference, -high, -low)
+
+    def _played(self, wanted: int | Mapping[str, Value]) -> Cell:
+        if isinstance(wanted, Mapping):
+            for name in wanted.keys() - self.dimensions:
+                raise unknown("dimension", name, self.dimensions)
+            found = [cell for cell in self.cells if wanted.items() <= cell.swept.items()]
+            if len(found) != 1:
+                raise ScatlabError(f"{len(found)} cells have {describe(wanted)}; name exactly one")
+        elif wanted in range(len(self.cells)):
+            found = [self.cells[wanted]]
+        else:
+            raise ScatlabError(f"there is no cell {shown(wanted)}; they are numbered 0 to {len(self.cells) - 1}")
+        if not found[0].counts.games:
+            raise ScatlabError(f"the cell {found[0].name} has no games yet")
+        return found[0]
+
+    def head_to_head(self) -> "DataFrame":
+        """For a round robin: how each agent fares against each other one."""
+        from scatlab.lab.frames.ratings import head_to_head
+
+        return head_to_head(self)
+
+    def ratings(self) -> "DataFrame":
+        """For a round robin: each agent's rating, with its interval."""
+        from scatlab.lab.frames.ratings import ratings
+
+        return ratings(self)
+
+    def population(self) -> "DataFrame":
+        """For a round robin: the mix of agents that survives in a population."""
+        from scatlab.lab.frames.ratings import population
+
+        return population(self)
+
+    def finding(self) -> str:
+        """The finding in one sentence."""
+        from scatlab.lab.report.findings import finding
+
+        return finding(self)
+
+    def report(self, path: PathLike) -> None:
+        """Writes a self-contained HTML page."""
+        from scatlab.lab.report.pages import write_report
+
+        write_report(self, expanded(path))
+
+    def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Writes each frame as a CSV file, and returns their paths."""
+        from scatlab.lab.storage.csv_export import export
+
+        names = [*_CSV_FRAMES, "best", "ranking"] if self.contests else _CSV_FRAMES
+        return export(self, {name: getattr(self, name) for name in names}, expanded(folder), overwrite)
+
+    @property
+    def heading(self) -> str:
+        cells = f"{len(self.cells):,} cells, " if len(self.cells) > 1 else ""
+        state = "" if self.complete else ", unfinished"
+        return f"{self.name}: {cells}{self.games_played:,} games, {self.hands_played:,} hands, seed {self.seed}{state}"
+
+    def _brief(self) -> "DataFrame":
+        rows = self.summary[self.summary["role"] != "field"]
+        leading = ["cell", *(name for name in self.dimensions if name != "subject")] if len(self.cells) > 1 else []
+        return rows[[*leading, "agent", "win_rate", "low", "high"]]
+
+    def __repr__(self) -> str:
+        return f"{self.heading}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.heading, self._brief())
+
+
+def load(folder: PathLike) -> Results:
+    """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
+    from scatlab.lab.storage.store import read_results
+
+    return Results.of(read_results(expanded(folder)))

@@ -1,0 +1,171 @@
+"""Plays the games that a run or an experiment lacks, storing them as it goes."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from scatlab.engine.faults import AgentFault
+from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
+from scatlab.errors import ScatlabError, note
+from scatlab.lab.frames import rows
+from scatlab.lab.plans import Plan
+from scatlab.lab.play import seating
+from scatlab.lab.play.cells import Counts, Finished
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.record_file import RecordFile
+from scatlab.lab.play.rounds import in_rounds
+from scatlab.lab.play.workers import Workers
+from scatlab.lab.results import Results
+from scatlab.lab.stats.differences import recheck_seed
+from scatlab.lab.stats.raw_results import Key
+from scatlab.lab.storage.store import Store
+
+Progress = Callable[[float, float], None]  # games done, games in all
+# Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
+_CHECKPOINT_SHARE = 0.01
+LONGEST_CHECKPOINT_GAP = 30.0
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C during a run or an experiment. `results` holds the games that finished."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__(
+            f"stopped after {results.games_played:,} games. They are in this exception's `results`: "
+            "in a notebook or at the prompt, `sys.last_value.results`."
+        )
+        self.results = results
+
+
+def add_to_message(error: BaseException, line: str) -> None:
+    if isinstance(error, AgentFault):
+        error.details = f"{error.details}\n{line}".lstrip("\n")
+    elif isinstance(error, ScatlabError):
+        error.args = (f"{error}\n{line}",)
+    else:
+        error.add_note(line)
+
+
+@dataclass
+class Runner:
+    plan: Plan
+    workers: Workers
+    store: Store | None = None
+    record: RecordFile | None = None
+    progress: Progress | None = None
+    checkpoint_seconds: float = 1.0
+
+    def __post_init__(self) -> None:
+        self._counts: dict[Key, Counts] = dict(self.store.counts) if self.store else {}
+        self._unstored: dict[Key, Counts] = {}
+        self._seconds = 0.0
+
+    def play(self) -> Results:
+        """Raises Stopped on Ctrl-C. The message of any other failure ends by saying what was stored."""
+        try:
+            self._play_all()
+            results = self._results()
+            if self.store:
+                self.store.finish(results, rows.tidy_tables(results))
+        except KeyboardInterrupt:
+            results = self._results()
+            if self.store:
+                self.store.stop(self._unstored)
+            if self.record:
+                self.record.commit(results.games_played)
+            raise Stopped(results) from None
+        except Exception as error:
+            add_to_message(error, self._abandon())
+            raise
+        if self.record:
+            self.record.commit(results.games_played)
+        return results
+
+    def _results(self) -> Results:
+        return replace(self.plan.results.with_counts(self._counts), seconds=self._seconds)
+
+    def _abandon(self) -> str:
+        sentences = []
+        if self.store:
+            sentences.append(self.store.abandon(self._unstored))
+        if self.record:
+            sentences.append(self.record.abandon())
+        return " ".join(sentences) or "Nothing was stored."
+
+    def _play_all(self) -> None:
+        wanted = self.plan.results
+        for caveat in wanted.caveats:
+            note(caveat)
+        missing = self._missing(Key(cell, recheck=False) for cell in range(len(wanted.cells)))
+        self.workers.warm_up(whole.table for whole in missing.values())
+        self._play(missing, later=wanted.games * wanted.recheck_count)
+        best_cells = wanted.with_counts(self._counts).cells_to_recheck()
+        self._play(self._missing(Key(cell, recheck=True) for cell in best_cells), later=0)
+
+    def _missing(self, keys: Iterable[Key]) -> dict[Key, Chunk]:
+        """All the games that each key still lacks, as one chunk."""
+        wanted = self.plan.results
+        keep = KEEP_HANDS if wanted.keep else KEEP_NOTHING
+        if self.record:
+            keep = KEEP_TURNS
+        missing = {}
+        for key in keys:
+            table = self.plan.tables[key.cell]
+            played = self._counts[key].games if key in self._counts else 0
+            blocks = range(seating.blocks_for(played, table.seats), seating.blocks_for(wanted.games, table.seats))
+            if blocks and key.recheck:
+                missing[key] = Chunk(table, recheck_seed(wanted.seed), blocks)
+            elif blocks:
+                missing[key] = Chunk(table, wanted.seed, blocks, keep)
+        return missing
+
+    def _play(self, missing: dict[Key, Chunk], later: int) -> None:
+        """`later` is roughly how many games are to follow these, for the progress bar."""
+        keys = list(missing)
+        awaited: deque[Key] = deque()  # of the chunks handed to the workers, whose results come in the same order
+
+        def chunks() -> Iterator[Chunk]:
+            for index, chunk in in_rounds(list(missing.values()), self.workers):
+                awaited.append(keys[index])
+                yield chunk
+
+        done = sum(counts.games for counts in self._counts.values())
+        total = done + sum(len(whole.games) for whole in missing.values()) + later
+        if self.progress and missing:
+            self.progress(done, total)
+        started = time.perf_counter()
+        checkpoint_at = started + self.checkpoint_seconds
+        try:
+            with closing(self.workers.play(chunks())) as results:
+                for finished in results:
+                    self._take(awaited.popleft(), finished)
+                    done += finished.counts.games
+                    if self.progress:
+                        self.progress(done, total)
+                    if self.store and time.perf_counter() >= checkpoint_at:
+                        checkpoint_at = self._checkpoint(self.store)
+        finally:
+            self._seconds += time.perf_counter() - started
+
+    def _take(self, key: Key, finished: Finished) -> None:
+        """Rows are written before their games are counted, so that counted games always have theirs."""
+        chunk, counts, played = finished
+        if played and self.record:
+            self.record.add(chunk, played)
+        elif played and self.store:
+            self.store.add_rows(key.cell, chunk.games, played.hands)
+        if key in self._counts:
+            counts = self._counts[key] + counts
+        self._counts[key] = counts
+        self._unstored[key] = counts
+
+    def _checkpoint(self, store: Store) -> float:
+        """Returns the time for the next."""
+        started = time.perf_counter()
+        store.checkpoint(self._unstored)
+        self._unstored = {}
+        ended = time.perf_counter()
+        affordable_gap = min((ended - started) / _CHECKPOINT_SHARE, LONGEST_CHECKPOINT_GAP)
+        return ended + max(self.checkpoint_seconds, affordable_gap)

@@ -1,0 +1,1 @@
+"""How results are shown: HTML pages, the style of charts, and tables in a terminal."""

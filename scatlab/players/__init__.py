@@ -1,1 +1,0 @@
-"""The agent `player`, which imitates a person whose hands were logged."""

@@ -1,0 +1,1 @@
+"""The habits of logged people: the agent `player`, fitting it, and its page."""

@@ -1,0 +1,144 @@
+"""One player's habits and mistakes as tidy rows, from their choices by question.
+
+Choices in one hand are not independent, so every interval takes the hand as the sample.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from scatlab.engine.layout import KNOCK, PAT, STOCK, TAKE, Array
+from scatlab.profiles.layout import DRAWING, KNOCKING, QUESTION_BOUNDS, SCALE, THROWING, TRAIT_PLACES, USUAL_KNOCK
+from scatlab.stats import Z95, wilson
+
+Row = dict[str, Any]
+
+# Each habit is a trait that an answer has or lacks.
+HABITS = {
+    "Knocks when allowed to": (KNOCKING, "knocks"),
+    "Takes the top discard": (DRAWING, "takes"),
+    "Throws the card just drawn": (THROWING, "throw_card_drawn"),
+    "Keeps the best score": (THROWING, "throw_for_best_score"),
+    "Throws a high card that the next player wants": (THROWING, "throw_wanted_high_card"),
+}
+_ABOUT_PAT = "Misjudged standing pat"
+# Each kind of mistake, with the change that would mend it.
+CHANGES = {
+    "Knocked too soon": "Knock less readily",
+    "Missed a knock": "Knock sooner",
+    "Took a poor discard": "Take fewer discards",
+    "Passed a good discard": "Take more discards",
+    "Fed the next player": "Hold back what the next player collects",
+    "Threw points away": "Keep the higher score",
+    "Kept the wrong spare card": "Keep spare cards that may score later",
+    _ABOUT_PAT: "Rethink when to stand pat",
+}
+MOST_GAIN = 8  # larger gains are counted with this one
+
+
+def share(happened: Array, hands: Array) -> Row:
+    """The share of choices in which something happened. `hands` gives each choice's hand."""
+    count = len(happened)
+    if not count:
+        return {"share": math.nan, "low": 0.0, "high": 1.0}
+    rate = float(happened.mean())
+    errors = np.bincount(np.unique(hands, return_inverse=True)[1], happened - rate)
+    variance = np.sum(errors**2) / count**2
+    # As many independent choices as would give this variance, and no more than there are.
+    worth = min(count, rate * (1 - rate) / variance) if variance > 0 else len(errors)
+    low, high = wilson(rate * worth, worth)
+    return {"share": rate, "low": float(low), "high": float(high)}
+
+
+def _trait(choices: Array, question: int, trait: str, answers: Array | int) -> Array:
+    row = TRAIT_PLACES[trait].start - QUESTION_BOUNDS[question]
+    return np.asarray(choices["traits"][np.arange(len(choices)), row, answers], float)
+
+
+def _comparable(choices: Sequence[Array], question: int) -> Array:
+    """Where the Hint would have knocked, it has no draw to compare with."""
+    asked = choices[question]
+    return asked[asked["hinted"] != KNOCK] if question == DRAWING else asked
+
+
+def _beside_hint(choices: Array, question: int, trait: str) -> Row:
+    own = _trait(choices, question, trait, choices["chosen"])
+    hinted = _trait(choices, question, trait, choices["hinted"])
+    hint = float(hinted.mean()) if len(choices) else math.nan
+    return {"choices": len(choices), **share(own, choices["hand"]), "hint": hint}
+
+
+def habits(choices: Sequence[Array]) -> Iterator[Row]:
+    for habit, (question, trait) in HABITS.items():
+        yield {"habit": habit, **_beside_hint(_comparable(choices, question), question, trait)}
+
+
+def knocks(choices: Sequence[Array]) -> Iterator[Row]:
+    asked = choices[KNOCKING]
+    scores = (_trait(asked, KNOCKING, "knock_score", KNOCK) * SCALE + USUAL_KNOCK).astype(int)
+    for score in np.unique(scores):
+        yield {"score": int(score), **_beside_hint(asked[scores == score], KNOCKING, "knocks")}
+
+
+def takes(choices: Sequence[Array]) -> Iterator[Row]:
+    asked = _comparable(choices, DRAWING)
+    gains = (_trait(asked, DRAWING, "take_gain", TAKE) * SCALE).astype(int).clip(0, MOST_GAIN)
+    for gain in np.unique(gains):
+        yield {"gain": int(gain), **_beside_hint(asked[gains == gain], DRAWING, "takes")}
+
+
+def _over_the_hint(throws: Array, trait: str) -> Array:
+    """How much more of a trait each throw had than the Hint's throw."""
+    own = _trait(throws, THROWING, trait, throws["chosen"])
+    return np.asarray(own - _trait(throws, THROWING, trait, throws["hinted"]))
+
+
+def _by_mistake(choices: Sequence[Array]) -> dict[str, Array]:
+    knocking, drawing, throwing = choices
+    chosen = drawing["chosen"]
+    hinted = drawing["hinted"]
+    about_pat = (hinted != KNOCK) & ((chosen == PAT) != (hinted == PAT))
+    wrong_throws = throwing[throwing["chosen"] != throwing["hinted"]]
+    feeds = _over_the_hint(wrong_throws, "throw_wanted_value") > 0
+    scores_less = _over_the_hint(wrong_throws, "throw_score") < 0
+    found = (
+        knocking[(knocking["chosen"] == KNOCK) & (knocking["hinted"] != KNOCK)],
+        drawing[hinted == KNOCK],
+        drawing[(chosen == TAKE) & (hinted == STOCK)],
+        drawing[(chosen == STOCK) & (hinted == TAKE)],
+        wrong_throws[feeds],
+        wrong_throws[~feeds & scores_less],
+        wrong_throws[~feeds & ~scores_less],
+        drawing[about_pat],
+    )
+    return dict(zip(CHANGES, found, strict=True))
+
+
+def _hands_and_seats(choices: Sequence[Array]) -> Array:
+    """A number for each choice that is the same for one seat's choices in one hand. Seats may share a name."""
+    return np.concatenate([asked["hand"].astype("i8") << 32 | asked["seat"] for asked in choices])
+
+
+def cost(mistaken: Sequence[Array], choices: Sequence[Array]) -> Row:
+    """What some of a player's `choices` cost in a hand, in points of the chance of winning the game."""
+    hands, seats = np.unique(np.unique(_hands_and_seats(choices)) >> 32, return_counts=True)
+    costs = np.zeros(len(hands))
+    for asked in mistaken:
+        np.add.at(costs, np.searchsorted(hands, asked["hand"]), asked["cost"])
+    mean = float(costs.sum() / seats.sum())
+    if mean == 0:
+        return {"cost": 0.0, "low": 0.0, "high": 0.0}
+    # Costs are mostly small and now and then large, so the interval is symmetric in their logarithm. One more hand
+    # as costly as the worst is imagined, which keeps it wide when there are few.
+    error = math.sqrt(np.sum((costs - mean * seats) ** 2) + costs.max() ** 2) / seats.sum()
+    factor = math.exp(Z95 * error / mean)
+    return {"cost": mean, "low": mean / factor, "high": mean * factor}
+
+
+def mistakes(choices: Sequence[Array]) -> Iterator[Row]:
+    may_stand_pat = choices[DRAWING]["legal"][:, PAT].any()
+    for mistake, mistaken in _by_mistake(choices).items():
+        if mistake != _ABOUT_PAT or may_stand_pat:
+            yield {"mistake": mistake, "moves": len(mistaken), **cost([mistaken], choices)}

@@ -1,0 +1,185 @@
+"""`scatlab.profile`: the habits of the people in a log, and the agent `player` fitted to them."""
+
+import json
+import os
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from scatlab.engine.layout import KNOCK, STOCK, Array
+from scatlab.errors import ScatlabError, note
+from scatlab.files import STDIN, PathLike, expanded
+from scatlab.folders import check_new_file
+from scatlab.game.record_files import Log, log_name
+from scatlab.hint.advice.advisor import Advisor
+from scatlab.hint.net.model import ModelLike, load_model
+from scatlab.profiles import habits
+from scatlab.profiles.file import Person, Players, typed_name
+from scatlab.profiles.fitting import chances, fit_crowd, fit_person
+from scatlab.profiles.habits import Row
+from scatlab.profiles.layout import KNOCKING, QUESTIONS
+from scatlab.profiles.observing import Observed, observe
+from scatlab.profiles.tables import EVERYONE, ProfileTables
+
+HELD_OUT = 5  # every fifth hand is kept out of a first fit, to test it on
+_FEW_HANDS = 200
+_TABLES = ("players", "habits", "knocks", "takes", "mistakes", "predictions")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Profile(ProfileTables):
+    """What `profile` returns. `file` holds the fitted players, if they were written."""
+
+    file: Path | None
+
+    def report(self, path: PathLike) -> None:
+        """Writes a self-contained HTML page."""
+        from scatlab.profiles.page import write_profile_page
+
+        write_profile_page(self, expanded(path))
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `scatlab profile --json` prints."""
+        tables = {name: json.loads(getattr(self, name).to_json(orient="records")) for name in _TABLES}
+        return {"hands": self.hands, "out": self.file and str(self.file), **tables}
+
+    def __repr__(self) -> str:
+        shown = self.players[["name", "hands", "cost", "low", "high", "change"]]
+        return f"{self.finding()}\n{shown.to_string(index=False, max_rows=60, float_format='{:.2f}'.format)}"
+
+
+def _by_person(choices: Sequence[Array], people: int) -> Iterator[list[Array]]:
+    for person in range(people):
+        yield [asked[asked["person"] == person] for asked in choices]
+
+
+def _held_out(choices: Sequence[Array], held_out: bool) -> list[Array]:
+    return [asked[(asked["hand"] % HELD_OUT == 0) == held_out] for asked in choices]
+
+
+def _predictions(choices: Sequence[Array], own: Array, crowd: Array) -> Iterator[Row]:
+    """How often the likeliest answer of each fit, and the Hint's move, was the one chosen."""
+    parts = []
+    for question, asked in enumerate(choices):
+        hinted = np.where(asked["hinted"] == KNOCK, KNOCK, STOCK) if question == KNOCKING else asked["hinted"]
+        guesses = [chances(asked, question, weights).argmax(axis=1) for weights in (own, crowd)]
+        parts.append(np.column_stack([asked["hand"], *(guess == asked["chosen"] for guess in (*guesses, hinted))]))
+    for name, part in zip(("all", *QUESTIONS), (np.concatenate(parts), *parts), strict=True):
+        hands, own_right, crowd_right, hint_right = part.T
+        others = {"crowd": habits.share(crowd_right, hands)["share"], "hint": habits.share(hint_right, hands)["share"]}
+        yield {"question": name, "choices": len(part), **habits.share(own_right, hands), **others}
+
+
+def _summary(choices: Sequence[Array], mistakes: list[Row], prediction: Row) -> Row:
+    worst = max(mistakes, key=lambda mistake: mistake["cost"])
+    return {
+        **habits.cost(choices, choices),
+        "change": habits.CHANGES[worst["mistake"]] if worst["cost"] else "",
+        "gain": worst["cost"],
+        "gain_low": worst["low"],
+        "gain_high": worst["high"],
+        "predicted": prediction["share"],
+        "predicted_low": prediction["low"],
+        "predicted_high": prediction["high"],
+    }
+
+
+def _rows(choices: Sequence[Array], tested: Array, tested_crowd: Array, facts: Row) -> dict[str, list[Row]]:
+    """One player's rows of each table. `tested` are the weights that were fitted without the held-out hands."""
+    mistakes = list(habits.mistakes(choices))
+    predictions = list(_predictions(_held_out(choices, True), tested, tested_crowd))
+    return {
+        "players": [{"hands": facts["hands"], **_summary(choices, mistakes, predictions[0]), "agent": facts["agent"]}],
+        "habits": list(habits.habits(choices)),
+        "knocks": list(habits.knocks(choices)),
+        "takes": list(habits.takes(choices)),
+        "mistakes": mistakes,
+        "predictions": predictions,
+    }
+
+
+def _agent(file: Path | None, name: str | None) -> str | None:
+    if file is None:
+        return None
+    return f"player:file={file}" if name is None else f"player:file={file},name={typed_name(name)}"
+
+
+def _study(
+    observed: Observed, file: Path | None, progress: Callable[[float, str], None]
+) -> tuple[Person, dict[str, Person], dict[str, pd.DataFrame]]:
+    """The crowd, the people, and the tables: the crowd first, and then those with the most hands."""
+    progress(0.5, "Fitting the crowd")
+    tested_crowd, tested_priors = fit_crowd(_held_out(observed.choices, False))
+    crowd, priors = fit_crowd(observed.choices)
+    facts = {"hands": observed.hand_count, "agent": _agent(file, None)}
+    rows = {EVERYONE: _rows(observed.choices, tested_crowd, tested_crowd, facts)}
+    people = {}
+    for number, choices in enumerate(_by_person(observed.choices, len(observed.names))):
+        progress(0.6 + 0.4 * number / len(observed.names), f"Fitting player {number + 1:,} of {len(observed.names):,}")
+        name = observed.names[number]
+        people[name] = Person(observed.hands[number], fit_person(choices, priors))
+        tested = fit_person(_held_out(choices, False), tested_priors)
+        rows[name] = _rows(choices, tested, tested_crowd, {"hands": people[name].hands, "agent": _agent(file, name)})
+    order = [EVERYONE, *sorted(people, key=lambda name: (-people[name].hands, name))]
+    tables = {table: [{"name": name, **row} for name in order for row in rows[name][table]] for table in _TABLES}
+    return Person(observed.hand_count, crowd), people, {name: pd.DataFrame(table) for name, table in tables.items()}
+
+
+def _command(log: Log, out: PathLike | None, without: Sequence[str], skip_bad: bool, model: ModelLike) -> str:
+    words = [str(log) if isinstance(log, str | os.PathLike) else STDIN]
+    for option, value in (("--out", out), ("--model", model), *(("--without", name) for name in without)):
+        if value is not None:
+            words += [option, str(value)]
+    if skip_bad:
+        words.append("--skip-bad")
+    return f"scatlab profile {shlex.join(words)}"
+
+
+def _check_out(out: PathLike, log: Log, overwrite: bool) -> Path:
+    if "," in str(out):
+        raise ScatlabError(f"{out}: the agent player:file=… cannot name a file with a comma in it. Choose another.")
+    if isinstance(log, str | os.PathLike) and expanded(log).resolve() == expanded(out).resolve():
+        raise ScatlabError(f"{out} is the log itself. Choose another file for the fitted players.")
+    return check_new_file(out, overwrite)
+
+
+def profile(
+    log: Log,
+    *,
+    out: PathLike | None = None,
+    without: str | Iterable[str] = (),
+    skip_bad: bool = False,
+    model: ModelLike = None,
+    overwrite: bool = False,
+    progress: Callable[[float, str], None] | None = None,
+) -> Profile:
+    """Sets each player in a log beside the Hint, and fits the agent `player` to them and to the whole crowd.
+
+    The fitted players are written to `out`, if it is given. `without` names players to leave out, such as the game's
+    own bots. `progress` is called with the share of the work done and what is going on.
+    """
+    file = None if out is None else _check_out(out, log, overwrite)
+    left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
+    hint_model = load_model(model)
+    tell = progress or (lambda share, doing: None)
+    observed = observe(log, Advisor(hint_model), without=left_out, skip_bad=skip_bad, progress=tell)
+    if EVERYONE in observed.names:
+        raise ScatlabError(f"a player is called {EVERYONE}, which is the name of the crowd's rows. Rename the player.")
+    if not observed.names:
+        note(f"No record in {log_name(log)} names its players in 'agents', so only the crowd is described.")
+    if observed.hand_count < _FEW_HANDS:
+        note(f"The log has under {_FEW_HANDS} hands, so the fitted players are only rough likenesses.")
+    # The matrices are small. On a busy machine, sharing them among threads makes the fit many times slower.
+    with threadpool_limits(1, "blas"):
+        crowd, people, tables = _study(observed, file, tell)
+    if file:
+        needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
+        Players(crowd, people, hint_model if needs_hint else None).save(file)
+    command = _command(log, out, left_out, skip_bad, model)
+    return Profile(log=log_name(log), command=command, hands=observed.hand_count, file=file, **tables)

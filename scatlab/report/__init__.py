@@ -1,1 +1,0 @@
-"""Plots, and the self-contained HTML pages that hold them. `style` and `html` give every page one look."""

@@ -1,0 +1,1 @@
+"""Playing a position out: copies, rollouts, reading hands and dealing the hidden ones."""

@@ -1,1 +1,0 @@
-"""The questions that the lab answers: a tournament, an experiment, a sweep or a comparison."""

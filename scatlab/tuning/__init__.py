@@ -1,0 +1,1 @@
+"""`scatlab tune`: the best values for the parameters of an agent."""
