@@ -82,12 +82,12 @@ def parameter_rows(tuning: RawTuning) -> list[dict[str, str]]:
 def _sections(tuning: RawTuning) -> Iterator[Section]:
     # Imported here, since the finding and the warnings must not wait for matplotlib.
     from scatlab.lab.report.charts import size_for_rows
-    from scatlab.tuning import tuning_plots
+    from scatlab.tuning import plots
 
     keys = [importance.parameter for importance in tuning.importances()]
     width, height = size_for_rows(keys)
     importance = html.chart(
-        partial(tuning_plots.parameter_importance, tuning),
+        partial(plots.parameter_importance, tuning),
         title="The cost of a bad value",
         alt=f"The points lost at each parameter’s worst value. The most are lost by {keys[0]}.",
         caption="The lines show 95% intervals. A filled dot is a loss that is too big to be chance.",
@@ -95,7 +95,7 @@ def _sections(tuning: RawTuning) -> Iterator[Section]:
     )
     scans = [
         html.chart(
-            partial(tuning_plots.parameter_scan, tuning, parameter=key),
+            partial(plots.parameter_scan, tuning, parameter=key),
             title=f"Changing only {key}",
             alt=f"The points gained or lost at other values of {key}. The table of parameters sums them up.",
             caption="The ring marks the tuned value, and the upright lines show 95% intervals.",
@@ -118,7 +118,7 @@ def _sections(tuning: RawTuning) -> Iterator[Section]:
     yield Section("How much each parameter matters", [importance, *scans], [table], note)
 
     progress = html.chart(
-        partial(tuning_plots.search_progress, tuning),
+        partial(plots.search_progress, tuning),
         title="The candidates’ win rates",
         alt="The win rate of each candidate, in the order in which they played.",
         caption="Each mark is one candidate. The dashed line is the agent as it was given.",
@@ -126,7 +126,7 @@ def _sections(tuning: RawTuning) -> Iterator[Section]:
     )
     paths = [
         html.chart(
-            partial(tuning_plots.values_tried, tuning, parameter=key),
+            partial(plots.values_tried, tuning, parameter=key),
             title=f"The values of {key} that were tried",
             alt=f"Each candidate’s value of {key}, in the order in which they played.",
             caption="The dashed line is the tuned value.",
