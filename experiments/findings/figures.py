@@ -5,21 +5,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from scatlab.lab.results import Results
-from scatlab.stats import wilson
+from scatlab.stats import Estimate
 
 Rows = list[dict[str, Any]]
 HIGHEST_OFTEN = 28  # the highest threshold at which a player still knocks often
 NEVER = 31  # the threshold of a player who never knocks
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
-def share(part: int, whole: int) -> Estimate:
-    return Estimate(part / max(whole, 1), *wilson(part, whole))
 
 
 def _rows(frame: Any, where: Mapping[str, Any]) -> Any:
@@ -41,7 +31,7 @@ def win_rate(frame: Any, **where: Any) -> Estimate:
 
 def gain(results: Results, first: Mapping[str, Any], second: Mapping[str, Any], **where: Any) -> Estimate:
     """The paired difference between two cells under the same conditions."""
-    return Estimate(*results.difference({**first, **where}, {**second, **where}))
+    return results.difference({**first, **where}, {**second, **where})
 
 
 def _written(estimate: Estimate, sign: str, digits: int) -> str:

@@ -6,15 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 import scatlab
-from findings.figures import Estimate, Rows, percent, points, share, win_rate
+from findings.figures import Estimate, Rows, percent, points, win_rate
 from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.agents.base import Agent
-from scatlab.calibration.matches import Gain, Matches
+from scatlab.calibration.matches import Matches
 from scatlab.game.rules import DEFAULT_RULES
 from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import load_model
 from scatlab.registry import make_agent
+from scatlab.stats import paired_difference, share
 from scatlab.threads import thread_count
 
 RIVALS = Path(__file__).parent.parent / "rivals"
@@ -42,8 +43,8 @@ def _gains(runner: StudyRunner, fields: list[Agent]) -> pd.DataFrame:
         for players, games in (STRANGER_GAMES if field.label in STRANGERS else GAMES).items():
             new = matches.wins_against(hint, [field], players, runner.games or games)
             old = matches.wins_against(released, [field], players, runner.games or games)
-            gain = Gain.of(new, old)
-            rows.append((field.label, players, len(new), int(new.sum()), gain.mean, *gain.interval))
+            gain = paired_difference(new, old)
+            rows.append((field.label, players, len(new), int(new.sum()), *gain))
     return pd.DataFrame(rows, columns=["field", "players", "games", "wins", "gain", "low", "high"])
 
 

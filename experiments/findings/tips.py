@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from findings.figures import Estimate, gain, gains_on_first, points, share
+from findings.figures import Estimate, gain, gains_on_first, points
 from findings.runner import StudyRunner
 from scatlab.lab.results import Results
 from scatlab.pages import shapes, style
+from scatlab.stats import share
 
 FIELD = "threshold:knock=25"
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from findings.figures import Estimate, Rows, gain, percent, points, row_of, share, win_rate
+from findings.figures import Estimate, Rows, gain, percent, points, row_of, win_rate
 from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.results import Results
 from scatlab.lab.spec.table import Table
+from scatlab.stats import share
 
 NEIGHBOUR_GAMES = 300_000
 NEIGHBOUR_SEED = 3304

@@ -13,7 +13,7 @@ from scatlab.agents.builtin.card import STARTING_CARD, card_agent
 from scatlab.calibration.card.tuning import tune_card
 from scatlab.calibration.checkpoints import Checkpoint, checkpoint_path, load_checkpoint, save_checkpoint
 from scatlab.calibration.levels import note_levels_out_of_reach, set_levels
-from scatlab.calibration.matches import BASELINE, Gain, Matches, field_text
+from scatlab.calibration.matches import BASELINE, Matches, field_text
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import first_equity
 from scatlab.calibration.train.growing import random_network
@@ -26,6 +26,7 @@ from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, USUAL_PLAYERS, Level, Levels, Model, load_model
 from scatlab.hint.net.weights import Weights
 from scatlab.registry import make_agent
+from scatlab.stats import Z95, Estimate, paired_difference
 
 CARD_PAGE = ".card.html"
 REPORT_PAGE = ".report.html"
@@ -181,7 +182,7 @@ class Calibrator:
                 if run["positions"]:
                     self.keep(trainer)
 
-    def gain_over(self, rival: Model) -> Gain:
+    def gain_over(self, rival: Model) -> Estimate:
         """Against the field; or else against the rival itself, and against rule-based players."""
         old = NetworkAgent("earlier", rival.network)
         new = NetworkAgent("new", self.model.network)
@@ -193,9 +194,9 @@ class Calibrator:
             matches = self.matches(_CHECK_DEALS + 100 * (number + 1))
             games = matches.games_in(self.core_seconds(_CHECK) / (2 * len(tables)), [new, *opponents])
             results.append([matches.wins([agent, *opponents], games) for agent in (new, old)])
-        return Gain.of(*np.concatenate(results, axis=1))
+        return paired_difference(*np.concatenate(results, axis=1))
 
-    def choose_network(self) -> tuple[Model, Gain | None]:
+    def choose_network(self) -> tuple[Model, Estimate | None]:
         rival = self.earlier or (None if self.request.from_scratch else load_model())
         if rival is None:
             return self.model, None
@@ -246,7 +247,7 @@ class Calibrator:
             model = replace(model, levels=self.new_levels(model.network), rules=request.rules)
         if model is not self.earlier or card != start_card:
             replace(model, card=card).save(request.out)
-        mean, error = gain or (None, None)
+        mean, error = (gain.value, gain.margin / Z95) if gain else (None, None)
         verdict = Verdict(network_replaced, card != start_card, mean, error, self.compared_with())
         save_checkpoint(request, Checkpoint(self.model, self.seconds, verdict))
         return verdict

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,27 +14,10 @@ from scatlab.game.rules import DEFAULT_RULES, Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.threads import play_chunks, split
 from scatlab.lab.spec.table import Table
-from scatlab.stats import Z95
 
 BASELINE = "threshold:knock=25"
 _FEWEST_GAMES = 500
 _MOST_GAMES = 2_000_000
-
-
-class Gain(NamedTuple):
-    """A difference of win rates on shared deals."""
-
-    mean: float
-    error: float  # one standard error
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return self.mean - Z95 * self.error, self.mean + Z95 * self.error
-
-    @classmethod
-    def of(cls, wins: Array, other_wins: Array) -> "Gain":
-        differences = wins.astype(float) - other_wins
-        return cls(float(differences.mean()), float(differences.std(ddof=1) / math.sqrt(len(differences))))
 
 
 def field_text(field: Sequence[str], players: int) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scatlab.calibration.matches import Gain
-from scatlab.stats import Z95
+from scatlab.stats import Z95, Estimate
 
 EARLIER = "earlier"  # the model that was in the file
 SHIPPED = "shipped"
@@ -20,9 +19,9 @@ class Verdict(NamedTuple):
     compared_with: str = EARLIER
 
 
-def replaces(gain: Gain, compared_with: str, other_rules: bool) -> bool:
+def replaces(gain: Estimate, compared_with: str, other_rules: bool) -> bool:
     """A user's model gives way only to a surely better one. The shipped one gives way more easily: nothing is lost."""
-    least_gain = gain.interval[0] if compared_with == EARLIER else gain.mean
+    least_gain = gain.low if compared_with == EARLIER else gain.value
     return other_rules or least_gain > 0
 
 

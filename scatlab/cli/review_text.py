@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from statistics import fmean, stdev
+from statistics import fmean
 
 from scatlab.analysis.luck import CARDS, CAUSES, OTHER_MOVES, OWN_MOVES
 from scatlab.analysis.review import Review, costliest_first
@@ -12,6 +12,7 @@ from scatlab.game.cards import parse_card, parse_cards, symbols
 from scatlab.game.story import one_line, place_in_file, seat_name
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import BEST, GRADES
+from scatlab.stats import mean
 
 SHOWN = 10
 MOST_HANDS_SPLIT_UNASKED = 50  # a few seconds of rollouts
@@ -43,13 +44,7 @@ def _mistake(row: MoveRow) -> str:
 
 def _mean_change(rows: Sequence[GameRow], cause: str) -> str:
     """With its 95% interval. Seats of one game that share a name are not independent, so the game is the sample."""
-    games = [fmean(getattr(row, cause) for row in game) for _, game in groupby(rows, key=lambda row: row.line)]
-    if len(games) == 1:
-        return f"{games[0]:+z.1f}"
-    from scipy.special import stdtrit
-
-    margin = stdtrit(len(games) - 1, 0.975) * stdev(games) / len(games) ** 0.5
-    return f"{fmean(games):+z.1f} ± {margin:.1f}"
+    return f"{mean([getattr(row, cause) for row in rows], [row.line for row in rows]):+.1f}"
 
 
 def _mean_chance(rows: Sequence[GameRow], moment: str) -> str:

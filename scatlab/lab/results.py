@@ -13,8 +13,8 @@ from scatlab.lab.frames import rows as frames
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats import differences
-from scatlab.lab.stats.differences import Difference
 from scatlab.lab.stats.raw_results import RawResults
+from scatlab.stats import Estimate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -131,7 +131,7 @@ class Results(RawResults):
 
         return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
 
-    def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Difference:
+    def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Estimate:
         """The first agent's win rate in one cell minus that in another, with a 95% interval that is paired by deal.
         Name a cell by its number or by swept values, such as `{"knock": 25}`."""
         one = self._played(first)
@@ -140,10 +140,8 @@ class Results(RawResults):
             return differences.paired(one.counts, other.counts)
         # A comparison stopped when it liked what it saw, so only its own interval is valid.
         pairs = self.stopping.pairs
-        low, high = pairs.interval
-        if one is self.cells[0]:
-            return Difference(pairs.difference, low, high)
-        return Difference(-pairs.difference, -high, -low)
+        lead = Estimate(pairs.difference, *pairs.interval)
+        return lead if one is self.cells[0] else -lead
 
     def _played(self, wanted: int | Mapping[str, Value]) -> Cell:
         if isinstance(wanted, Mapping):

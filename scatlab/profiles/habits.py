@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from scatlab import stats
 from scatlab.engine.layout import KNOCK, PAT, STOCK, TAKE, Array
 from scatlab.profiles.layout import DRAWING, KNOCKING, QUESTION_BOUNDS, SCALE, THROWING, TRAIT_PLACES, USUAL_KNOCK
-from scatlab.stats import Z95, wilson
 
 Row = dict[str, Any]
 
@@ -40,16 +40,7 @@ MOST_GAIN = 8  # larger gains are counted with this one
 
 def share(happened: Array, hands: Array) -> Row:
     """The share of choices in which something happened. `hands` gives each choice's hand."""
-    count = len(happened)
-    if not count:
-        return {"share": math.nan, "low": 0.0, "high": 1.0}
-    rate = float(happened.mean())
-    errors = np.bincount(np.unique(hands, return_inverse=True)[1], happened - rate)
-    variance = np.sum(errors**2) / count**2
-    # As many independent choices as would give this variance, and no more than there are.
-    worth = min(count, rate * (1 - rate) / variance) if variance > 0 else len(errors)
-    low, high = wilson(rate * worth, worth)
-    return {"share": rate, "low": float(low), "high": float(high)}
+    return stats.mean(happened.astype(bool), hands).columns("share")
 
 
 def _trait(choices: Array, question: int, trait: str, answers: Array | int) -> Array:
@@ -132,8 +123,8 @@ def cost(mistaken: Sequence[Array], choices: Sequence[Array]) -> Row:
         return {"cost": 0.0, "low": 0.0, "high": 0.0}
     # Costs are mostly small and now and then large, so the interval is symmetric in their logarithm. One more hand
     # as costly as the worst is imagined, which keeps it wide when there are few.
-    error = math.sqrt(np.sum((costs - mean * seats) ** 2) + costs.max() ** 2) / seats.sum()
-    factor = math.exp(Z95 * error / mean)
+    error = math.sqrt(np.sum(stats.group_errors(costs, seats) ** 2) + (costs.max() / seats.sum()) ** 2)
+    factor = math.exp(stats.Z95 * error / mean)
     return {"cost": mean, "low": mean / factor, "high": mean * factor}
 
 

@@ -13,10 +13,10 @@ from scatlab.files import read_text, write_file
 from scatlab.folders import LOCK, exclusively, make_folder, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.stats.differences import Difference
 from scatlab.lab.storage.contents import MANIFEST, REPORT, STAGED, TUNING_FILE, check_free, holds_tuning, remove
 from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
 from scatlab.lab.storage.manifest import read_inputs, read_origin
+from scatlab.stats import Estimate
 from scatlab.tuning.parameters import Range
 from scatlab.tuning.raw_tuning import RawTuning, Round, Stage, Trial
 
@@ -66,7 +66,7 @@ def _write(folder: Path, tuning: RawTuning, inputs: Inputs) -> None:
 def _read_trial(entry: dict[str, Any]) -> Trial:
     games = values.whole(entry["games"], "games", 1, values.MAX_SEED)
     wins = values.whole(entry["wins"], "wins", 0, games)
-    gain = Difference(*map(float, entry["gain"])) if entry["gain"] else None
+    gain = Estimate(*map(float, entry["gain"])) if entry["gain"] else None
     return Trial(dict(entry["parameters"]), games, wins, gain)
 
 

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple
 from scatlab.game.rules import Rules
 from scatlab.lab.spec.origins import Origin
 from scatlab.lab.spec.swept import Value
-from scatlab.lab.stats.differences import Difference
 from scatlab.lab.stats.edges import Edge, find_edge
-from scatlab.stats import wilson
+from scatlab.stats import Estimate, wilson
 from scatlab.tuning.parameters import Range
 from scatlab.version import __version__
 
@@ -27,7 +26,7 @@ class Trial(NamedTuple):
     parameters: Mapping[str, Value]  # empty for the agent as it was given
     games: int
     wins: int
-    gain: Difference | None = None  # in a test or a scan: on the round's first trial, paired by deal
+    gain: Estimate | None = None  # in a test or a scan: on the round's first trial, paired by deal
 
     @property
     def win_rate(self) -> float:
@@ -52,7 +51,7 @@ class Importance(NamedTuple):
 
     parameter: str
     worst_value: Value
-    loss: Difference
+    loss: Estimate
     as_good: list[Value]  # the values that did not clearly lose to the tuned one, itself included
 
 
@@ -147,12 +146,12 @@ class RawTuning:
             trials = self.scan(key)
             worst = min((trial for trial in trials if trial.gain), key=gain_of)
             change = gain_of(worst)
-            loss = Difference(-change.difference, -change.high, -change.low)
+            loss = Estimate(-change.difference, -change.high, -change.low)
             as_good = [trial.parameters[key] for trial in trials if gain_of(trial).high >= 0]
             found.append(Importance(key, worst.parameters[key], loss, as_good))
         return sorted(found, key=lambda importance: -importance.loss.difference)
 
 
-def gain_of(trial: Trial) -> Difference:
+def gain_of(trial: Trial) -> Estimate:
     """The first trial of a round gains nothing on itself."""
-    return trial.gain or Difference(0.0, 0.0, 0.0)
+    return trial.gain or Estimate(0.0, 0.0, 0.0)

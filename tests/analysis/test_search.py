@@ -103,6 +103,11 @@ def test_ctrl_c_keeps_the_games_that_exploit_finished():
     assert found.interrupted and found.games == 2
 
 
+def test_no_interval_of_exploit_passes_all_the_games():
+    found = exploit("random", players=2, games=2, seed=1, threads=1)
+    assert found.gain > 0.4 and -0.5 <= found.ci95[0] < found.ci95[1] == 0.5
+
+
 @pytest.mark.parametrize(
     ("agent", "options", "message"),
     [

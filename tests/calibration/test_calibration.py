@@ -9,13 +9,13 @@ from dataclasses import replace
 import pytest
 
 from scatlab import Rules, ScatlabError, calibrate
-from scatlab.calibration.matches import Gain
 from scatlab.calibration.train.growing import random_network
 from scatlab.calibration.verdict import Verdict, comparison_text, replaces
 from scatlab.errors import ScatlabWarning
 from scatlab.folders import exclusively
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.hint.net.weights import Weights
+from scatlab.stats import Estimate
 from tests.support.playing import tally_of
 
 BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "report": False}
@@ -93,7 +93,7 @@ def test_progress_and_the_report_speak_of_the_users_field(cli, tmp_path):
     ],
 )
 def test_the_verdict_says_which_network_is_kept_and_why(gain, compared_with, other_rules, words):
-    replaced = replaces(Gain(gain, 0.002), compared_with, other_rules)
+    replaced = replaces(Estimate.around(gain, 0.002), compared_with, other_rules)
     assert re.search(words, comparison_text(Verdict(replaced, False, gain, 0.002, compared_with), ["tips"]))
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from scatlab.agents.base import Agent
-from scatlab.calibration.matches import Gain, Matches
+from scatlab.calibration.matches import Matches
 from scatlab.engine.layout import Array
 from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.hint.net.inputs import INPUT_GROUPS, INPUT_OFFSETS, INPUTS
 from scatlab.hint.net.layout import PARTS
+from scatlab.stats import paired_difference
 
 
 def _rows_of(group: str) -> Array:
@@ -42,7 +43,7 @@ def input_worths(
         inputs = _rows_of(group)
         if any(network[name]["weights0"][0, inputs].any() for name in PARTS):
             blind = NetworkAgent(group, _blinded(network, inputs, samples))
-            worth = Gain.of(whole, matches.wins([blind, *field], games))
-            rows.append((group, worth.mean, *worth.interval))
+            worth = paired_difference(whole, matches.wins([blind, *field], games))
+            rows.append((group, *worth))
     worths = pd.DataFrame(rows, columns=["inputs", "worth", "low", "high"])
     return worths.sort_values("worth", ascending=False, ignore_index=True)

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scatlab.calibration.matches import Gain, Matches
+from scatlab.calibration.matches import Matches
 from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import DRAWING, KNOCK, LANES, SEATS, TAKE, Array, Record
 from scatlab.engine.tallies import KNOCK_ROUNDS
 from scatlab.hint.agents.hint import NetworkAgent
 from scatlab.registry import make_agent
+from scatlab.stats import paired_difference
 
 DEPARTURES = (
     "Knocks where the Tips play on",
@@ -117,9 +118,9 @@ def departures(network: Array, matches: Matches, seats: int, seconds: float) -> 
     rows = []
     for departure, name in enumerate(DEPARTURES):
         convert = _Convert(network, departure)
-        gain = Gain.of(matches.wins([convert, *field], games), plain)
+        gain = paired_difference(matches.wins([convert, *field], games), plain)
         made, turns = np.sum(convert.counts, axis=0)
-        rows.append((name, made / turns, gain.mean, *gain.interval))
-    gain = Gain.of(matches.wins([hint, *field], games), plain)
-    rows.append(("All of them: the Hint itself", np.nan, gain.mean, *gain.interval))
+        rows.append((name, made / turns, *gain))
+    gain = paired_difference(matches.wins([hint, *field], games), plain)
+    rows.append(("All of them: the Hint itself", np.nan, *gain))
     return pd.DataFrame(rows, columns=["departure", "share_of_turns", "gain", "low", "high"])

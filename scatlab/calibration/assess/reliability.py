@@ -13,7 +13,7 @@ from scatlab.engine.layout import LANES, Array
 from scatlab.hint.net.layout import KNOCK_NOW, MOVES
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import new_player
-from scatlab.stats import Z95
+from scatlab.stats import mean
 from scatlab.threads import IsStopped, thread_map
 
 _DECILES = np.linspace(0, 1, 11)
@@ -78,9 +78,6 @@ def _binned(said: Array, found: Array, games: Array, edges: Array) -> pd.DataFra
     bins = np.digitize(said, edges[1:-1])
     for each in np.unique(bins):
         inside = bins == each
-        mean = float(found[inside].mean(dtype=float))
-        half = Z95 * math.sqrt((np.bincount(games[inside], found[inside] - mean) ** 2).sum()) / inside.sum()
-        rows.append(
-            (*edges[each : each + 2], inside.sum(), said[inside].mean(dtype=float), mean, mean - half, mean + half)
-        )
+        happened = mean(found[inside], games[inside])
+        rows.append((*edges[each : each + 2], inside.sum(), said[inside].mean(dtype=float), *happened))
     return pd.DataFrame(rows, columns=["from", "to", "positions", "said", "found", "low", "high"])

@@ -21,6 +21,7 @@ from scatlab.game.rules import Rules, check_seats
 from scatlab.lab.play.workers import Threads, Tournament, play_tournaments
 from scatlab.lab.spec.table import Table
 from scatlab.registry import make_agent
+from scatlab.stats import mean
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
 from scatlab.tuning.raw_tuning import Stage
 from scatlab.values import MAX_SEED
@@ -30,7 +31,6 @@ _LINE_UPS_A_ROUND = 3
 _SEARCH_SHARE = 0.8  # of the time; the rest is for the check
 _ROUNDS_OF_CHECKS = 8
 _FEWEST_LINE_UPS_CHECKED = 8
-_SURE = 2.0  # standard errors
 
 Card = dict[str, Any]
 
@@ -122,10 +122,7 @@ def _is_better(matches: _Matches, tuned: Card, start: Card, deadline: float) -> 
         for own_card in cycle([tuned, start]):
             tuned_scores, start_scores = matches.play([tuned, start], own_card, seconds)
             gains.extend(tuned_scores - start_scores)
-    if len(gains) < _FEWEST_LINE_UPS_CHECKED:
-        return False
-    standard_error = np.std(gains, ddof=1) / np.sqrt(len(gains))
-    return bool(np.mean(gains) > _SURE * standard_error)
+    return len(gains) >= _FEWEST_LINE_UPS_CHECKED and mean(gains).low > 0
 
 
 def tune_card(

@@ -9,9 +9,9 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
-from scatlab.lab.stats.differences import Difference, paired, recheck_seed
+from scatlab.lab.stats.differences import paired, recheck_seed
 from scatlab.lab.stats.raw_results import RawResults
-from scatlab.stats import wilson
+from scatlab.stats import Estimate, wilson
 
 Row = dict[str, Any]
 # Each cause of a lost life, and the tally that counts it.
@@ -153,7 +153,7 @@ def ranking(results: RawResults) -> Iterator[Row]:
     contest_of = {number: contest for contest in results.contests for number in contest.cells}
     for cell, row in _cells(results):
         if contest := contest_of.get(row["cell"]):
-            gap = Difference(0.0, 0.0, 0.0)
+            gap = Estimate(0.0, 0.0, 0.0)
             if row["cell"] != contest.best:
                 gap = paired(cell.counts, results.cells[contest.best].counts)
             yield {

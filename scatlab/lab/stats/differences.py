@@ -8,20 +8,9 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-import numpy as np
-
-from scatlab.engine.layout import Array
-from scatlab.lab.play.cells import GROUPS, Cell, Counts
+from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.spec.swept import Value
-from scatlab.stats import MISS, pairwise_miss
-
-
-class Difference(NamedTuple):
-    """One cell's win rate minus another's, with its 95% interval."""
-
-    difference: float
-    low: float
-    high: float
+from scatlab.stats import MISS, Estimate, paired_difference, pairwise_miss
 
 
 class Contest(NamedTuple):
@@ -37,23 +26,9 @@ def _rate(counts: Counts) -> float:
     return int(counts.totals.wins[0]) / counts.games
 
 
-def _errors(counts: Counts) -> Array:
-    """What each group adds to the error of the win rate."""
-    return np.asarray((counts.group_wins - _rate(counts) * counts.group_sizes) / counts.games)
-
-
-def paired(first: Counts, second: Counts, miss: float = MISS) -> Difference:
+def paired(first: Counts, second: Counts, miss: float = MISS) -> Estimate:
     """The first agent's win rate in `first` minus that in `second`. The interval misses with chance `miss`."""
-    from scipy.special import stdtrit  # Student's quantile
-
-    games = min(first.games, second.games)
-    freedom = min(games, GROUPS) - 1
-    # One imagined game each way keeps the interval honest where the cells seldom differ.
-    variance = np.sum((_errors(first) - _errors(second)) ** 2) * (freedom + 1) / freedom + 2 / games**2
-    student = stdtrit(freedom, 1 - miss / 2)
-    difference = _rate(first) - _rate(second)
-    half = float(student * np.sqrt(variance))
-    return Difference(difference, max(difference - half, -1.0), min(difference + half, 1.0))
+    return paired_difference(first.group_wins, second.group_wins, first.group_sizes, second.group_sizes, miss)
 
 
 def rivals(cells: Sequence[Cell], choices: Sequence[str]) -> dict[tuple[tuple[str, Value], ...], list[int]]:
