@@ -28,7 +28,10 @@ def _constants() -> dict[str, float]:
 
 
 def model_data(model: Model) -> dict[str, Any]:
-    """Each key becomes an export of `hint/model.mjs`."""
+    """Each key becomes an export of `hint/model.mjs`.
+
+    An export is published, so this lists what play needs. The rest of a model can name commands, files and people.
+    """
     return {
         "LAYOUT": _constants(),
         "INPUTS": {
@@ -36,7 +39,6 @@ def model_data(model: Model) -> dict[str, Any]:
             for name, shape in inputs.INPUT_SHAPES.items()
         },
         "MODEL": {
-            "madeBy": [run["command"] for run in model.history],
             "rules": model.rules.as_dict(),
             "mostPlayers": model.most_players,
             "slacks": model.slacks,
