@@ -29,14 +29,14 @@ from .lab.comparison import compare as compare
 from .lab.experiments import experiment as experiment
 from .lab.experiments import sweep as sweep
 from .lab.results import Results as Results
-from .lab.results import load as load
 from .lab.runner import Stopped as Stopped
+from .lab.storage.store import load as load
 from .lab.tournament import run as run
 from .profiles.profiling import Profile as Profile
 from .profiles.profiling import profile as profile
 from .reruns import rerun as rerun
+from .tuning.file import load_tuning as load_tuning
 from .tuning.result import Tuning as Tuning
-from .tuning.result import load_tuning as load_tuning
 from .tuning.tuner import tune as tune
 from .web.playing import play as play
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -15,22 +15,19 @@ from scatlab.lab.commands import shell_command
 from scatlab.lab.comparison import play_comparison
 from scatlab.lab.experiments import Options, overrides, play_plan
 from scatlab.lab.plans import Plan
-from scatlab.lab.results import Results, load
+from scatlab.lab.results import Results
 from scatlab.lab.spec.designs import Design
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.lab.storage.contents import holds_tuning
 from scatlab.lab.storage.manifest import Manifest, read_manifest
+from scatlab.lab.storage.store import load
 from scatlab.threads import thread_count
 from scatlab.tuning.file import read_tuning
-from scatlab.tuning.raw_tuning import RawTuning
-
-if TYPE_CHECKING:
-    from scatlab.tuning.result import Tuning
+from scatlab.tuning.result import Tuning
 
 
-def _games_asked(results: RawResults) -> int:
+def _games_asked(results: Results) -> int:
     """A comparison is asked for the most games that it may play, unless Ctrl-C set its limit."""
     if results.stopping and not results.stopping.interrupted:
         return results.stopping.most_games
@@ -73,7 +70,7 @@ def _design(manifest: Manifest, folder: Path) -> Design:
     )
 
 
-def same_games(stored: RawResults, again: RawResults) -> bool | None:
+def same_games(stored: Results, again: Results) -> bool | None:
     """Whether every count is the same. None if the seeds or the numbers of games differ, so that none should be."""
     if stored.seed != again.seed or not (stored.complete and again.complete):
         return None
@@ -86,18 +83,18 @@ def same_games(stored: RawResults, again: RawResults) -> bool | None:
     return True
 
 
-def same_rounds(stored: RawTuning, again: RawTuning) -> bool | None:
+def same_rounds(stored: Tuning, again: Tuning) -> bool | None:
     """As `same_games`, for a tuning."""
     if (stored.seed, stored.games) != (again.seed, again.games) or not (stored.complete and again.complete):
         return None
     return _counts(stored) == _counts(again)
 
 
-def _counts(tuning: RawTuning) -> list[tuple[object, int, int]]:
+def _counts(tuning: Tuning) -> list[tuple[object, int, int]]:
     return [(trial.parameters, trial.games, trial.wins) for played in tuning.rounds for trial in played.trials]
 
 
-def _play(plan: Plan, stored: RawResults, options: Options) -> Results:
+def _play(plan: Plan, stored: Results, options: Options) -> Results:
     if stored.kind != "comparison":
         return play_plan(plan, options)
     if stored.stopping is None:

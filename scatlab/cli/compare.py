@@ -45,8 +45,8 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
     """
     from scatlab.cli.showing import show_comparison
     from scatlab.lab.comparison import compare
-    from scatlab.lab.results import load
     from scatlab.lab.storage.contents import REPORT
+    from scatlab.lab.storage.store import load
 
     given = {name: value for name, value in {**options, "field": field or None}.items() if value is not None}
     with progress_bar("Comparing (at most)") as progress:

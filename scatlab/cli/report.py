@@ -22,9 +22,10 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     """
     from scatlab.cli.showing import experiment_json, show
     from scatlab.folders import check_replaceable, make_folder
-    from scatlab.lab.results import load
     from scatlab.lab.storage.contents import REPORT, holds_tuning
-    from scatlab.tuning.result import Tuning, load_tuning
+    from scatlab.lab.storage.store import load
+    from scatlab.tuning.file import load_tuning
+    from scatlab.tuning.result import Tuning
 
     results = load_tuning(folder) if holds_tuning(expanded(folder)) else load(folder)
     page = None

@@ -34,7 +34,8 @@ def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | N
 
 def _play_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
     from scatlab.cli.showing import experiment_json
-    from scatlab.lab.results import Results, load
+    from scatlab.lab.results import Results
+    from scatlab.lab.storage.store import load
     from scatlab.reruns import rerun_results, same_games
 
     stored = load(folder)

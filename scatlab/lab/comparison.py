@@ -15,7 +15,7 @@ from scatlab.lab.commands import python_call, rule_arguments, shell_command
 from scatlab.lab.frames import rows
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
-from scatlab.lab.play.cells import Counts
+from scatlab.lab.play.cells import Counts, Key
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.threads import play_chunks, split
 from scatlab.lab.results import Results, notebook_html
@@ -27,7 +27,6 @@ from scatlab.lab.spec.table import Table, check_field, opponents, read_players
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.pairs import Pairs, Stopping
-from scatlab.lab.stats.raw_results import Key
 from scatlab.registry import AgentLike, named_apart
 from scatlab.threads import thread_count
 from scatlab.values import read_seed

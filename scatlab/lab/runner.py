@@ -12,14 +12,13 @@ from scatlab.errors import ScatlabError, note
 from scatlab.lab.frames import rows
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
-from scatlab.lab.play.cells import Counts, Finished
+from scatlab.lab.play.cells import Counts, Finished, Key
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.record_file import RecordFile
 from scatlab.lab.play.rounds import in_rounds
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
 from scatlab.lab.stats.differences import recheck_seed
-from scatlab.lab.stats.raw_results import Key
 from scatlab.lab.storage.store import Store
 
 Progress = Callable[[float, float], None]  # games done, games in all

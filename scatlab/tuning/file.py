@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast, get_args
 
 from scatlab import values
 from scatlab.errors import ScatlabError, in_the_way, shown
-from scatlab.files import read_text, write_file
+from scatlab.files import PathLike, expanded, read_text, write_file
 from scatlab.folders import LOCK, exclusively, make_folder, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.lab.spec.origins import Origins
@@ -18,7 +18,8 @@ from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
 from scatlab.lab.storage.manifest import read_inputs, read_origin
 from scatlab.stats import Estimate
 from scatlab.tuning.parameters import Range
-from scatlab.tuning.raw_tuning import RawTuning, Round, Stage, Trial
+from scatlab.tuning.result import Tuning
+from scatlab.tuning.trials import Round, Stage, Trial
 
 FORMAT_VERSION = 1
 _FORMAT = "scatlab tuning"
@@ -26,7 +27,7 @@ _MAX_BYTES = 100_000_000
 
 
 class StoredTuning(NamedTuple):
-    tuning: RawTuning
+    tuning: Tuning
     inputs: Inputs
 
 
@@ -34,7 +35,7 @@ def _round_entry(played: Round) -> dict[str, Any]:
     return {**played._asdict(), "trials": [trial._asdict() for trial in played.trials]}
 
 
-def _question(tuning: RawTuning) -> dict[str, Any]:
+def _question(tuning: Tuning) -> dict[str, Any]:
     """All that decides the games, but for the agents' code."""
     return {
         "given": tuning.given,
@@ -46,7 +47,7 @@ def _question(tuning: RawTuning) -> dict[str, Any]:
     }
 
 
-def _write(folder: Path, tuning: RawTuning, inputs: Inputs) -> None:
+def _write(folder: Path, tuning: Tuning, inputs: Inputs) -> None:
     content = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
@@ -75,8 +76,8 @@ def _read_round(entry: dict[str, Any]) -> Round:
     return Round(stage, tuple(map(_read_trial, entry["trials"])), str(entry["scanned"]))
 
 
-def _read_content(content: dict[str, Any], folder: Path) -> RawTuning:
-    tuning = RawTuning(
+def _read_content(content: dict[str, Any], folder: Path) -> Tuning:
+    tuning = Tuning(
         given=str(content["given"]),
         field=tuple(map(str, content["field"])),
         identities=tuple(map(str, content["identities"])),
@@ -120,7 +121,7 @@ def read_tuning(folder: Path) -> StoredTuning:
     )
 
 
-def _difference(stored: RawTuning, wanted: RawTuning) -> str | None:
+def _difference(stored: Tuning, wanted: Tuning) -> str | None:
     if stored.given != wanted.given:
         return f"it tunes {shown(stored.given)}"
     if list(stored.ranges.items()) != list(wanted.ranges.items()):
@@ -139,13 +140,13 @@ def _difference(stored: RawTuning, wanted: RawTuning) -> str | None:
     return None
 
 
-def _readable(folder: Path) -> RawTuning | None:
+def _readable(folder: Path) -> Tuning | None:
     with suppress(ScatlabError):
         return read_tuning(folder).tuning
     return None
 
 
-def stored_tuning_seed(folder: Path, wanted: RawTuning) -> int | None:
+def stored_tuning_seed(folder: Path, wanted: Tuning) -> int | None:
     """The seed with which `wanted` goes on if it was given none."""
     staged = _readable(folder / STAGED)
     if staged and not _difference(staged, replace(wanted, seed=staged.seed)):
@@ -164,7 +165,7 @@ class TuningStore:
         self._place = folder  # of the rounds so far
 
     @contextmanager
-    def locked(self, wanted: RawTuning, overwrite: bool) -> Iterator[RawTuning]:
+    def locked(self, wanted: Tuning, overwrite: bool) -> Iterator[Tuning]:
         """Holds the folder against other processes, and gives `wanted` with any rounds that the folder has of it.
 
         With `overwrite`, a finished tuning stays in place until this one has finished too.
@@ -173,7 +174,7 @@ class TuningStore:
         with exclusively(self._folder / LOCK, self._folder):
             yield self._open(wanted, overwrite)
 
-    def _open(self, wanted: RawTuning, overwrite: bool) -> RawTuning:
+    def _open(self, wanted: Tuning, overwrite: bool) -> Tuning:
         folder = self._folder
         if not holds_tuning(folder):
             if (folder / MANIFEST).exists():
@@ -193,7 +194,7 @@ class TuningStore:
         note_rewritten_logs(self._origins, folder)
         return stored
 
-    def save(self, tuning: RawTuning) -> None:
+    def save(self, tuning: Tuning) -> None:
         place = self._folder if tuning.complete else self._place
         if place not in self._inputs:
             make_folder(place)
@@ -207,3 +208,14 @@ class TuningStore:
         if tuning.complete:
             with writing_in(place):
                 remove(place / STAGED)
+
+
+def load_tuning(folder: PathLike) -> Tuning:
+    """Reads the folder of a finished tuning. It plays nothing, and loads no agent."""
+    stored = read_tuning(expanded(folder)).tuning
+    if not stored.complete:
+        raise ScatlabError(
+            f"the tuning in {folder} was stopped after {stored.games_played:,} of {stored.games:,} games. "
+            f"To finish it, give its command again with that folder as --out. The command was: {stored.command}"
+        )
+    return stored

@@ -18,8 +18,8 @@ from cmaes import CMA
 from scipy.stats import qmc
 
 from scatlab.engine.layout import Array
-from scatlab.tuning.raw_tuning import Stage
 from scatlab.tuning.spaces import Candidate, RangeSpace, Space
+from scatlab.tuning.trials import Stage
 
 FEWEST_USEFUL_GAMES = 300  # for one candidate in one round
 # Shares of the search's games. The rest goes to the last climb and the playoff.

@@ -1,16 +1,22 @@
 """The finding, the warnings and the page of a tuning."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scatlab.files import write_file
 from scatlab.lab.report.findings import listed
 from scatlab.lab.spec.swept import text_of
 from scatlab.pages import html
 from scatlab.pages.html import Section
-from scatlab.tuning.raw_tuning import SEARCH_STAGES, RawTuning, gain_of
+from scatlab.tuning.trials import SEARCH_STAGES, gain_of
+
+if TYPE_CHECKING:
+    from scatlab.tuning.result import Tuning
 
 _MOST_PARAMETERS_DRAWN = 12
 _STAGE_NOTES = {
@@ -21,12 +27,12 @@ _STAGE_NOTES = {
 }
 
 
-def _against(tuning: RawTuning) -> str:
+def _against(tuning: Tuning) -> str:
     counts = Counter(tuning.field)
     return listed([label if count == 1 else f"{count} × {label}" for label, count in counts.items()], 8)
 
 
-def tuning_finding(tuning: RawTuning) -> str:
+def tuning_finding(tuning: Tuning) -> str:
     low, high = tuning.ci95
     wins = (
         f"The tuned agent is {tuning.agent}. On new deals against {_against(tuning)}, "
@@ -48,7 +54,7 @@ def tuning_finding(tuning: RawTuning) -> str:
     )
 
 
-def tuning_warnings(tuning: RawTuning) -> list[str]:
+def tuning_warnings(tuning: Tuning) -> list[str]:
     """Signs that better values than the tuned ones exist."""
     warnings = [edge.warning() for edge in tuning.edges]
     for key in tuning.ranges:
@@ -61,7 +67,7 @@ def tuning_warnings(tuning: RawTuning) -> list[str]:
     return warnings
 
 
-def parameter_rows(tuning: RawTuning) -> list[dict[str, str]]:
+def parameter_rows(tuning: Tuning) -> list[dict[str, str]]:
     """For the page and the terminal. The parameter that matters most comes first."""
     rows = []
     for key, worst_value, loss, as_good in tuning.importances():
@@ -79,7 +85,7 @@ def parameter_rows(tuning: RawTuning) -> list[dict[str, str]]:
     return rows
 
 
-def _sections(tuning: RawTuning) -> Iterator[Section]:
+def _sections(tuning: Tuning) -> Iterator[Section]:
     # Imported here, since the finding and the warnings must not wait for matplotlib.
     from scatlab.lab.report.charts import size_for_rows
     from scatlab.tuning import plots
@@ -140,7 +146,7 @@ def _sections(tuning: RawTuning) -> Iterator[Section]:
     yield Section("How the search went", [progress, *paths], note=" ".join(notes))
 
 
-def write_tuning_report(tuning: RawTuning, path: Path) -> None:
+def write_tuning_report(tuning: Tuning, path: Path) -> None:
     given, tuned = tuning.test
     page = html.render(
         "results.html",

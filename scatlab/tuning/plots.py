@@ -1,6 +1,9 @@
 """Plots of a tuning: how the search went, and how much each parameter matters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,12 +13,15 @@ from scatlab.errors import unknown
 from scatlab.lab.spec.swept import Value, text_of
 from scatlab.pages import shapes, style
 from scatlab.tuning.parameters import Range
-from scatlab.tuning.raw_tuning import SEARCH_STAGES, RawTuning, Trial, gain_of
+from scatlab.tuning.trials import SEARCH_STAGES, Trial, gain_of
+
+if TYPE_CHECKING:
+    from scatlab.tuning.result import Tuning
 
 _SERIES = {"survey": 0, "climb": 1, "probe": 2, "playoff": 6}  # colours that are easy to tell apart
 
 
-def _range_of(tuning: RawTuning, parameter: str) -> Range:
+def _range_of(tuning: Tuning, parameter: str) -> Range:
     if parameter not in tuning.ranges:
         raise unknown("parameter", parameter, tuning.ranges)
     return tuning.ranges[parameter]
@@ -26,7 +32,7 @@ def _place(span: Range, value: Value) -> float:
     return float(value) if span.is_numeric else span.listed.index(value)
 
 
-def _draw_trials(ax: Axes, tuning: RawTuning, height: Callable[[Trial], float]) -> None:
+def _draw_trials(ax: Axes, tuning: Tuning, height: Callable[[Trial], float]) -> None:
     """A mark for each candidate of the search, in the order played."""
     games_so_far = 0
     marks: dict[str, list[tuple[int, float]]] = {}
@@ -45,7 +51,7 @@ def _draw_trials(ax: Axes, tuning: RawTuning, height: Callable[[Trial], float]) 
     style.legend(ax)
 
 
-def search_progress(tuning: RawTuning, ax: Axes | None = None) -> Axes:
+def search_progress(tuning: Tuning, ax: Axes | None = None) -> Axes:
     """The win rate of every candidate that the search tried. The dashed line is the agent as it was given."""
     ax = shapes.axes(ax, "y")
     _draw_trials(ax, tuning, lambda trial: trial.win_rate)
@@ -56,7 +62,7 @@ def search_progress(tuning: RawTuning, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def values_tried(tuning: RawTuning, ax: Axes | None = None, *, parameter: str) -> Axes:
+def values_tried(tuning: Tuning, ax: Axes | None = None, *, parameter: str) -> Axes:
     """The values of one parameter that the search tried, in order. The dashed line is the tuned value."""
     span = _range_of(tuning, parameter)
     ax = shapes.axes(ax, "y")
@@ -70,7 +76,7 @@ def values_tried(tuning: RawTuning, ax: Axes | None = None, *, parameter: str) -
     return ax
 
 
-def parameter_scan(tuning: RawTuning, ax: Axes | None = None, *, parameter: str) -> Axes:
+def parameter_scan(tuning: Tuning, ax: Axes | None = None, *, parameter: str) -> Axes:
     """The points gained or lost by changing one parameter of the tuned agent. A ring marks the tuned value."""
     span = _range_of(tuning, parameter)
     trials = tuning.scan(parameter)
@@ -91,7 +97,7 @@ def parameter_scan(tuning: RawTuning, ax: Axes | None = None, *, parameter: str)
     return ax
 
 
-def parameter_importance(tuning: RawTuning, ax: Axes | None = None) -> Axes:
+def parameter_importance(tuning: Tuning, ax: Axes | None = None) -> Axes:
     """For each parameter, the points lost at the worst value in its scan. A filled dot is a clear loss."""
     importances = tuning.importances()
     names = [importance.parameter for importance in importances]

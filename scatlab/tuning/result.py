@@ -1,20 +1,27 @@
 """The result of a tuning, as users see it."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from scatlab.errors import ScatlabError
 from scatlab.files import PathLike, expanded
-from scatlab.tuning.file import read_tuning
+from scatlab.game.rules import Rules
+from scatlab.lab.spec.origins import Origin
+from scatlab.lab.spec.swept import Value
+from scatlab.lab.stats.edges import Edge, find_edge
+from scatlab.stats import Estimate
 from scatlab.tuning.page import tuning_finding, tuning_warnings, write_tuning_report
-from scatlab.tuning.raw_tuning import SEARCH_STAGES, RawTuning, Trial, gain_of
+from scatlab.tuning.parameters import Range
+from scatlab.tuning.trials import SEARCH_STAGES, Importance, Round, Trial, gain_of
+from scatlab.version import __version__
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_NEAR_AN_END = 0.02  # of a real range
 _TRIAL_COLUMNS = ("round", "stage", "games", "wins", "win_rate", "low", "high")
 
 
@@ -34,7 +41,7 @@ def _gain_columns(trial: Trial) -> dict[str, float]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Tuning(RawTuning):
+class Tuning:
     """What `tune` and `load_tuning` return.
 
     `agent` is the tuned agent, and `parameters` are its tuned values. `win_rate` and `gain` (on the agent as it was
@@ -42,9 +49,97 @@ class Tuning(RawTuning):
     names the parameters that ended at an end of their range.
     """
 
-    @classmethod
-    def of(cls, raw: RawTuning) -> Self:
-        return cls(**{field.name: getattr(raw, field.name) for field in fields(raw)})
+    given: str  # the agent as it was given
+    field: tuple[str, ...]  # the agent in each other seat
+    identities: tuple[str, ...]  # of the given agent and then the field
+    origins: tuple[Origin, ...]  # of the same agents
+    rules: Rules
+    ranges: Mapping[str, Range]
+    seed: int
+    games: int  # the budget
+    command: str
+    caveats: tuple[str, ...] = ()
+    version: str = __version__
+    rounds: tuple[Round, ...] = ()
+    agent: str = ""  # with the tuned values; empty until every round has been played
+    folder: Path | None = None
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.agent)
+
+    @property
+    def players(self) -> int:
+        return len(self.field) + 1
+
+    @property
+    def games_played(self) -> int:
+        return sum(trial.games for played in self.rounds for trial in played.trials)
+
+    @property
+    def test(self) -> tuple[Trial, Trial]:
+        """The agent as given and the tuned agent, on deals that the search never used."""
+        (played,) = [each for each in self.rounds if each.stage == "test"]
+        given, tuned = played.trials
+        return given, tuned
+
+    @property
+    def parameters(self) -> dict[str, Value]:
+        return dict(self.test[1].parameters)
+
+    @property
+    def win_rate(self) -> float:
+        return self.test[1].win_rate
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return self.test[1].ci95
+
+    @property
+    def gain(self) -> float:
+        return gain_of(self.test[1]).value
+
+    @property
+    def gain_ci95(self) -> tuple[float, float]:
+        _, low, high = gain_of(self.test[1])
+        return low, high
+
+    @property
+    def edges(self) -> list[Edge]:
+        found = []
+        for key, value in self.parameters.items():
+            span = self.ranges[key]
+            if span.kind != "choices":
+                near = _NEAR_AN_END if span.kind == "real" else 0
+                found.append(find_edge(key, float(value), float(span.listed[0]), float(span.listed[-1]), near))
+        return [edge for edge in found if edge]
+
+    @property
+    def at_edge(self) -> list[str]:
+        return [edge.name for edge in self.edges]
+
+    def scan(self, parameter: str) -> list[Trial]:
+        """The trials that moved only this parameter, with the tuned agent's, in the order of its range."""
+        (played,) = [each for each in self.rounds if each.scanned == parameter]
+        span = self.ranges[parameter]
+
+        def place(trial: Trial) -> float:
+            value = trial.parameters[parameter]
+            return float(value) if span.is_numeric else span.listed.index(value)
+
+        return sorted(played.trials, key=place)
+
+    def importances(self) -> list[Importance]:
+        """The parameter that matters most comes first."""
+        found = []
+        for key in self.ranges:
+            trials = self.scan(key)
+            worst = min((trial for trial in trials if trial.gain), key=gain_of)
+            change = gain_of(worst)
+            loss = Estimate(-change.value, -change.high, -change.low)
+            as_good = [trial.parameters[key] for trial in trials if gain_of(trial).high >= 0]
+            found.append(Importance(key, worst.parameters[key], loss, as_good))
+        return sorted(found, key=lambda importance: -importance.loss.value)
 
     @cached_property
     def summary(self) -> "DataFrame":
@@ -106,7 +201,7 @@ class Tuning(RawTuning):
             "gain": self.gain,
             "gain_ci95": list(self.gain_ci95),
             "at_edge": self.at_edge,
-            "importance": {each.parameter: each.loss.difference for each in self.importances()},
+            "importance": {each.parameter: each.loss.value for each in self.importances()},
             "given": self.given,
             "field": list(self.field),
             "players": self.players,
@@ -122,7 +217,7 @@ class Tuning(RawTuning):
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
-        from scatlab.lab.storage.csv_export import write_csv_files
+        from scatlab.lab.frames.csv_export import write_csv_files
 
         frames = {name: [getattr(self, name)] for name in ("summary", "trials", "scans", "importance")}
         return write_csv_files(frames, expanded(folder), overwrite)
@@ -133,14 +228,3 @@ class Tuning(RawTuning):
     def _repr_html_(self) -> str:
         # The classes keep MathJax away from dollar signs in names.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.finding())}</p></div>'
-
-
-def load_tuning(folder: PathLike) -> Tuning:
-    """Reads the folder of a finished tuning. It plays nothing, and loads no agent."""
-    stored = read_tuning(expanded(folder)).tuning
-    if not stored.complete:
-        raise ScatlabError(
-            f"the tuning in {folder} was stopped after {stored.games_played:,} of {stored.games:,} games. "
-            f"To finish it, give its command again with that folder as --out. The command was: {stored.command}"
-        )
-    return Tuning.of(stored)

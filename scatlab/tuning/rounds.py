@@ -17,7 +17,8 @@ from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import paired
 from scatlab.stats import MISS
 from scatlab.tuning.file import TuningStore
-from scatlab.tuning.raw_tuning import SEARCH_STAGES, RawTuning, Round, Stage, Trial
+from scatlab.tuning.result import Tuning
+from scatlab.tuning.trials import SEARCH_STAGES, Round, Stage, Trial
 
 Parameters = Mapping[str, Value]
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -31,7 +32,7 @@ def round_seed(seed: int, number: int) -> int:
 class Rounds:
     def __init__(
         self,
-        stored: RawTuning,
+        stored: Tuning,
         table_for: Callable[[Parameters], Table],
         workers: Workers,
         store: TuningStore | None,
@@ -99,7 +100,7 @@ class Rounds:
         self._is_saved = True
         self._saved_at = time.monotonic()
 
-    def finish(self, agent: str) -> RawTuning:
+    def finish(self, agent: str) -> Tuning:
         finished = replace(self._stored, rounds=tuple(self._played), agent=agent)
         if self._store:
             self._store.save(finished)

@@ -19,10 +19,10 @@ from scatlab.registry import AgentLike
 from scatlab.tuning.file import TuningStore, stored_tuning_seed
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
 from scatlab.tuning.parameters import Range, read_ranges
-from scatlab.tuning.raw_tuning import RawTuning, Stage
 from scatlab.tuning.result import Tuning
 from scatlab.tuning.rounds import Parameters, Rounds
 from scatlab.tuning.spaces import Candidate, RangeSpace
+from scatlab.tuning.trials import Stage
 from scatlab.values import read_seed
 
 # Shares of the budget.
@@ -65,7 +65,7 @@ def _command(agent: AgentLike, field: object, table: Table, ranges: Mapping[str,
     return shell_command("tune", [*words, "--players", table.seats, *rule_arguments(table.rules)], games, seed)
 
 
-def _play(wanted: RawTuning, rounds: Rounds) -> Candidate:
+def _play(wanted: Tuning, rounds: Rounds) -> Candidate:
     """The search, the test and the scans. Returns the tuned values."""
     search_games = _SEARCH_SHARE * wanted.games
     fewest = max(FEWEST_USEFUL_GAMES, seating.block_size(wanted.players))
@@ -86,13 +86,13 @@ def _play(wanted: RawTuning, rounds: Rounds) -> Candidate:
 
 
 def _finish(
-    stored: RawTuning,
+    stored: Tuning,
     subject: AgentSpec,
     as_given: Table,
     workers: Workers,
     store: TuningStore | None,
     options: Options,
-) -> RawTuning:
+) -> Tuning:
     """Plays the rounds that `stored` lacks. Whatever goes wrong, those that finished are saved if they can be."""
 
     def table_for(parameters: Parameters) -> Table:
@@ -133,7 +133,7 @@ def _tune(
     folder = read_folder(options.get("out"))
     overwrite = options.get("overwrite", False)
     games = replaced.get("games") or _default_games(as_given)
-    wanted = RawTuning(
+    wanted = Tuning(
         given=as_given.labels[0],
         field=tuple(as_given.labels[1:]),
         identities=tuple(each.identity for each in as_given.agents),
@@ -157,7 +157,7 @@ def _tune(
         open_workers(options.get("threads"), options.get("client")) as workers,
         store.locked(wanted, overwrite) if store else nullcontext(wanted) as stored,
     ):
-        tuning = Tuning.of(stored if stored.complete else _finish(stored, subject, as_given, workers, store, options))
+        tuning = stored if stored.complete else _finish(stored, subject, as_given, workers, store, options)
     if tuning.games_played > 1.1 * games:
         note(f"A budget of {games:,} games is too small for this search, so {tuning.games_played:,} were played.")
     for warning in tuning.warnings:
@@ -186,7 +186,7 @@ def tune(
     return _tune(agent, ranges, field, players, rules, Origins(), options)
 
 
-def tune_again(stored: RawTuning, origins: Origins, options: Options) -> Tuning:
+def tune_again(stored: Tuning, origins: Origins, options: Options) -> Tuning:
     """Plays a stored tuning again. `origins` finds the copies of the agents' files that its folder holds."""
     with at(f"cannot play {stored.folder} again"):
         for label, identity, origin in zip(

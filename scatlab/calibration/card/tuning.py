@@ -23,7 +23,7 @@ from scatlab.lab.spec.table import Table
 from scatlab.registry import make_agent
 from scatlab.stats import mean
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
-from scatlab.tuning.raw_tuning import Stage
+from scatlab.tuning.trials import Stage
 from scatlab.values import MAX_SEED
 
 POOL = ("threshold:knock=22", "threshold:knock=25", "suit-commit", "opponent-aware", "tips")

@@ -4,6 +4,8 @@ Each frame starts with the swept dimensions, if any, and `players`: agents are r
 `low` and `high` bound a 95% interval.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -12,20 +14,21 @@ import numpy as np
 from scatlab.errors import ScatlabError
 from scatlab.lab.frames.rows import Row, standing
 from scatlab.lab.stats.league import League, leagues
-from scatlab.lab.stats.raw_results import RawResults
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from scatlab.lab.results import Results
 
-def check_round_robin(results: RawResults) -> None:
+
+def check_round_robin(results: Results) -> None:
     if results.kind != "round robin":
         raise ScatlabError(f"ratings, head-to-head figures and populations need a round robin, not a {results.kind}")
     if not results.games_played:
         raise ScatlabError("the round robin has no games yet")
 
 
-def _frame(results: RawResults, rows: Callable[[League], Iterable[Row]]) -> "DataFrame":
+def _frame(results: Results, rows: Callable[[League], Iterable[Row]]) -> DataFrame:
     import pandas as pd
 
     check_round_robin(results)
@@ -33,7 +36,7 @@ def _frame(results: RawResults, rows: Callable[[League], Iterable[Row]]) -> "Dat
     return pd.DataFrame([{**each.conditions, "players": each.seats, **row} for each in found for row in rows(each)])
 
 
-def head_to_head(results: RawResults) -> "DataFrame":
+def head_to_head(results: Results) -> DataFrame:
     """A row for each pair, both ways round: `agent`, `opponent`, `games` (that one of the two won, at tables that had
     both), and the agent's share of those as `win_rate`, `low`, `high`."""
 
@@ -61,13 +64,13 @@ def rating_rows(league: League) -> Iterator[Row]:
         }
 
 
-def ratings(results: RawResults) -> "DataFrame":
+def ratings(results: Results) -> DataFrame:
     """A row for each agent, the best first: `agent`, `games`, `win_rate`, `rating` (on the Elo scale, where 0 is the
     mean strength), its `low` and `high`, and `standing`: `best`, `tied` (cannot be told from the best) or `worse`."""
     return _frame(results, rating_rows)
 
 
-def population(results: RawResults) -> "DataFrame":
+def population(results: Results) -> DataFrame:
     """Replicator dynamics from an even mix: `generation` (0 to 1,000), `agent`, `share`."""
 
     def rows(league: League) -> Iterator[Row]:

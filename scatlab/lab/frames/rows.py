@@ -1,8 +1,10 @@
 """Counts as tidy rows, whose columns results.py describes. Nothing here needs pandas, which is slow to import."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Container, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.stats import Estimate, wilson
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 Row = dict[str, Any]
 # Each cause of a lost life, and the tally that counts it.
@@ -37,12 +41,12 @@ def _count(cell: Cell, name: str, position: int | None = None) -> float:
     return int(tally if position is None else tally[position])
 
 
-def _cells(results: RawResults) -> Iterator[tuple[Cell, Row]]:
+def _cells(results: Results) -> Iterator[tuple[Cell, Row]]:
     for number, cell in enumerate(results.cells):
         yield cell, {"cell": number, **cell.swept, "players": cell.seats}
 
 
-def _agents(results: RawResults) -> Iterator[tuple[Cell, int, Row]]:
+def _agents(results: Results) -> Iterator[tuple[Cell, int, Row]]:
     for cell, row in _cells(results):
         for position, label in enumerate(cell.labels):
             role = "field" if position else "subject"
@@ -51,7 +55,7 @@ def _agents(results: RawResults) -> Iterator[tuple[Cell, int, Row]]:
             yield cell, position, {**row, "position": position, "agent": label, "role": role}
 
 
-def summary(results: RawResults) -> Iterator[Row]:
+def summary(results: Results) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         totals = cell.counts.totals
         if position == 0:
@@ -69,7 +73,7 @@ def summary(results: RawResults) -> Iterator[Row]:
         }
 
 
-def tables(results: RawResults) -> Iterator[Row]:
+def tables(results: Results) -> Iterator[Row]:
     for cell, row in _cells(results):
         totals = cell.counts.totals
         yield {
@@ -89,31 +93,31 @@ def tables(results: RawResults) -> Iterator[Row]:
         }
 
 
-def tidy_tables(results: RawResults) -> dict[str, Iterator[Row]]:
+def tidy_tables(results: Results) -> dict[str, Iterator[Row]]:
     """The frames that a finished folder holds for other programs to read."""
     return {"summary": summary(results), "tables": tables(results)}
 
 
-def places(results: RawResults) -> Iterator[Row]:
+def places(results: Results) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         for place, games in enumerate(cell.counts.totals.places[position].tolist(), 1):
             yield {**row, "place": place, "games": games, "share": _ratio(games, cell.counts.games)}
 
 
-def lives_lost(results: RawResults) -> Iterator[Row]:
+def lives_lost(results: Results) -> Iterator[Row]:
     for cell, position, row in _agents(results):
         for cause, tally in CAUSES.items():
             lives = _count(cell, tally, position)
             yield {**row, "cause": cause, "lost": lives, "per_game": _ratio(lives, cell.counts.games)}
 
 
-def endings(results: RawResults) -> Iterator[Row]:
+def endings(results: Results) -> Iterator[Row]:
     for cell, row in _cells(results):
         for ending, hands in zip(ENDINGS, cell.counts.totals.endings.tolist(), strict=True):
             yield {**row, "ending": ending, "hands": hands, "share": _ratio(hands, cell.counts.totals.hands)}
 
 
-def seat_effect(results: RawResults) -> Iterator[Row]:
+def seat_effect(results: Results) -> Iterator[Row]:
     for cell, row in _cells(results):
         games = cell.counts.games
         for seat, wins in enumerate(cell.counts.totals.seat_wins.tolist(), 1):
@@ -121,7 +125,7 @@ def seat_effect(results: RawResults) -> Iterator[Row]:
             yield {**row, "seat": seat, "games": games, "wins": wins, **shares, "par": 1 / cell.seats}
 
 
-def best(results: RawResults) -> Iterator[Row]:
+def best(results: Results) -> Iterator[Row]:
     for contest in results.contests:
         cell = results.cells[contest.best]
         again = results.rechecks.get(contest.best)
@@ -149,7 +153,7 @@ def standing(number: int, best: int, tied: Container[int]) -> str:
     return "tied" if number in tied else "worse"
 
 
-def ranking(results: RawResults) -> Iterator[Row]:
+def ranking(results: Results) -> Iterator[Row]:
     contest_of = {number: contest for contest in results.contests for number in contest.cells}
     for cell, row in _cells(results):
         if contest := contest_of.get(row["cell"]):
@@ -171,7 +175,7 @@ def ranking(results: RawResults) -> Iterator[Row]:
             }
 
 
-def knocks(results: RawResults) -> dict[str, Array]:
+def knocks(results: Results) -> dict[str, Array]:
     """By column, since there can be a million rows."""
     parts = []
     for number, cell in enumerate(results.cells):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -86,6 +86,13 @@ class Finished(NamedTuple):
         return cls(chunk, Counts.of(played.tally, played.winners, chunk.games.start), played if chunk.keep else None)
 
 
+class Key(NamedTuple):
+    """Names one series of games: those of a cell, or those that measure the cell again on a new seed."""
+
+    cell: int
+    recheck: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     swept: Mapping[str, Value]  # by dimension
@@ -121,6 +128,15 @@ class Cell:
     def name(self) -> str:
         """Such as `knock=25, players=4`, or the agents if nothing is swept."""
         return describe(self.swept) or " v ".join(self.labels)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "swept": dict(self.swept),
+            "agents": list(self.labels),
+            "rules": self.rules.changes(),
+            "start_lives": list(self.start_lives),
+            "identities": list(self.identities),
+        }
 
     def rounded(self, games: int) -> int:
         """Games rounded up to balance the seats."""

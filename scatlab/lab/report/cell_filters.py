@@ -1,13 +1,18 @@
 """Picks the cells that a plot shows, from the `where` that a user gave."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.lab.frames.ratings import check_round_robin
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.league import League, leagues
-from scatlab.lab.stats.raw_results import RawResults
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 # A cell's number, or swept values that cells must have, such as {"players": 4}. None is every cell.
 Where = int | Mapping[str, Value] | None
@@ -17,7 +22,7 @@ def having(cells: Sequence[Cell], swept: Mapping[str, Value]) -> list[Cell]:
     return [cell for cell in cells if swept.items() <= cell.swept.items()]
 
 
-def select_cells(results: RawResults, where: Where = None) -> list[Cell]:
+def select_cells(results: Results, where: Where = None) -> list[Cell]:
     """The cells asked for that have any games."""
     if where is None:
         cells = list(results.cells)
@@ -37,7 +42,7 @@ def select_cells(results: RawResults, where: Where = None) -> list[Cell]:
     return played
 
 
-def select_league(results: RawResults, where: Where) -> League:
+def select_league(results: Results, where: Where) -> League:
     check_round_robin(results)
     first, *others = leagues(select_cells(results, where))
     if others:

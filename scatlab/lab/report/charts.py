@@ -1,7 +1,10 @@
 """Each plot as a figure for a page: its size, title and caption, and words for those who cannot see it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from markupsafe import Markup
@@ -12,10 +15,12 @@ from scatlab.lab.report.findings import listed
 from scatlab.lab.report.ranking import ranked_players
 from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.stats.league import GENERATIONS, League
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import style
 from scatlab.pages.html import chart
 from scatlab.pages.shapes import MOST_NUMBERED_COLUMNS
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 _DOTS = "The lines show 95% intervals. The best has a filled dot, and so has any other that may be just as good."
 
@@ -29,7 +34,7 @@ def size_for_rows(labels: Sequence[str]) -> tuple[float, float]:
     return min(3.8, 4.4 - 0.075 * longest_line), row_height * len(labels)
 
 
-def win_rates(results: RawResults, where: Where = None, top: int = 20) -> Markup:
+def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
     players = ranked_players(results, select_cells(results, where))
     shown = players[:top]
     width, height = size_for_rows([player.label for player in shown])
@@ -43,7 +48,7 @@ def win_rates(results: RawResults, where: Where = None, top: int = 20) -> Markup
     )
 
 
-def sweep_curves(results: RawResults, x: str, lines: str | None) -> Markup:
+def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
     varying = varying_values(select_cells(results))
     crowded = lines and len(varying[lines]) > 4 and len(varying[x]) > 8
     return chart(
@@ -55,7 +60,7 @@ def sweep_curves(results: RawResults, x: str, lines: str | None) -> Markup:
     )
 
 
-def heat_map(results: RawResults, x: str, y: str, where: dict[str, Value]) -> Markup:
+def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Markup:
     cells = select_cells(results, where)
     columns = {text_of(cell.swept[x]) for cell in cells}
     rows = {text_of(cell.swept[y]) for cell in cells}
@@ -71,12 +76,12 @@ def heat_map(results: RawResults, x: str, y: str, where: dict[str, Value]) -> Ma
     )
 
 
-def _size_for_bars(results: RawResults, where: Where) -> tuple[float, float]:
+def _size_for_bars(results: Results, where: Where) -> tuple[float, float]:
     players = ranked_players(results, select_cells(results, where))
     return size_for_rows([player.label for player in players[: play_plots.MOST_BARS]])
 
 
-def places(results: RawResults, where: Where = None) -> Markup:
+def places(results: Results, where: Where = None) -> Markup:
     return chart(
         partial(play_plots.places, results, where=where),
         title="Finishing places",
@@ -86,7 +91,7 @@ def places(results: RawResults, where: Where = None) -> Markup:
     )
 
 
-def lives_lost(results: RawResults, where: Where = None) -> Markup:
+def lives_lost(results: Results, where: Where = None) -> Markup:
     return chart(
         partial(play_plots.lives_lost, results, where=where),
         title="How lives are lost",
@@ -97,7 +102,7 @@ def lives_lost(results: RawResults, where: Where = None) -> Markup:
     )
 
 
-def endings(results: RawResults) -> Markup:
+def endings(results: Results) -> Markup:
     rows = play_plots.ending_rows(select_cells(results))
     hands = np.sum(list(rows.values()), axis=0)
     shares = zip(play_plots.ENDING_NAMES, hands / hands.sum(), strict=True)
@@ -115,7 +120,7 @@ def _spread(items: Sequence[int], most: int) -> list[int]:
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
 
 
-def seat_effect(results: RawResults) -> Iterator[Markup]:
+def seat_effect(results: Results) -> Iterator[Markup]:
     """A chart for each of up to three sizes of table."""
     cells = select_cells(results)
     sizes = sorted({cell.seats for cell in cells})
@@ -131,7 +136,7 @@ def seat_effect(results: RawResults) -> Iterator[Markup]:
         )
 
 
-def knock_safety(results: RawResults, most: int) -> Iterator[Markup]:
+def knock_safety(results: Results, most: int) -> Iterator[Markup]:
     """Charts by turn for up to `most` numbers of players, and one by players. A blank chart is left out."""
     counts = play_plots.count_knocks(select_cells(results))
 
@@ -157,7 +162,7 @@ def knock_safety(results: RawResults, most: int) -> Iterator[Markup]:
         yield chart_of("players", None, "By players, on any turn")
 
 
-def ratings(results: RawResults, league: League) -> Markup:
+def ratings(results: Results, league: League) -> Markup:
     width, height = size_for_rows(league.agents)
     ranked = [f"{league.agents[agent]} {league.ratings.estimates[agent, 0]:+z.0f}" for agent in league.ranked]
     return chart(
@@ -169,7 +174,7 @@ def ratings(results: RawResults, league: League) -> Markup:
     )
 
 
-def head_to_head(results: RawResults, league: League) -> Markup:
+def head_to_head(results: Results, league: League) -> Markup:
     width, height = size_for_rows([f"{agent} (1)" for agent in league.agents])
     caption = "Each square is the percentage of games that the row’s agent won against the column’s."
     if league.seats > 2:
@@ -183,7 +188,7 @@ def head_to_head(results: RawResults, league: League) -> Markup:
     )
 
 
-def population(results: RawResults, league: League) -> Markup:
+def population(results: Results, league: League) -> Markup:
     last = league.population[-1]
     commonest_first = np.argsort(-last, kind="stable")
     survivors = [f"{last[agent]:.0%} {league.agents[agent]}" for agent in commonest_first if last[agent] >= 0.01]

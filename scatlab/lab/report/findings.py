@@ -1,7 +1,9 @@
 """The finding of a run or an experiment in one sentence, which claims no more than the games show."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,8 +13,10 @@ from scatlab.lab.report.ranking import above_par, leaders, seat_labels, tied_cel
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.stats import wilson
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 
 class _Winner(NamedTuple):
@@ -102,7 +106,7 @@ def _under_several_conditions(kind: str, winners: Sequence[_Winner]) -> str:
     return f"No one {kind} is best throughout: {contrast}{doubt}."
 
 
-def _round_robin(results: RawResults) -> str:
+def _round_robin(results: Results) -> str:
     found = leagues(results.cells)
     if len(found) == 1:
         return _league(found[0])
@@ -113,12 +117,12 @@ def _round_robin(results: RawResults) -> str:
     return _under_several_conditions("agent", winners)
 
 
-def _against(results: RawResults) -> str:
+def _against(results: Results) -> str:
     field = {label for cell in results.cells for label in cell.labels[1:]}
     return f"Against {field.pop()}, " if len(field) == 1 else ""
 
 
-def _contest(results: RawResults, contest: Contest) -> str:
+def _contest(results: Results, contest: Contest) -> str:
     cell = results.cells[contest.best]
     if len(contest.cells) == 1:
         return f"{_against(results)}{cell.labels[0]} wins {_rate(cell.counts)}."
@@ -140,7 +144,7 @@ def _contest(results: RawResults, contest: Contest) -> str:
     return f"{_against(results)}{cell.labels[0]} {how} at {best}: it wins {rate}{rivals}."
 
 
-def _sweep(results: RawResults) -> str:
+def _sweep(results: Results) -> str:
     contests = results.contests
     if len(contests) == 1:
         return _contest(results, contests[0])
@@ -158,7 +162,7 @@ def _sweep(results: RawResults) -> str:
     return _under_several_conditions("agent" if results.choices == ("subject",) else "choice", winners)
 
 
-def finding(results: RawResults) -> str:
+def finding(results: Results) -> str:
     if not results.games_played:
         return "No games have finished yet."
     if results.stopping:

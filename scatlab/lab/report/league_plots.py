@@ -1,16 +1,22 @@
 """Plots of a round robin. If it swept rules or players, `where` picks the conditions."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from scatlab.lab.report.cell_filters import Where, select_league
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import shapes, style
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 _LONGEST_COLUMN_NAME = 7  # letters; agents with longer names are numbered instead
 
 
-def ratings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def ratings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Ratings with 95% intervals. A filled dot marks the best, and any agent that cannot be told from it."""
     league = select_league(results, where)
     estimates, best, tied = league.ratings
@@ -25,7 +31,7 @@ def ratings(results: RawResults, ax: Axes | None = None, *, where: Where = None)
     return ax
 
 
-def head_to_head(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def head_to_head(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The percentage of their games that the row's agent won against the column's, the highest rated first."""
     league = select_league(results, where)
     order = league.ranked
@@ -45,7 +51,7 @@ def head_to_head(results: RawResults, ax: Axes | None = None, *, where: Where = 
     return ax
 
 
-def population(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def population(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each agent's share of a population under replicator dynamics. Past nine agents, the least common are grey."""
     league = select_league(results, where)
     ax = shapes.axes(ax, "y")

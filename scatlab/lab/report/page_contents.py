@@ -1,6 +1,9 @@
 """Which charts and tables go on the page of each kind of experiment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -11,15 +14,17 @@ from scatlab.lab.report.ranking import above_par
 from scatlab.lab.report.rate_plots import plotting_order
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.league import leagues
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import style
 from scatlab.pages.html import Section
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 _MOST_HEAT_MAPS = 6
 _MOST_LEAGUES = 4
 
 
-def _knocking(results: RawResults, knock_tables: Sequence[Markup] = ()) -> Section:
+def _knocking(results: Results, knock_tables: Sequence[Markup] = ()) -> Section:
     # A plain run's report must be quick, so it gets fewer charts.
     drawn = list(charts.knock_safety(results, most=1 if results.kind == "table" else 3))
     if drawn:
@@ -37,7 +42,7 @@ def _knocking(results: RawResults, knock_tables: Sequence[Markup] = ()) -> Secti
     return Section("When a knock is safe", drawn, knock_tables, note)
 
 
-def _table(results: RawResults) -> Iterator[Section]:
+def _table(results: Results) -> Iterator[Section]:
     yield Section("Who wins", [charts.win_rates(results), charts.places(results)], [tables.standings(results)])
     yield _knocking(results, [tables.knocks(results)])
     yield Section(
@@ -45,7 +50,7 @@ def _table(results: RawResults) -> Iterator[Section]:
     )
 
 
-def _round_robin(results: RawResults) -> Iterator[Section]:
+def _round_robin(results: Results) -> Iterator[Section]:
     found = leagues(results.cells)
     if len(found) > 1:
         note = ""
@@ -66,7 +71,7 @@ def _round_robin(results: RawResults) -> Iterator[Section]:
     yield Section("How the games went", [*lives, charts.endings(results), *charts.seat_effect(results)])
 
 
-def _heat_maps(results: RawResults, x: str, y: str, others: Sequence[str]) -> tuple[list[Markup], str]:
+def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple[list[Markup], str]:
     """A map for each setting of the other dimensions, with a note if there are too many to draw."""
     cells = select_cells(results)
     varying = varying_values(cells)
@@ -88,7 +93,7 @@ def _heat_maps(results: RawResults, x: str, y: str, others: Sequence[str]) -> tu
     )
 
 
-def _sweep_charts(results: RawResults) -> tuple[list[Markup], str]:
+def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
     """The charts of win rates, and a note on what they leave out."""
     varying = varying_values(select_cells(results))
     dimensions = plotting_order(results, varying)
@@ -105,7 +110,7 @@ def _sweep_charts(results: RawResults) -> tuple[list[Markup], str]:
     return drawn + maps, note
 
 
-def _sweep(results: RawResults) -> Iterator[Section]:
+def _sweep(results: Results) -> Iterator[Section]:
     cells = select_cells(results)
     where = None
     play_note = ""
@@ -125,7 +130,7 @@ def _sweep(results: RawResults) -> Iterator[Section]:
     yield Section("How the games went", [*play, *charts.seat_effect(results)], note=play_note)
 
 
-def _comparison(results: RawResults) -> Iterator[Section]:
+def _comparison(results: Results) -> Iterator[Section]:
     # No chart of win rates: its intervals would be those of a number of games that was fixed beforehand.
     note = (
         "A and B took turns in one seat: each played the same deals there, against the same opponents. "
@@ -136,7 +141,7 @@ def _comparison(results: RawResults) -> Iterator[Section]:
     yield Section("How the games went", [charts.endings(results), *charts.seat_effect(results)])
 
 
-def sections_for(results: RawResults) -> list[Section]:
+def sections_for(results: Results) -> list[Section]:
     if not results.games_played:
         return []
     if results.kind == "table":

@@ -1,20 +1,25 @@
 """The page of a run or an experiment. It holds no dates or timings, so the same results give the same bytes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scatlab.files import write_file
 from scatlab.game.rules import HOUSE_RULES
 from scatlab.lab.report.findings import finding, listed
 from scatlab.lab.report.page_contents import sections_for
 from scatlab.lab.spec.swept import text_of
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import html
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 _MOST_VALUES_LISTED = 16
 
 
-def _figures(results: RawResults) -> dict[str, str]:
+def _figures(results: Results) -> dict[str, str]:
     has_cells = len(results.cells) > 1 and results.kind != "comparison"
     figures = {"cells": f"{len(results.cells):,}"} if has_cells else {}
     figures |= {"games": f"{results.games_played:,}", "hands": f"{results.hands_played:,}"}
@@ -31,7 +36,7 @@ def _shortened(values: Sequence[str]) -> str:
     return "; ".join(values)
 
 
-def _rule_facts(results: RawResults) -> Iterator[tuple[str, str]]:
+def _rule_facts(results: Results) -> Iterator[tuple[str, str]]:
     rules = results.cells[0].rules
     fixed = {name: f"{name}={text_of(value)}" for name, value in rules.as_dict().items()}
     swept = [name for name in results.dimensions if name in HOUSE_RULES]
@@ -43,7 +48,7 @@ def _rule_facts(results: RawResults) -> Iterator[tuple[str, str]]:
     yield "Rules in full", ", ".join(fixed.values())
 
 
-def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
+def _facts(results: Results) -> Iterator[tuple[str, str]]:
     cells = results.cells
     yield "Seed", str(results.seed)
     yield from _rule_facts(results)
@@ -63,7 +68,7 @@ def _facts(results: RawResults) -> Iterator[tuple[str, str]]:
     yield "Played by", f"scatlab {results.version}"
 
 
-def _warnings(results: RawResults) -> list[str]:
+def _warnings(results: Results) -> list[str]:
     if results.complete:
         return [*results.edge_warnings(), *results.caveats]
     wanted = sum(cell.rounded(results.games) for cell in results.cells)
@@ -74,7 +79,7 @@ def _warnings(results: RawResults) -> list[str]:
     return [stopped, *results.caveats]
 
 
-def write_report(results: RawResults, path: Path) -> None:
+def write_report(results: Results, path: Path) -> None:
     page = html.render(
         "results.html",
         name=results.name,

@@ -1,7 +1,9 @@
 """Plots of how the games went: knocks, endings, lives and places."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,8 +17,10 @@ from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
 from scatlab.lab.report.ranking import ranked_players
 from scatlab.lab.spec.swept import describe
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import shapes, style
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 LEAST_KNOCKS = 100
 ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
@@ -78,7 +82,7 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> Knock
 
 
 def knock_safety(
-    results: RawResults,
+    results: Results,
     ax: Axes | None = None,
     *,
     by: str = "turn",
@@ -125,7 +129,7 @@ def ending_rows(cells: Sequence[Cell]) -> dict[str, Array]:
     return rows
 
 
-def endings(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def endings(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """How hands end: a bar for each ending, or for several cells a split bar for each."""
     rows = ending_rows(select_cells(results, where))
     shares = np.array([hands / hands.sum() for hands in rows.values()])
@@ -148,7 +152,7 @@ def _lives_by_cause(cell: Cell, position: int) -> list[int]:
     return [tallies[name][position] for name in CAUSES.values()]
 
 
-def lives_lost(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def lives_lost(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Lives lost a game by cause, for the first 20 rows of `win_rates`."""
     rows = ranked_players(results, select_cells(results, where))[:MOST_BARS]
     lost = []
@@ -163,7 +167,7 @@ def lives_lost(results: RawResults, ax: Axes | None = None, *, where: Where = No
     return ax
 
 
-def places(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Shares of the finishing places, for the first 20 rows of `win_rates`."""
     rows = ranked_players(results, select_cells(results, where))[:MOST_BARS]
     shares = np.zeros((len(rows), max(cell.seats for row in rows for cell, _ in row.seats)))

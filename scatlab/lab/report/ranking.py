@@ -1,7 +1,9 @@
 """Who is ranked in a plot or a table, what each is called, and who leads."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,8 +12,10 @@ from scatlab.lab.play.cells import Cell
 from scatlab.lab.report.cell_filters import varying_values
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.differences import Contest
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.stats import pairwise_z, wilson
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 
 class Player(NamedTuple):
@@ -48,7 +52,7 @@ def seat_labels(cell: Cell) -> list[str]:
     return labels
 
 
-def ranked_players(results: RawResults, cells: Sequence[Cell]) -> list[Player]:
+def ranked_players(results: Results, cells: Sequence[Cell]) -> list[Player]:
     """The best comes first."""
     if len(cells) == 1:
         players = [Player(label, [(cells[0], position)]) for position, label in enumerate(seat_labels(cells[0]))]
@@ -76,7 +80,7 @@ def leaders(cell: Cell) -> list[int]:
     return [int(position) for position in np.argsort(-wins, kind="stable") if is_close[position]]
 
 
-def tied_cells(results: RawResults, contest: Contest) -> list[int]:
+def tied_cells(results: Results, contest: Contest) -> list[int]:
     """The cells that cannot be told from the best. The highest comes first."""
     return sorted(contest.tied, key=lambda number: -above_par(results.cells[number]))
 

@@ -1,7 +1,10 @@
 """Plots of win rates: ranked, along a sweep, over a grid, and by seat."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,9 +19,11 @@ from scatlab.lab.play.cells import Cell
 from scatlab.lab.report.cell_filters import Where, all_numbers, having, select_cells, select_league, varying_values
 from scatlab.lab.report.ranking import above_par, leaders, ranked_players, win_rate_interval
 from scatlab.lab.spec.swept import Value, describe, text_of
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import shapes, style
 from scatlab.stats import wilson
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 _ABOVE_PAR = "Win rate above par"
 
@@ -27,7 +32,7 @@ def _pars_differ(cells: Sequence[Cell]) -> bool:
     return len({cell.seats for cell in cells}) > 1
 
 
-def _best(results: RawResults, *, or_tied: bool) -> set[Cell]:
+def _best(results: Results, *, or_tied: bool) -> set[Cell]:
     numbers: list[int] = []
     for contest in results.contests:
         if len(contest.cells) > 1:
@@ -42,7 +47,7 @@ def _plotted(cell: Cell, relative: bool, position: int = 0) -> Array:
     return win_rate_interval(cell, position) - (par if relative else 0)
 
 
-def win_rates(results: RawResults, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
+def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
     """Ranked win rates with 95% intervals: of one table's agents, a round robin's agents, or each cell's subject.
 
     A filled dot marks the best, and any that cannot be told from it. Only the `top` rows are shown.
@@ -75,7 +80,7 @@ def win_rates(results: RawResults, ax: Axes | None = None, *, where: Where = Non
 
 
 def _two_dimensions(
-    results: RawResults, where: Where, first: str | None, second: str | None
+    results: Results, where: Where, first: str | None, second: str | None
 ) -> tuple[list[Cell], list[str], dict[str, Value]]:
     """The cells over up to two dimensions, those dimensions, and the values at which any others are held."""
     if results.kind not in ("sweep", "gauntlet"):
@@ -94,7 +99,7 @@ def _two_dimensions(
     return having(cells, held), shown, held
 
 
-def plotting_order(results: RawResults, varying: Mapping[str, Sequence[Value]]) -> list[str]:
+def plotting_order(results: Results, varying: Mapping[str, Sequence[Value]]) -> list[str]:
     """The dimension that best suits the x axis comes first: a number that the subject chooses, with many values."""
     return sorted(
         varying, key=lambda name: (not all_numbers(varying[name]), name not in results.choices, -len(varying[name]))
@@ -123,7 +128,7 @@ def _mark_steps(ax: Axes, steps: Sequence[Value]) -> None:
 
 
 def sweep_curves(
-    results: RawResults, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
+    results: Results, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
 ) -> Axes:
     """The subject's win rate along the dimension `x`, with a 95% band, and a line for each value of `lines`.
 
@@ -160,7 +165,7 @@ def sweep_curves(
 
 
 def heat_map(
-    results: RawResults, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
+    results: Results, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
 ) -> Axes:
     """The subject's win rate in percent over two dimensions; where table sizes differ, its points above par.
 
@@ -204,7 +209,7 @@ def heat_map(
     return ax
 
 
-def seat_effect(results: RawResults, ax: Axes | None = None, *, where: Where = None) -> Axes:
+def seat_effect(results: Results, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The win rate by place in the first hand's order of play, with 95% intervals: a line for each size of table."""
     cells = select_cells(results, where)
     ax = shapes.axes(ax, "y")

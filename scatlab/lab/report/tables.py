@@ -1,6 +1,9 @@
 """The tables of a page. They read `frames` directly, since importing pandas would slow a small run."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from markupsafe import Markup
@@ -13,8 +16,10 @@ from scatlab.lab.report.findings import bracketed, listed
 from scatlab.lab.report.ranking import leaders, seat_labels, tied_cells
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import League
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.pages import html
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 MOST_ROWS = 300
 _MOST_UNFOLDED_ROWS = 16
@@ -48,14 +53,14 @@ def _rate(row: Row, name: str = "Win rate", prefix: str = "") -> Row:
     }
 
 
-def _ranked_agents(results: RawResults) -> list[Row]:
+def _ranked_agents(results: Results) -> list[Row]:
     """The summary of one table, with the winner first and a label of its own for each agent."""
     labels = seat_labels(results.cells[0])
     rows = [{**row, "agent": labels[row["position"]]} for row in frames.summary(results)]
     return sorted(rows, key=lambda row: -row["wins"])
 
 
-def standings(results: RawResults) -> Markup:
+def standings(results: Results) -> Markup:
     agents = _ranked_agents(results)
     rows = [
         {
@@ -72,7 +77,7 @@ def standings(results: RawResults) -> Markup:
     return _table(rows, "Standings", [is_anyone_behind and agent["position"] in leading for agent in agents])
 
 
-def knocks(results: RawResults) -> Markup:
+def knocks(results: Results) -> Markup:
     rows = []
     for agent in _ranked_agents(results):
         made = agent["knocks"]
@@ -87,7 +92,7 @@ def _listed_if_any(names: Sequence[str]) -> str | None:
     return listed(names, 4) if names else None
 
 
-def best_cells(results: RawResults) -> Markup:
+def best_cells(results: Results) -> Markup:
     def name(number: int) -> str:
         swept = results.cells[number].swept
         return bracketed({name: swept[name] for name in results.choices or swept})
@@ -117,7 +122,7 @@ def _gap(row: Row) -> Row:
     }
 
 
-def cells(results: RawResults) -> Markup:
+def cells(results: Results) -> Markup:
     ranking = list(frames.ranking(results))
     if len(ranking) > MOST_ROWS or results.kind == "gauntlet":
         ranking.sort(key=lambda row: -row["gap"])

@@ -25,7 +25,7 @@ MAX_GAMES = 10**12
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """An experiment that has been checked and is ready to play. `RawResults` explains the fields."""
+    """An experiment that has been checked and is ready to play. `Results` explains the fields."""
 
     name: str
     kind: str

@@ -17,10 +17,9 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
 from scatlab.folders import make_folder
-from scatlab.lab.play.cells import GROUPS, Cell, Counts, knock_shape
+from scatlab.lab import parquet
+from scatlab.lab.play.cells import GROUPS, Cell, Counts, Key, knock_shape
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.stats.raw_results import Key
-from scatlab.lab.storage import parquet
 from scatlab.lab.storage.contents import COUNTS
 
 Row = dict[str, Any]

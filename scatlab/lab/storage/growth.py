@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 from pathlib import PurePath
 
 from scatlab.errors import ScatlabError, in_the_way, shown
-from scatlab.lab.play.cells import Cell, Counts
+from scatlab.lab.play.cells import Cell, Counts, Key
+from scatlab.lab.results import Results
 from scatlab.lab.spec.table import counted
-from scatlab.lab.stats.raw_results import Key, RawResults
 
 _AFTER_PATH = re.compile(r":(?![\\/])")  # not the colon of a drive
 
@@ -22,14 +22,14 @@ def _code_paths(cell: Cell, by_origin: bool) -> tuple[PurePath | None, ...]:
     )
 
 
-def _table(cell: Cell, stored: RawResults) -> Hashable:
+def _table(cell: Cell, stored: Results) -> Hashable:
     """All that decides a cell's games beside the seed, as far as `stored` tells. Names and swept values do not."""
     knows_data = bool(stored.cells[0].origins)
     data = tuple(origin.data for origin in cell.origins) if knows_data else None
     return cell.identities, data, _code_paths(cell, knows_data), cell.rules, cell.start_lives
 
 
-def _why_left_out(cell: Cell, wanted: RawResults) -> str:
+def _why_left_out(cell: Cell, wanted: Results) -> str:
     for other in wanted.cells:
         if (other.labels, other.swept) != (cell.labels, cell.swept):
             continue
@@ -47,7 +47,7 @@ def _why_left_out(cell: Cell, wanted: RawResults) -> str:
     return f"it has the table {counted(cell.labels, ' v ')} ({cell.rules}), which this one lacks"
 
 
-def _difference(stored: RawResults, wanted: RawResults) -> str | None:
+def _difference(stored: Results, wanted: Results) -> str | None:
     # A gauntlet is a sweep of the subject, so one can grow into the other.
     if stored.kind != wanted.kind and {stored.kind, wanted.kind} != {"gauntlet", "sweep"}:
         return f"it is a {stored.kind}, not a {wanted.kind}"
@@ -62,11 +62,11 @@ def _difference(stored: RawResults, wanted: RawResults) -> str | None:
     return None
 
 
-def _refusal(wanted: RawResults, what: str) -> ScatlabError:
+def _refusal(wanted: Results, what: str) -> ScatlabError:
     return in_the_way(f"{wanted.folder} already holds {what}", "folder")
 
 
-def sources(stored: RawResults, wanted: RawResults) -> dict[int, int]:
+def sources(stored: Results, wanted: Results) -> dict[int, int]:
     """For each wanted cell that has stored games, the number of the stored cell. Refuses what would lose games."""
     if difference := _difference(stored, wanted):
         raise _refusal(wanted, f"a different experiment: {difference}")

@@ -4,7 +4,6 @@ Format 2 added `inputs`, `stopping` and each cell's `origins`, and gave each tal
 """
 
 import json
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +12,10 @@ from scatlab.errors import ScatlabError
 from scatlab.files import read_text, write_file
 from scatlab.game.rules import MAX_LIVES, check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
+from scatlab.lab.results import Results
 from scatlab.lab.spec.designs import KEEPS, KINDS
 from scatlab.lab.spec.origins import Origin
 from scatlab.lab.stats.pairs import Pairs, Stopping
-from scatlab.lab.stats.raw_results import RawResults
 from scatlab.lab.storage.contents import MANIFEST, holds_tuning
 from scatlab.lab.storage.inputs import Inputs
 
@@ -26,25 +25,9 @@ _MAX_BYTES = 100_000_000
 
 
 class Manifest(NamedTuple):
-    results: RawResults  # with no games in them
+    results: Results  # with no games in them
     complete: bool  # whether the folder should hold every game
     inputs: Inputs | None  # format 1 kept none
-
-
-def _cell_entry(cell: Cell) -> dict[str, Any]:
-    return {
-        "swept": dict(cell.swept),
-        "agents": list(cell.labels),
-        "rules": cell.rules.changes(),
-        "start_lives": list(cell.start_lives),
-        "identities": list(cell.identities),
-    }
-
-
-def signature(results: RawResults) -> str:
-    """A hash of all that decides the games. Every stored Parquet file carries it, so its recipe must never change."""
-    decisive = [results.seed, results.kind, results.keep, [_cell_entry(cell) for cell in results.cells]]
-    return sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -60,7 +43,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         "stopping": stopping and stopping._asdict() | {"pairs": stopping.pairs._asdict()},
         "inputs": manifest.inputs and manifest.inputs._asdict(),
         "default_rules": parse_rules(None).as_dict(),
-        "cells": [_cell_entry(cell) | {"origins": [each._asdict() for each in cell.origins]} for cell in results.cells],
+        "cells": [cell.as_dict() | {"origins": [each._asdict() for each in cell.origins]} for cell in results.cells],
     }
     write_file(folder / MANIFEST, json.dumps(entries, indent=1) + "\n")
 
@@ -106,7 +89,7 @@ def _read_entries(entries: dict[str, Any], folder: Path) -> Manifest:
     dimensions = tuple(map(str, entries["dimensions"]))
     if not entries["cells"]:
         raise ValueError("it has no cells")
-    results = RawResults(
+    results = Results(
         name=str(entries["name"]),
         kind=values.choice(entries["kind"], "kind", (*KINDS, "comparison")),
         seed=values.whole(entries["seed"], "seed", 0, values.MAX_SEED),

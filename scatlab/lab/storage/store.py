@@ -8,24 +8,28 @@ from typing import Any
 
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, in_the_way
+from scatlab.files import PathLike, expanded
 from scatlab.folders import LOCK, exclusively, make_folder, writing_in
-from scatlab.lab.play.cells import Counts
+from scatlab.lab import parquet, row_tables
+from scatlab.lab.play.cells import Counts, Key
+from scatlab.lab.results import Results
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.stats.raw_results import Key, RawResults
-from scatlab.lab.storage import contents, growth, parquet, row_tables
+from scatlab.lab.storage import contents, growth
 from scatlab.lab.storage.checkpoints import Checkpoints
 from scatlab.lab.storage.contents import COUNTS, MANIFEST, READY, STAGED
 from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
-from scatlab.lab.storage.manifest import Manifest, read_manifest, signature, write_manifest
+from scatlab.lab.storage.manifest import Manifest, read_manifest, write_manifest
 
 
 def _read(folder: Path) -> tuple[Manifest, Checkpoints, dict[Key, Counts]]:
     manifest = read_manifest(folder)
-    checkpoints = Checkpoints(folder, signature(manifest.results))
+    checkpoints = Checkpoints(folder, manifest.results.signature)
     return manifest, checkpoints, checkpoints.read(manifest.results.cells)
 
 
-def read_results(folder: Path) -> RawResults:
+def load(folder: PathLike) -> Results:
+    """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
+    folder = expanded(folder)
     with suppress(PermissionError):  # which reading the manifest will report
         if (folder / READY).exists():
             with exclusively(folder / LOCK, folder), writing_in(folder):
@@ -40,7 +44,7 @@ def read_results(folder: Path) -> RawResults:
     return results
 
 
-def _described(folder: Path) -> RawResults | None:
+def _described(folder: Path) -> Results | None:
     """What the folder's manifest describes, if it has one that can be read."""
     with suppress(ScatlabError):
         return read_manifest(folder).results
@@ -56,18 +60,18 @@ def stored_seed(folder: Path, identities: Sequence[tuple[str, ...]]) -> int | No
     return stored.seed if stored else None
 
 
-def _place_to_resume(folder: Path, wanted: RawResults) -> Path:
+def _place_to_resume(folder: Path, wanted: Results) -> Path:
     """The folder itself, unless these very results were being staged there when their process failed."""
     staged = _described(folder / STAGED)
-    if staged is None or signature(staged) != signature(wanted):
+    if staged is None or staged.signature != wanted.signature:
         return folder
     if [cell.origins for cell in staged.cells] != [cell.origins for cell in wanted.cells]:
         return folder
     stored = _described(folder)
-    return folder if stored and signature(stored) == signature(wanted) else folder / STAGED
+    return folder if stored and stored.signature == wanted.signature else folder / STAGED
 
 
-def usable_counts(folder: Path, wanted: RawResults) -> dict[Key, Counts]:
+def usable_counts(folder: Path, wanted: Results) -> dict[Key, Counts]:
     """The stored games that `wanted` would start from. Nothing is changed."""
     if not (folder / MANIFEST).is_file():
         return {}
@@ -82,12 +86,12 @@ class Store:
     are staged, and take the place of the folder's only in `finish` or `stop`.
     """
 
-    def __init__(self, folder: Path, wanted: RawResults, origins: Origins) -> None:
+    def __init__(self, folder: Path, wanted: Results, origins: Origins) -> None:
         self.counts: dict[Key, Counts] = {}  # of all the games that are stored
         self._folder = folder
         self._wanted = wanted
         self._origins = origins
-        self._signature = signature(wanted)
+        self._signature = wanted.signature
         self._place = folder  # where games are written
         self._checkpoints = Checkpoints(folder, self._signature)
         self._inputs: Inputs | None = None
@@ -140,7 +144,7 @@ class Store:
         manifest, checkpoints, counts = _read(place)
         stored = manifest.results.with_counts(counts)
         sources = growth.sources(stored, self._wanted)
-        if signature(stored) != self._signature:
+        if stored.signature != self._signature:
             self._grow(stored, counts, sources)
             return
         self._place = place
@@ -152,7 +156,7 @@ class Store:
         if not self._is_staged and not self._settled:
             contents.remove(self._folder / STAGED)  # it lacks the games that will be added here
 
-    def _grow(self, stored: RawResults, counts: Mapping[Key, Counts], sources: Mapping[int, int]) -> None:
+    def _grow(self, stored: Results, counts: Mapping[Key, Counts], sources: Mapping[int, int]) -> None:
         """Stages the stored games under their new cell numbers. The manifest follows, so half a copy is never used."""
         self._stage()
         self.counts = growth.renumbered(counts, sources)
@@ -193,7 +197,7 @@ class Store:
         self._checkpoints.write(changed)
         self.counts |= changed
 
-    def finish(self, results: RawResults, tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
+    def finish(self, results: Results, tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
         """Gathers the counts in one file, and writes the tidy tables, by name, for other programs to read."""
         if not self._settled:
             self.checkpoint(results.counts())

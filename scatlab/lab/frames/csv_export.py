@@ -1,14 +1,19 @@
 """Results as CSV files that a spreadsheet opens safely."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from scatlab.files import replacing
 from scatlab.folders import check_replaceable, make_folder
-from scatlab.lab.stats.raw_results import RawResults
-from scatlab.lab.storage.row_tables import row_batches
+from scatlab.lab.row_tables import row_batches
+
+if TYPE_CHECKING:
+    from scatlab.lab.results import Results
 
 
 def _as_text(value: object) -> object:
@@ -40,7 +45,7 @@ def write_csv_files(tables: Mapping[str, Iterable[pd.DataFrame]], folder: Path, 
     return list(files)
 
 
-def export(results: RawResults, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
+def export(results: Results, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
     """Writes a file for each of `frames`, and for each table of rows that the results keep."""
     tables: dict[str, Iterable[pd.DataFrame]] = {name: [frame] for name, frame in frames.items()}
     for name in results.keep:

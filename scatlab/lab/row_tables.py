@@ -1,5 +1,7 @@
 """The optional tables with a row for each hand and each knock: a Parquet file for each chunk, written as it ends."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +15,12 @@ from scatlab.engine.layout import NOBODY, Array
 from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
 from scatlab.errors import ScatlabError
 from scatlab.folders import make_folder
-from scatlab.lab.stats.raw_results import RawResults
-from scatlab.lab.storage import parquet
-from scatlab.lab.storage.manifest import signature
+from scatlab.lab import parquet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from scatlab.lab.results import Results
 
 _FILE_NAME = re.compile(r"cell-(\d+)-games-(\d+)-(\d+)\.parquet")
 
@@ -94,12 +96,12 @@ def covers(files: Sequence[tuple[range, Path]], games: int) -> bool:
     return [0, *(part.stop for part in parts)] == [*(part.start for part in parts), games]
 
 
-def copy_rows(source: Path, stored: RawResults, target: Path, wanted: RawResults, cells: Mapping[int, int]) -> None:
+def copy_rows(source: Path, stored: Results, target: Path, wanted: Results, cells: Mapping[int, int]) -> None:
     """Copies a table of rows for an experiment that has grown. `cells` gives the stored number of each wanted cell."""
     make_folder(target)
     files = files_by_cell(source)
-    stored_signature = signature(stored)
-    wanted_signature = signature(wanted)
+    stored_signature = stored.signature
+    wanted_signature = wanted.signature
     for cell, stored_cell in cells.items():
         for games, path in files[stored_cell]:
             with parquet.opened(path, stored_signature) as file:
@@ -111,11 +113,11 @@ def copy_rows(source: Path, stored: RawResults, target: Path, wanted: RawResults
             parquet.write(target / _file_name(cell, games), [pa.table(columns)], wanted_signature)
 
 
-def _tables(results: RawResults, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
+def _tables(results: Results, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
     if name not in results.keep or results.folder is None:
         raise ScatlabError(f'these results have no row for each {name[:-1]}: set keep = ["{name}"] in the experiment')
     files = files_by_cell(results.folder / name)
-    signed = signature(results)
+    signed = results.signature
     for number in range(len(results.cells)) if only is None else [only]:
         games = results.cells[number].counts.games
         if not covers(files[number], games):
@@ -130,16 +132,16 @@ def _tables(results: RawResults, name: str, only: int | None) -> Iterator[parque
                 yield table
 
 
-def _frame(table: parquet.ArrowTable) -> "DataFrame":
+def _frame(table: parquet.ArrowTable) -> DataFrame:
     frame: DataFrame = table.to_pandas()
     return frame.astype({"knocker": "Int16"}) if "knocker" in frame else frame
 
 
-def row_batches(results: RawResults, name: str) -> Iterator["DataFrame"]:
+def row_batches(results: Results, name: str) -> Iterator[DataFrame]:
     return map(_frame, _tables(results, name, None))
 
 
-def read_rows(results: RawResults, name: str, cell: int | None) -> "DataFrame":
+def read_rows(results: Results, name: str, cell: int | None) -> DataFrame:
     tables = list(_tables(results, name, cell))
     if not tables:
         raise ScatlabError("no games have been played yet")
