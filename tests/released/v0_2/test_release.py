@@ -66,7 +66,7 @@ def test_a_stored_experiment_takes_no_games_of_an_edited_agent():
 def test_stored_results_are_played_again_from_their_copies(name):
     for original in ("bot.py", "draws.py", "limits.json"):
         Path(original).unlink()
-    assert_holds(questions.frames(scatlab.rerun(name)), ANSWERS["stored"][name])
+    assert_holds(questions.frames(scatlab.rerun(name, out="again")), ANSWERS["stored"][name])
 
 
 def test_a_stored_tuning_opens_whole():
