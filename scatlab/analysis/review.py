@@ -1,6 +1,7 @@
 """`scatlab.review`: graded moves, and games split into luck and skill."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from heapq import nlargest
 from operator import attrgetter
 from pathlib import Path
@@ -20,7 +21,7 @@ from scatlab.analysis.review_rows import (
 )
 from scatlab.errors import ScatlabError, note
 from scatlab.files import PathLike
-from scatlab.folders import check_new_file
+from scatlab.folders import claimed_file
 from scatlab.game.record_files import Log
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike
@@ -38,10 +39,10 @@ def costliest_first(rows: Iterable[MoveRow], most: int | None) -> list[MoveRow]:
     return sorted(rows, key=_cost, reverse=True) if most is None else nlargest(most, rows, key=_cost)
 
 
-def _chart_path(chart: PathLike, overwrite: bool) -> Path:
+def _claimed_chart(chart: PathLike, overwrite: bool) -> AbstractContextManager[Path]:
     if Path(chart).suffix.lower() not in CHART_ENDINGS:
         raise ScatlabError(f"the name of the chart must end in {', '.join(CHART_ENDINGS)}: {chart}")
-    return check_new_file(chart, overwrite)
+    return claimed_file(chart, overwrite)
 
 
 class Review:
@@ -61,20 +62,21 @@ class Review:
         if self.worst and self.by != "move":
             raise ScatlabError(f"worst picks moves, so it does not go with a review by {self.by}")
         self.hint = hint
-        self.hands = hands if chart is None else self._charted(hands, _chart_path(chart, overwrite))
+        self.hands = hands if chart is None else self._charted(hands, _claimed_chart(chart, overwrite))
 
-    def _charted(self, hands: Iterator[LoggedHand], path: Path) -> Iterator[LoggedHand]:
+    def _charted(self, hands: Iterator[LoggedHand], claim: AbstractContextManager[Path]) -> Iterator[LoggedHand]:
         """Passes the hands on, and then draws the first game."""
         import pandas as pd
 
         from scatlab.analysis.review_chart import save_chart
 
-        every_hand = list(hands)
-        yield from every_hand
-        games = list(games_in(every_hand))
-        first = min(games, key=lambda game: game[0].line, default=None)
-        steps = SplitGame(first, self.hint).step_rows() if first else []
-        save_chart(pd.DataFrame(steps, columns=StepRow._fields), path)
+        with claim as path:
+            every_hand = list(hands)
+            yield from every_hand
+            games = list(games_in(every_hand))
+            first = min(games, key=lambda game: game[0].line, default=None)
+            steps = SplitGame(first, self.hint).step_rows() if first else []
+            save_chart(pd.DataFrame(steps, columns=StepRow._fields), path)
         if len(games) > 1:
             note(f"The chart shows the first of {len(games):,} games. Choose another with --game.")
 

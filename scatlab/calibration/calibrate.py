@@ -1,7 +1,6 @@
 """`scatlab.calibrate`: trains a Hint, tunes its strategy card and its levels, and keeps what is better."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from scatlab.calibration.request import (
 from scatlab.calibration.verdict import comparison_text
 from scatlab.errors import ScatlabError
 from scatlab.files import PathLike, expanded
-from scatlab.folders import exclusively, make_folder, writing_in
+from scatlab.folders import claimed_file, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.hint.net.model import load_model
 from scatlab.registry import AgentLike
@@ -71,17 +70,6 @@ def _check_pages_are_free(request: Request, report: bool) -> None:
     for page in map(request.beside, (CARD_PAGE, REPORT_PAGE) if report else (CARD_PAGE,)):
         if page.is_dir() or (page.exists() and not request.out.exists()):
             raise ScatlabError(f"{page} already exists, and is in the way. Move it, or give the model another name.")
-
-
-@contextmanager
-def _claiming(model: Path) -> Iterator[None]:
-    make_folder(model.parent)
-    with exclusively(lock := model.with_name(f".{model.name}.lock"), model):
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # Windows keeps a file that is open
-                lock.unlink()
 
 
 def _read_minutes(minutes: object, levels_alone: bool) -> float:
@@ -166,7 +154,7 @@ def calibrate(
         seed=None if seed is None else values.read_seed(seed),
     )
     progress = progress or (lambda share, doing: None)
-    with _claiming(path):
+    with claimed_file(path, overwrite=True):
         if request.levels and not request.minutes:
             progress(0, "Setting the levels")
             return Calibration(path, set_levels_alone(request, request.levels), levels=_level_rows(path))

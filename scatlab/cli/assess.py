@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, model_option, print_json, tell
+from scatlab.cli.options import json_option, model_option, print_json, tell, until_done
 from scatlab.cli.progress import stages
 
 
@@ -29,12 +29,14 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     import json
 
     from scatlab.calibration.assess.assessment import assess
-    from scatlab.folders import check_new_file, new_folder
+    from scatlab.folders import claimed_file, output_folder
 
-    page = None if out is None else check_new_file(out, overwrite)
+    page = (
+        until_done(output_folder("assess")) / "report.html" if out is None else until_done(claimed_file(out, overwrite))
+    )
     with stages() as progress:
         assessment = assess(progress=progress, **{name: value for name, value in options.items() if value is not None})
-    assessment.report(page := page or new_folder("assess") / "report.html")
+    assessment.report(page)
     if as_json:
         tables = {name: json.loads(rows.to_json(orient="records")) for name, rows in assessment.tables().items()}
         print_json({"command": assessment.command, "seed": assessment.seed, "report": str(page), **tables})

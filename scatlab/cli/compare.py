@@ -4,10 +4,15 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, print_json, rule_option, tell
-from scatlab.cli.outcomes import STOPPED_STATUS, no_report_option, overwrite_option, seed_option, threads_option
+from scatlab.cli.options import json_option, print_json, rule_option, tell, until_done
+from scatlab.cli.outcomes import (
+    STOPPED_STATUS,
+    no_report_option,
+    overwrite_option,
+    seed_option,
+    threads_option,
+)
 from scatlab.cli.progress import progress_bar
-from scatlab.files import expanded
 
 
 @click.command("compare")
@@ -44,18 +49,19 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
       scatlab compare threshold:knock=25 threshold:knock=27 --field tips --players 4
     """
     from scatlab.cli.showing import show_comparison
+    from scatlab.folders import output_folder
     from scatlab.lab.comparison import compare
     from scatlab.lab.storage.contents import REPORT
     from scatlab.lab.storage.store import load
 
     given = {name: value for name, value in {**options, "field": field or None}.items() if value is not None}
+    folder = until_done(output_folder("compare", given["out"])) if "out" in given else None
     with progress_bar("Comparing (at most)") as progress:
         result = compare(a, b, progress=progress, **given)
     for caveat in result.caveats:
         tell(f"Note: {caveat}")
     paths: dict[str, str | None] = {}
-    if "out" in given:
-        folder = expanded(given["out"])
+    if folder:
         paths = {"out": str(folder), "report": None if no_report else str(folder / REPORT)}
         if not no_report:
             load(folder).report(folder / REPORT)

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -57,6 +59,11 @@ def situation_options(command: Command) -> Command:
     for option in reversed(_SITUATION_OPTIONS):
         command = option(command)
     return command
+
+
+def until_done(claim: AbstractContextManager[Path]) -> Path:
+    """Holds a claim from `scatlab.folders` until the command ends."""
+    return click.get_current_context().with_resource(claim)
 
 
 def print_json(value: object) -> None:

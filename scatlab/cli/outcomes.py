@@ -1,13 +1,11 @@
 """What the commands that play games share: their options, and seeing the games through to a report."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scatlab.cli.options import Command, json_option, print_json, tell
+from scatlab.cli.options import Command, json_option, print_json, tell, until_done
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -51,21 +49,6 @@ def experiment_options(command: Command) -> Command:
     return _with_options(playing_options(command), options)
 
 
-@contextmanager
-def results_folder(kind: str, out: str | None) -> Iterator[Path]:
-    """The folder that --out names, or a new one, which is taken back if a failure leaves it empty."""
-    from scatlab.folders import discard_if_unused, new_folder, read_folder
-
-    folder = read_folder(out) or new_folder(kind)
-    try:
-        yield folder
-    except BaseException:
-        if out is None:
-            with suppress(OSError):
-                discard_if_unused(folder)
-        raise
-
-
 def _stopped_advice(kind: str, results: "Results") -> str:
     if not results.games_played:
         return "Stopped before any game had finished."
@@ -86,10 +69,12 @@ def play_and_show(
 ) -> "Results":
     """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
     from scatlab.cli.showing import show
+    from scatlab.folders import output_folder
     from scatlab.lab.runner import Stopped
     from scatlab.lab.storage.contents import REPORT
 
-    with results_folder(kind, out) as folder, progress_bar("Playing") as progress:
+    folder = until_done(output_folder(kind, out))
+    with progress_bar("Playing") as progress:
         try:
             results = play(out=folder, progress=progress)
         except Stopped as stopped:

@@ -2,12 +2,11 @@
 
 import math
 import shlex
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scatlab.cli.options import json_option, model_option, print_json, skip_bad_option, tell
+from scatlab.cli.options import json_option, model_option, print_json, skip_bad_option, tell, until_done
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
@@ -59,19 +58,17 @@ def command(log: str, out: str | None, no_report: bool, as_json: bool, **options
     LOG holds records of hands, in which `agents` names the player in each seat. The report compares each player with
     the Hint. The saved file gives the agents player:file=FILE and player:file=FILE,name=NAME.
     """
-    from scatlab.folders import check_new_file, fresh_folder
+    from scatlab.folders import claimed_file, output_folder
     from scatlab.profiles.profiling import profile
 
-    with ExitStack() as stack:
-        wanted = stack.enter_context(fresh_folder("profile")) / "players.json" if out is None else out
-        file = check_new_file(wanted, options["overwrite"])
-        page = None
-        if not no_report:
-            page = check_new_file(
-                file.with_name(f"{file.name.removesuffix('.json')}.report.html"), options["overwrite"]
-            )
-        with stages() as progress:
-            found = profile(log, out=file, progress=progress, **options)
+    wanted = until_done(output_folder("profile")) / "players.json" if out is None else out
+    file = until_done(claimed_file(wanted, options["overwrite"]))
+    page = None
+    if not no_report:
+        beside = file.with_name(f"{file.name.removesuffix('.json')}.report.html")
+        page = until_done(claimed_file(beside, options["overwrite"]))
+    with stages() as progress:
+        found = profile(log, out=file, progress=progress, **options)
     if page:
         found.report(page)
     if as_json:

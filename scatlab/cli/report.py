@@ -2,7 +2,7 @@
 
 import click
 
-from scatlab.cli.options import json_option, print_json, tell
+from scatlab.cli.options import json_option, print_json, tell, until_done
 from scatlab.cli.tune import show_tuning
 from scatlab.files import expanded
 
@@ -21,7 +21,7 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     is run.
     """
     from scatlab.cli.showing import experiment_json, show
-    from scatlab.folders import check_replaceable, make_folder
+    from scatlab.folders import claimed_file
     from scatlab.lab.storage.contents import REPORT, holds_tuning
     from scatlab.lab.storage.store import load
     from scatlab.tuning.file import load_tuning
@@ -30,11 +30,9 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     results = load_tuning(folder) if holds_tuning(expanded(folder)) else load(folder)
     page = None
     if not no_report:
-        page = expanded(folder) / REPORT if out is None else expanded(out)
-        check_replaceable(page, overwrite or out is None)
+        page = until_done(claimed_file(expanded(folder) / REPORT if out is None else out, overwrite or out is None))
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
     if page:
-        make_folder(page.parent)
         results.report(page)
     if as_json:
         paths = {"report": page and str(page), "csv": list(map(str, files))}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scatlab import values
-from scatlab.cli.options import print_json, rule_option, tell
-from scatlab.cli.outcomes import STOPPED_STATUS, playing_options, results_folder, scheduler_option
+from scatlab.cli.options import print_json, rule_option, tell, until_done
+from scatlab.cli.outcomes import STOPPED_STATUS, playing_options, scheduler_option
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
@@ -35,9 +35,11 @@ def tune_and_show(
     as_json: bool,
 ) -> "Tuning":
     """Calls `play(out=, progress=)`, writes the report and prints the result. `as_dict` gives its JSON."""
+    from scatlab.folders import output_folder
     from scatlab.lab.storage.contents import REPORT, holds_tuning
 
-    with results_folder("tune", out) as folder, stages() as show_stage:
+    folder = until_done(output_folder("tune", out))
+    with stages() as show_stage:
 
         def progress(done: float, total: float) -> None:
             show_stage(done / total, f"Tuning: {done:,.0f} of {total:,.0f} games")

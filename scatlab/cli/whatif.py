@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scatlab import values
-from scatlab.cli.options import json_option, model_option, print_json, rule_option, situation_options, tell
+from scatlab.cli.options import json_option, model_option, print_json, rule_option, situation_options, tell, until_done
 from scatlab.cli.progress import progress_bar
 from scatlab.errors import ScatlabError, at
 from scatlab.files import replacing, source_name
-from scatlab.folders import check_new_file
+from scatlab.folders import claimed_file
 from scatlab.game.cards import parse_card, parse_cards, symbols
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def command(
     if bool(hand) == (position is not None):
         raise ScatlabError('give either your cards, like: scatlab whatif "AS KS 4H" --top 9S, or else --position FILE')
     if plot:
-        picture = check_new_file(plot, overwrite)
+        picture = until_done(claimed_file(plot, overwrite))
         kind = values.choice(picture.suffix.lstrip("."), "ending of the plot's file", _PICTURE_KINDS)
     from scatlab.analysis.seats import as_position, position_in_file
     from scatlab.analysis.whatif import whatif

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from scatlab.engine.layout import KNOCK, STOCK, Array
 from scatlab.errors import ScatlabError, note
 from scatlab.files import STDIN, PathLike, expanded
-from scatlab.folders import check_new_file
+from scatlab.folders import claimed_file
 from scatlab.game.record_files import Log, log_name
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike, load_model
@@ -141,12 +142,12 @@ def _command(log: Log, out: PathLike | None, without: Sequence[str], skip_bad: b
     return f"scatlab profile {shlex.join(words)}"
 
 
-def _check_out(out: PathLike, log: Log, overwrite: bool) -> Path:
+def _claimed(out: PathLike, log: Log, overwrite: bool) -> AbstractContextManager[Path]:
     if "," in str(out):
         raise ScatlabError(f"{out}: the agent player:file=… cannot name a file with a comma in it. Choose another.")
     if isinstance(log, str | os.PathLike) and expanded(log).resolve() == expanded(out).resolve():
         raise ScatlabError(f"{out} is the log itself. Choose another file for the fitted players.")
-    return check_new_file(out, overwrite)
+    return claimed_file(out, overwrite)
 
 
 def profile(
@@ -164,22 +165,24 @@ def profile(
     The fitted players are written to `out`, if it is given. `without` names players to leave out, such as the game's
     own bots. `progress` is called with the share of the work done and what is going on.
     """
-    file = None if out is None else _check_out(out, log, overwrite)
-    left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
-    hint_model = load_model(model)
-    tell = progress or (lambda share, doing: None)
-    observed = observe(log, Advisor(hint_model), without=left_out, skip_bad=skip_bad, progress=tell)
-    if EVERYONE in observed.names:
-        raise ScatlabError(f"a player is called {EVERYONE}, which is the name of the crowd's rows. Rename the player.")
-    if not observed.names:
-        note(f"No record in {log_name(log)} names its players in 'agents', so only the crowd is described.")
-    if observed.hand_count < _FEW_HANDS:
-        note(f"The log has under {_FEW_HANDS} hands, so the fitted players are only rough likenesses.")
-    # The matrices are small. On a busy machine, sharing them among threads makes the fit many times slower.
-    with threadpool_limits(1, "blas"):
-        crowd, people, tables = _study(observed, file, tell)
-    if file:
-        needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
-        Players(crowd, people, hint_model if needs_hint else None).save(file)
+    with nullcontext() if out is None else _claimed(out, log, overwrite) as file:
+        left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
+        hint_model = load_model(model)
+        tell = progress or (lambda share, doing: None)
+        observed = observe(log, Advisor(hint_model), without=left_out, skip_bad=skip_bad, progress=tell)
+        if EVERYONE in observed.names:
+            raise ScatlabError(
+                f"a player is called {EVERYONE}, which is the name of the crowd's rows. Rename the player."
+            )
+        if not observed.names:
+            note(f"No record in {log_name(log)} names its players in 'agents', so only the crowd is described.")
+        if observed.hand_count < _FEW_HANDS:
+            note(f"The log has under {_FEW_HANDS} hands, so the fitted players are only rough likenesses.")
+        # The matrices are small. On a busy machine, sharing them among threads makes the fit many times slower.
+        with threadpool_limits(1, "blas"):
+            crowd, people, tables = _study(observed, file, tell)
+        if file:
+            needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
+            Players(crowd, people, hint_model if needs_hint else None).save(file)
     command = _command(log, out, left_out, skip_bad, model)
     return Profile(log=log_name(log), command=command, hands=observed.hand_count, file=file, **tables)

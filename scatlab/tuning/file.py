@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast, get_args
 from scatlab import values
 from scatlab.errors import ScatlabError, in_the_way, shown
 from scatlab.files import PathLike, expanded, read_text, write_file
-from scatlab.folders import LOCK, exclusively, make_folder, writing_in
+from scatlab.folders import claimed_folder, make_folder, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.storage.contents import MANIFEST, REPORT, STAGED, TUNING_FILE, check_free, holds_tuning, remove
@@ -170,8 +170,7 @@ class TuningStore:
 
         With `overwrite`, a finished tuning stays in place until this one has finished too.
         """
-        make_folder(self._folder)
-        with exclusively(self._folder / LOCK, self._folder):
+        with claimed_folder(self._folder):
             yield self._open(wanted, overwrite)
 
     def _open(self, wanted: Tuning, overwrite: bool) -> Tuning:

@@ -7,12 +7,12 @@ import time
 from dataclasses import replace
 
 import pytest
+from filelock import FileLock
 
 from scatlab import Rules, ScatlabError, calibrate
 from scatlab.calibration.train.growing import random_network
 from scatlab.calibration.verdict import Verdict, comparison_text, replaces
 from scatlab.errors import ScatlabWarning
-from scatlab.folders import exclusively
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.hint.net.weights import Weights
 from scatlab.stats import Estimate
@@ -174,7 +174,7 @@ def test_a_kill_leaves_the_model_whole_and_the_work_resumable(tmp_path):
 
 
 def test_a_second_calibration_of_one_model_is_refused(tmp_path):
-    with exclusively(tmp_path / ".model.lock", tmp_path / "model"), pytest.raises(ScatlabError, match="in use"):
+    with FileLock(tmp_path / ".model.lock"), pytest.raises(ScatlabError, match="in use"):
         calibrate(tmp_path / "model", **BRIEF)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scatlab.files import PathLike, write_file
-from scatlab.folders import check_replaceable, make_folder, read_folder, writing_in
+from scatlab.folders import check_replaceable, claimed_folder, make_folder, read_folder, writing_in
 from scatlab.game.rules import HOUSE_RULES
 from scatlab.hint.advice import reasons, wording
 from scatlab.hint.advice.phrases import ENGLISH
@@ -61,12 +61,11 @@ def export_module(model: Model, folder: PathLike, *, overwrite: bool = False) ->
     """Returns the path of the module. Nothing is written if a different file is in the way, unless `overwrite`."""
     home = read_folder(folder) or Path()
     files = {home / name: text.encode() for name, text in _files(model).items()}
-    with writing_in(home):
+    with claimed_folder(home), writing_in(home):
         changed = [path for path, content in files.items() if not path.is_file() or path.read_bytes() != content]
         for path in changed:
             check_replaceable(path, overwrite, "folder")
-    make_folder(home)
-    make_folder((home / MODEL_MODULE).parent)
-    for path in changed:
-        write_file(path, files[path])
+        make_folder((home / MODEL_MODULE).parent)
+        for path in changed:
+            write_file(path, files[path])
     return home / MODULE

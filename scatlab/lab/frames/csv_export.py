@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from scatlab.files import replacing
-from scatlab.folders import check_replaceable, make_folder
+from scatlab.folders import claimed_file
 from scatlab.lab.row_tables import row_batches
 
 if TYPE_CHECKING:
@@ -37,11 +38,11 @@ def _write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
 def write_csv_files(tables: Mapping[str, Iterable[pd.DataFrame]], folder: Path, overwrite: bool) -> list[Path]:
     """Writes each table, which comes in parts, as NAME.csv."""
     files = {folder / f"{name}.csv": parts for name, parts in tables.items()}
-    make_folder(folder)
-    for path in files:
-        check_replaceable(path, overwrite, "folder")
-    for path, parts in files.items():
-        _write(path, parts)
+    with ExitStack() as claims:
+        for path in files:
+            claims.enter_context(claimed_file(path, overwrite, "folder"))
+        for path, parts in files.items():
+            _write(path, parts)
     return list(files)
 
 

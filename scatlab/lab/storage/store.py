@@ -9,7 +9,7 @@ from typing import Any
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
-from scatlab.folders import LOCK, exclusively, make_folder, writing_in
+from scatlab.folders import claimed_folder, writing_in
 from scatlab.lab import parquet, row_tables
 from scatlab.lab.play.cells import Counts, Key
 from scatlab.lab.results import Results
@@ -32,7 +32,7 @@ def load(folder: PathLike) -> Results:
     folder = expanded(folder)
     with suppress(PermissionError):  # which reading the manifest will report
         if (folder / READY).exists():
-            with exclusively(folder / LOCK, folder), writing_in(folder):
+            with claimed_folder(folder), writing_in(folder):
                 contents.finish_replacing(folder)
     manifest, _, counts = _read(folder)
     results = manifest.results.with_counts(counts)
@@ -102,8 +102,7 @@ class Store:
     def opened(self, *, resume: bool, overwrite: bool) -> Iterator["Store"]:
         """Holds the folder against other processes. `resume` lets it add to stored games."""
         self._resumable = resume
-        make_folder(self._folder)
-        with exclusively(self._folder / LOCK, self._folder):
+        with claimed_folder(self._folder):
             with writing_in(self._folder):
                 self._open(resume, overwrite)
             yield self
