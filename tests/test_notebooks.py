@@ -27,6 +27,7 @@ def test_the_notebooks_are_found():
     assert len(NOTEBOOKS) >= 4
 
 
+@pytest.mark.slow
 @every_notebook
 def test_it_runs_from_top_to_bottom_and_has_kept_its_plots(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
