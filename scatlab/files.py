@@ -1,77 +1,20 @@
-"""Reading text however people saved it, and writing files so that a crash or a full disk never leaves half of one."""
+"""Reading the files that people saved, and writing files so that a crash or a full disk never leaves half of one."""
 
-import codecs
+import gzip
 import io
 import os
 import secrets
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from itertools import chain
 from pathlib import Path
 from typing import IO
-
-from charset_normalizer import from_bytes
 
 from scatlab.errors import ScatlabError, note
 
 PathLike = str | os.PathLike[str]
 STDIN = "-"
-MAX_LINE = 16_000_000  # characters
-_BLOCK = 1 << 18
-# Among all the encodings that it knows, the library takes many a short Western name for Baltic or Chinese text.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
-_NOT_ASCII = bytes(range(128, 256))
-
-
-def _encoding(start: bytes, name: str) -> str:
-    # The start may end in the middle of a character.
-    matches = from_bytes(start.rstrip(_NOT_ASCII), steps=1, chunk_size=_BLOCK, threshold=1, cp_isolation=_ENCODINGS)
-    if not matches:
-        raise ScatlabError(f"{name} is not a text file")
-    # Valid UTF-8 is no accident, but the library ranks it below a code page when it holds symbols such as A♠.
-    encoding = min(matches, key=lambda match: match.encoding != "utf_8").encoding
-    if encoding.startswith("cp"):
-        note(f"{name} was read as Windows-{encoding[2:]} text. If a name looks wrong, save the file as UTF-8.")
-    return encoding
-
-
-def _decoded(stream: IO[bytes], name: str) -> Iterator[str]:
-    """The text as it arrives, with plain line ends and no byte order mark."""
-    read = getattr(stream, "read1", stream.read)
-    block = read(_BLOCK)
-    decoder = codecs.getincrementaldecoder(_encoding(block, name))("backslashreplace")
-    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    yield newlines.decode(block).removeprefix("\ufeff")
-    while block := read(_BLOCK):
-        yield newlines.decode(block)
-    yield newlines.decode(b"", final=True)
-
-
-def line_batches(stream: IO[bytes], limit: int = MAX_LINE, name: str = "the input") -> Iterator[list[str]]:
-    """The whole lines that have arrived, without their ends, each time before waiting for more.
-
-    A line longer than `limit` comes as soon as that is known, cut to `limit + 1` characters; its rest is dropped.
-    """
-    started = ""
-    dropping = False
-    for text in _decoded(stream, name):
-        if dropping:
-            _, ended, text = text.partition("\n")
-            dropping = not ended
-        *lines, rest = text.split("\n")
-        if lines:
-            lines[0] = started + lines[0]
-            started = ""
-        started += rest
-        if len(started) > limit:
-            lines = [*lines, started]
-            started = ""
-            dropping = True
-        if lines:
-            yield [line[: limit + 1] for line in lines]
-    if started:
-        yield [started]
 
 
 def expanded(path: PathLike) -> Path:
@@ -94,31 +37,32 @@ def reading(path: PathLike) -> Iterator[IO[bytes]]:
         raise ScatlabError(f"cannot read {source_name(path)}: {error.strerror or error}") from None
 
 
-def _check_is_text(text: str, path: PathLike) -> None:
-    if "\0" in text:
-        raise ScatlabError(f"{source_name(path)} is not a text file")
-
-
-def read_lines(path: PathLike, limit: int = MAX_LINE) -> Iterator[str]:
-    """Every line without its end, blank ones too, read as needed. `limit` is the most characters in a line."""
+def _content(path: PathLike, limit: int) -> bytes:
+    """The bytes of a file, unpacked if its name ends in .gz."""
+    content = io.BytesIO()
     with reading(path) as stream:
-        lines = chain.from_iterable(line_batches(stream, limit, source_name(path)))
-        for number, line in enumerate(lines, 1):
-            if number == 1:  # further on, a crash can leave zeros in a log that is otherwise sound
-                _check_is_text(line, path)
-            if len(line) > limit:
-                raise ScatlabError(f"{source_name(path)}, line {number}: over the limit of {limit:,} characters a line")
-            yield line
+        source = gzip.open(stream) if str(path).lower().endswith(".gz") else stream  # noqa: SIM115
+        try:
+            while block := source.read(1 << 20):
+                content.write(block)
+                if content.tell() > limit:
+                    raise ScatlabError(f"{source_name(path)} is over the limit of {limit:,} bytes")
+        except (EOFError, zlib.error):
+            raise ScatlabError(f"cannot unpack {path}: it is damaged or was cut short") from None
+    return content.getvalue()
 
 
 def read_text(path: PathLike, limit: int) -> str:
-    """A whole file of at most `limit` bytes, in Unicode or a Windows code page, with any line ends."""
-    with reading(path) as stream:
-        content = stream.read(limit + 1)
-    if len(content) > limit:
-        raise ScatlabError(f"{source_name(path)} is over the limit of {limit:,} bytes")
-    text = "".join(_decoded(io.BytesIO(content), source_name(path)))
-    _check_is_text(text, path)
+    """A file that a person or their program saved, of at most `limit` bytes, with plain line ends."""
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(_content(path, limit), user_encodings=["utf-8", "windows-1252"])
+    text = (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    # Further on, a crash can leave zeros in a log that is otherwise sound.
+    if "\0" in text[:100].partition("\n")[0]:
+        raise ScatlabError(f"{source_name(path)} is not a text file, or is in an unusual encoding. Save it as UTF-8.")
+    if not str(decoded.original_encoding).startswith("utf"):
+        note(f"{source_name(path)} was read as {decoded.original_encoding}. If a name looks wrong, save it as UTF-8.")
     return text
 
 

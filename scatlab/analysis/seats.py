@@ -7,7 +7,7 @@ from typing import Any
 
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, at
-from scatlab.files import MAX_LINE, PathLike, read_text, source_name
+from scatlab.files import PathLike, read_text, source_name
 from scatlab.game.position import Position
 from scatlab.game.records import read_position
 from scatlab.game.rules import parse_rules
@@ -24,7 +24,7 @@ _SLOWEST_GAME = 0.1
 def position_in_file(path: PathLike) -> Any:
     """The JSON in a file, or on standard input for `-`."""
     try:
-        return json.loads(read_text(path, MAX_LINE))
+        return json.loads(read_text(path, 1_000_000))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise ScatlabError(f"{source_name(path)} must hold one position as JSON: {error.msg} at {place}") from None

@@ -6,12 +6,13 @@ from itertools import islice
 from typing import Any
 
 from scatlab.errors import ScatlabError, note, shown
-from scatlab.files import STDIN, PathLike, expanded, read_lines, source_name
+from scatlab.files import STDIN, PathLike, expanded, read_text, source_name
 from scatlab.game.json_values import json_values
 from scatlab.game.records import record_fields, referee_record
 from scatlab.game.referee import Hand
 
 Log = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+MAX_FILE_BYTES = 2_000_000_000
 _MOST_KEYS_NAMED = 12
 _FREE_KEYS = {"agents", "note", "seed", "game", "number"}  # which may hold any text
 
@@ -36,7 +37,7 @@ def _storable(value: Any) -> Any:
 
 def _numbered(log: Log) -> Iterable[tuple[int, object]]:
     if isinstance(log, str | os.PathLike):
-        return json_values(read_lines(log))
+        return json_values(read_text(log, MAX_FILE_BYTES))
     if not isinstance(log, Iterable):
         raise ScatlabError(f"give a file, a record or a list of records, not {shown(log)}")
     return enumerate([log] if isinstance(log, Mapping) else log, 1)

@@ -3,22 +3,34 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from scatlab import values
 from scatlab.engine.layout import Array
-from scatlab.errors import ScatlabError, at, unknown
-from scatlab.files import PathLike, read_text, write_file
+from scatlab.errors import at, unknown
+from scatlab.files import PathLike, write_file
 from scatlab.hint.net.model import Model, model_from_json
 from scatlab.profiles.layout import HINTED, TRAIT_PLACES, WEIGHT_COUNT
 from scatlab.version import __version__
+from scatlab.versioned import StoredFormat, TooNew
 
-FORMAT = "scatlab-players"
-FORMAT_VERSION = 1
-MAX_FILE_BYTES = 30_000_000
 _HEAVIEST_WEIGHT = 1e6
+
+
+class _StoredPerson(TypedDict):
+    hands: int
+    weights: dict[str, list[float]]
+
+
+class _StoredPlayers(TypedDict):
+    crowd: _StoredPerson
+    people: dict[str, _StoredPerson]
+    model: NotRequired[dict[str, Any] | None]
+
+
+FORMAT = StoredFormat("scatlab-players", 1, "a file of players from `scatlab profile`", _StoredPlayers, 30_000_000)
 
 
 class Person(NamedTuple):
@@ -57,8 +69,7 @@ class Players:
 
     def save(self, path: Path) -> None:
         content = {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            **FORMAT.heading,
             "scatlab_version": __version__,
             "crowd": _written(self.crowd),
             "people": {name: _written(person) for name, person in self.people.items()},
@@ -67,16 +78,16 @@ class Players:
         write_file(path, json.dumps(content, allow_nan=False) + "\n")
 
 
-def _written(person: Person) -> dict[str, Any]:
+def _written(person: Person) -> _StoredPerson:
     weights = {trait: person.weights[place].round(4).tolist() for trait, place in TRAIT_PLACES.items()}
     return {"hands": person.hands, "weights": weights}
 
 
-def _person(data: dict[str, Any]) -> Person:
+def _person(data: _StoredPerson) -> Person:
     weights = np.zeros(WEIGHT_COUNT)
     for trait, listed in data["weights"].items():
         if trait not in TRAIT_PLACES:
-            raise ScatlabError(f"this scatlab does not know the trait {trait!r}. If the file is newer, upgrade scatlab")
+            raise TooNew(f"this scatlab does not know the trait {trait!r}")
         place = TRAIT_PLACES[trait]
         weights[place] = np.reshape(listed, place.stop - place.start)
     if not (np.abs(weights) < _HEAVIEST_WEIGHT).all():
@@ -84,14 +95,7 @@ def _person(data: dict[str, Any]) -> Person:
     return Person(values.whole(data["hands"], "hands", 0, 10**12), weights)
 
 
-def _players(data: object) -> Players:
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise ScatlabError("it is not a file of players from `scatlab profile`")
-    version = values.whole(data["format_version"], "its format version", 1, 10**6)
-    if version > FORMAT_VERSION:
-        raise ScatlabError(
-            f"its format version is {version}, and this scatlab reads up to {FORMAT_VERSION}: upgrade scatlab"
-        )
+def _players(data: _StoredPlayers) -> Players:
     crowd = _person(data["crowd"])
     people = {name: _person(person) for name, person in data["people"].items()}
     needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
@@ -100,13 +104,4 @@ def _players(data: object) -> Players:
 
 
 def load_players(path: PathLike) -> Players:
-    text = read_text(path, MAX_FILE_BYTES)
-    with at(str(path)):
-        try:
-            return _players(json.loads(text))
-        except ScatlabError:
-            raise
-        except KeyError as error:
-            raise ScatlabError(f"the file is damaged: it lacks {error}") from None
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
-            raise ScatlabError(f"the file is damaged, or is not from `scatlab profile`: {error}") from None
+    return FORMAT.read(path, _players)

@@ -9,21 +9,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import platformdirs
 from filelock import FileLock
 
 from scatlab.errors import ScatlabError, at
 from scatlab.files import write_file
-from scatlab.game.records import fields
+from scatlab.versioned import StoredFormat
 from scatlab.web.game import Game
 from scatlab.web.setups import PLAYER, read_setup
 
-FORMAT = 1
 MAX_OPEN_GAMES = 50
-MAX_FINISHED_GAMES = 100
-MAX_SAVE_BYTES = 10_000_000
 _ID = re.compile("[0-9a-f]{16}")
 
 
@@ -55,28 +52,28 @@ def default_folder() -> Path:
     return Path(platformdirs.user_data_dir("scatlab")) / "games"
 
 
-def _read(path: Path) -> Game:
-    try:
-        with path.open("rb") as file:
-            data = json.loads(file.read(MAX_SAVE_BYTES))
-    except OSError as error:
-        raise ScatlabError(f"it cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError):
-        raise ScatlabError("it is damaged: it is not JSON") from None
-    version = data.get("format") if isinstance(data, dict) else None
-    if type(version) is int and version > FORMAT:
-        raise ScatlabError(f"it has format {version}, and this scatlab reads up to {FORMAT}: upgrade scatlab")
-    with at("it is damaged"):
-        found = fields(data, "saved game", ("format", "setup", "moves"))
-        if version != FORMAT or not isinstance(found["moves"], list):
-            raise ScatlabError(f"it is not a saved game of format {FORMAT}")
-        fields(found["setup"], "table", ("seed", "name", "opponents", "rules"))
-        game = Game(read_setup(found["setup"]))
-        for number, move in enumerate(found["moves"], 1):
-            with at(f"move {number}"):
-                game.make(str(move))
-        if not game.hand.ending and game.hand.seat != PLAYER:
-            raise ScatlabError("its moves stop in an opponent's turn")
+class _StoredSetup(TypedDict):
+    seed: str | int
+    name: str
+    opponents: list[str]
+    rules: dict[str, Any]
+
+
+class _StoredGame(TypedDict):
+    setup: _StoredSetup
+    moves: list[str]
+
+
+FORMAT = StoredFormat(None, 1, "a saved game", _StoredGame, max_bytes=10_000_000)
+
+
+def _replayed(stored: _StoredGame) -> Game:
+    game = Game(read_setup(stored["setup"]))
+    for number, move in enumerate(stored["moves"], 1):
+        with at(f"move {number}"):
+            game.make(move)
+    if not game.hand.ending and game.hand.seat != PLAYER:
+        raise ScatlabError("its moves stop in an opponent's turn")
     return game
 
 
@@ -117,8 +114,8 @@ class Saves:
         except OSError:
             raise NoSuchGame from None
         if game_id not in self._loaded or self._loaded[game_id][0] != _stamp(status):
-            with at(f"the saved game {path} is left alone"):
-                self._loaded[game_id] = _stamp(status), _read(path)
+            with at("a saved game is left alone"):
+                self._loaded[game_id] = _stamp(status), FORMAT.read(path, _replayed)
         return Saved(game_id, status.st_mtime, self._loaded[game_id][1])
 
     def survey(self) -> tuple[list[Saved], list[Unreadable]]:
@@ -136,7 +133,7 @@ class Saves:
 
     def _write(self, game_id: str, game: Game) -> None:
         path = self._path(game_id)
-        content = {"format": FORMAT, "setup": game.setup.write(with_seed=True), "moves": game.moves}
+        content = {**FORMAT.heading, "setup": game.setup.write(with_seed=True), "moves": game.moves}
         try:
             write_file(path, json.dumps(content))
         except ScatlabError as error:
@@ -147,15 +144,12 @@ class Saves:
         return self._path(game_id).exists()
 
     def add(self, game: Game, game_id: str | None = None) -> str:
-        """Saves a new game, under a fresh id unless one is given. Only finished games are dropped to make room."""
+        """Saves a new game, under a fresh id unless one is given."""
         games, _ = self.survey()
-        finished = [saved for saved in games if saved.game.over]
-        if len(games) - len(finished) >= MAX_OPEN_GAMES:
+        if sum(not saved.game.over for saved in games) >= MAX_OPEN_GAMES:
             raise TooManyGames(f"{MAX_OPEN_GAMES} games are unfinished, which is the limit: finish or delete one first")
         game_id = game_id or secrets.token_hex(8)
         self._write(game_id, game)
-        for saved in finished[MAX_FINISHED_GAMES:]:
-            self.delete(saved.id)
         return game_id
 
     @contextmanager

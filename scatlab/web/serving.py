@@ -52,8 +52,7 @@ class _Uvicorn(uvicorn.Server):
     def __init__(self, app: ASGIApp) -> None:
         config = uvicorn.Config(
             app,
-            log_level="warning",
-            access_log=False,
+            log_config=None,  # its own would close the handlers of the program that serves the table
             lifespan="off",
             ws="none",
             proxy_headers=False,

@@ -79,10 +79,14 @@ def test_the_stream_goes_on_after_bad_lines(cli):
         assert message in answer["error"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_stream_reads_text_however_it_was_saved(cli, encoding):
     text = f"{LINE.replace('AS', 'a♠')}\r\n\r\n\ufeff{LINE.upper()}"
     assert streamed(cli, text.encode(encoding)) == [Hint().advise(EXAMPLE)] * 2
+
+
+def test_the_stream_names_an_encoding_that_it_cannot_read(cli):
+    assert streamed(cli, LINE.encode("utf-16")) == [{"error": "the line is not UTF-8 text"}]
 
 
 def test_rule_options_serve_positions_that_give_no_rules(cli):

@@ -32,6 +32,8 @@ def read(tmp_path):
         pytest.param(f"{ONE}\r\n{TWO}\r\n".encode("utf-16"), (1, 2), id="UTF-16"),
         pytest.param(f"{ONE.lower()}\n{TWO.upper().replace('NULL', 'null')}", (1, 2), id="letter case"),
         pytest.param(f"[{ONE}, {TWO}]", (1, 1), id="array"),
+        pytest.param(json.dumps({"note": "long " * 9000, **FIRST}) + "\n" + TWO, (1, 2), id="long text"),
+        pytest.param(ONE.replace(" ", " " * 9000) + "\n" + TWO, (1, 2), id="long gaps"),
         pytest.param(f"[\n{ONE},\n{TWO}\n]", (2, 3), id="array over lines"),
         pytest.param(
             json.dumps([FIRST, SECOND], indent=2), (2, 3 + json.dumps(FIRST, indent=2).count("\n")), id="pretty"
@@ -171,6 +173,11 @@ def test_broken_records_in_a_row_are_each_named(tmp_path):
 def test_skipping_every_hand_is_an_error():
     with pytest.raises(ScatlabError, match="every hand in the list is bad, starting with record 1: the hand is unfin"):
         list(read_records([{**SECOND, "turns": []}], skip_bad=True))
+
+
+def test_a_record_that_is_cut_after_a_key_costs_no_other(tmp_path):
+    cut = TWO[: TWO.index('"turns":') + len('"turns":')]
+    assert skipping(tmp_path, f"{ONE}\n{cut}{TWO}\n{ONE}") == (3, 1)
 
 
 def test_zeros_that_a_crash_left_cost_only_their_line(tmp_path):

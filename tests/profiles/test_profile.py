@@ -157,9 +157,9 @@ def test_a_file_of_format_1_plays_the_same():
     ("change", "name", "message"),
     [
         ({}, "Sloww; Sam", "unknown player 'Sloww; Sam'. Did you mean 'Slow; Sam'"),
-        ({"format_version": 2}, "Slow; Sam", "upgrade scatlab"),
+        ({"format_version": 2}, "Slow; Sam", "Upgrade scatlab"),
         ({"format": "other"}, "Slow; Sam", "not a file of players"),
-        ({"crowd": {"hands": 1}}, "Slow; Sam", "damaged: it lacks 'weights'"),
+        ({"crowd": {"hands": 1}}, "Slow; Sam", "damaged: .*missing required field `weights`"),
         ({"crowd": {"hands": 1, "weights": {"knocks": [float("nan")]}}}, "Slow; Sam", "out of range"),
     ],
 )

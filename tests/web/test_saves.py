@@ -1,6 +1,8 @@
 import errno
 import json
+import logging
 import os
+import shutil
 
 import pytest
 
@@ -33,14 +35,14 @@ def test_two_servers_on_one_folder_cannot_both_make_the_move(serve):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda save: json.dumps(save)[:-9], "it is damaged: it is not JSON"),
-        (lambda save: "[" * 100_000, "it is damaged: it is not JSON"),
-        (lambda save: "[]", "it is damaged: a saved game must be a JSON object"),
-        (lambda save: json.dumps({**save, "format": 2, "new": 1}), "it has format 2, and this scatlab reads up to 1"),
-        (lambda save: json.dumps({**save, "format": "1"}), "it is damaged: it is not a saved game of format 1"),
+        (lambda save: json.dumps(save)[:-9], "it is damaged, or is not a saved game"),
+        (lambda save: "[" * 100_000, "it is damaged, or is not a saved game"),
+        (lambda save: "[]", "it is not a saved game"),
+        (lambda save: json.dumps({**save, "format": 2, "new": 1}), "version is 2, and this scatlab reads up to"),
+        (lambda save: json.dumps({**save, "format": "1"}), "it is damaged: its format version is '1'"),
         (lambda save: json.dumps({**save, "moves": ["stock", "knock"]}), "it is damaged: move 2: a card has been"),
         (lambda save: json.dumps({**save, "moves": ["knock"]}), "its moves stop in an opponent's turn"),
-        (lambda save: json.dumps({**save, "setup": {**save["setup"], "seed": None}}), "has no 'seed'"),
+        (lambda save: json.dumps({**save, "setup": {**save["setup"], "seed": None}}), "setup.seed"),
     ],
 )
 def test_a_save_that_cannot_be_read_is_reported_and_left_alone_until_it_is_deleted(table, spoil, message):
@@ -101,16 +103,21 @@ def test_the_limit_on_open_games_drops_none_and_deleting_one_makes_room(table):
     table.start()
 
 
-def test_only_the_oldest_finished_games_are_dropped(table, monkeypatch):
-    monkeypatch.setattr(saves, "MAX_FINISHED_GAMES", 2)
-    running = table.start(seed=quiet_seed())
-    finished = []
-    for age in range(3):
-        finished.append(table.start(seed=hopeless_seed(), rules={"lives": 1}))
-        finished[-1].move("knock")
-        os.utime(table.folder / f"{finished[-1].id}.json", (age, age))
+def test_no_finished_game_is_ever_dropped(table):
+    finished = table.start(seed=hopeless_seed(), rules={"lives": 1})
+    finished.move("knock")
+    for copy in range(120):
+        shutil.copy(table.folder / f"{finished.id}.json", table.folder / f"{copy:016x}.json")
     table.start()
-    assert [game.get().status_code for game in (running, *finished)] == [200, 404, 200, 200]
+    assert len(table.http.get("api/games").json()["games"]) == 122
+
+
+def test_serving_leaves_the_programs_own_logging_alone(serve, tmp_path):
+    handler = logging.FileHandler(tmp_path / "own.log", "w")
+    serve().stop()
+    handler.emit(logging.makeLogRecord({"msg": "afterwards"}))
+    handler.close()
+    assert (tmp_path / "own.log").read_text() == "afterwards\n"
 
 
 def test_a_saved_game_does_not_load_the_agent_that_it_names(serve):

@@ -1,12 +1,12 @@
 """`scatlab hint --stream`: a position a line in, an answer a line out."""
 
+import io
 import json
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 from scatlab import values
 from scatlab.errors import ScatlabError
-from scatlab.files import line_batches
 from scatlab.game.position import Position
 from scatlab.game.records import read_position
 from scatlab.hint.advice.advisor import Advisor
@@ -18,6 +18,8 @@ _encode = json.JSONEncoder(check_circular=False).encode
 def _read(line: str, rules: Mapping[str, Any]) -> Position:
     if len(line) > MAX_LINE:
         raise ScatlabError(f"the line is over the limit of {MAX_LINE:,} characters")
+    if "\0" in line:
+        raise ScatlabError("the line is not UTF-8 text")
     try:
         data = json.loads(line)
     except json.JSONDecodeError as error:
@@ -36,11 +38,15 @@ def _answer(line: str, hint: Advisor, rules: Mapping[str, Any]) -> dict[str, Any
         return {"error": str(error)}
 
 
-def answer_stream(source: IO[bytes], sink: IO[bytes], hint: Advisor, rules: Mapping[str, Any]) -> None:
-    """Answers every line that is not blank, and flushes before each wait. `rules` are for positions that give none."""
-    for batch in line_batches(source, MAX_LINE):
+def answer_stream(source: BinaryIO, sink: BinaryIO, hint: Advisor, rules: Mapping[str, Any]) -> None:
+    """Answers every line of UTF-8 that is not blank, at once. `rules` are for positions that give none."""
+    lines = io.TextIOWrapper(source, "utf-8", errors="replace")
+    while line := lines.readline(MAX_LINE + 1):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = lines.readline(MAX_LINE)
         # Files that were joined together have byte order marks at the start of some lines.
-        lines = [line.removeprefix("\ufeff") for line in batch]
-        answers = [_encode(_answer(line, hint, rules)) + "\n" for line in lines if line.strip()]
-        sink.write("".join(answers).encode())
-        sink.flush()
+        line = line.removeprefix("\ufeff").removesuffix("\n")
+        if line.strip():
+            sink.write((_encode(_answer(line, hint, rules)) + "\n").encode())
+            sink.flush()
