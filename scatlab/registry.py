@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
@@ -28,7 +29,9 @@ _FILE_PARAMETERS = ("model", "file")
 _FILE = re.compile(
     r"(?P<path>.+?\.(?:py|[mc]?js))(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.IGNORECASE | re.DOTALL
 )
-_LEADING_SETTING = re.compile(r"\s*[\w-]+=\S*")
+_LEADING_SETTING = re.compile(r"""\s*(?P<key>[\w-]+)=(?P<value>(?:'[^']*'|"[^"]*"|\S)*)""")
+# A comma ends a parameter, unless the value is in quotes.
+_PARAMETER = re.compile(r"""[^,=]*=\s*(?:'[^']*'|"[^"]*")\s*(?=,|$)|[^,]+""")
 
 
 class Kind(Protocol):
@@ -49,7 +52,7 @@ NAMED: dict[str, Kind] = {**BUILT_IN, "player": PlayerKind()}
 
 def _parameters(text: str | None) -> dict[str, object]:
     with at(f"in the parameters {shown(text)}"):
-        return values.assignments([item for item in (text or "").split(",") if item.strip()], "parameter")
+        return values.assignments([item for item in _PARAMETER.findall(text or "") if item.strip()], "parameter")
 
 
 def agent_name(text: str) -> str:
@@ -65,6 +68,28 @@ class _Spec(NamedTuple):
     path: str = ""
     command: str | None = None
 
+    def changed(self, changes: Mapping[str, object]) -> "_Spec":
+        texts = {
+            key: "/".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            for key, value in values.keyed(changes.items(), "parameter").items()
+        }
+        return self._replace(parameters=self.parameters | texts)
+
+    def written(self) -> str:
+        """A text that can be typed to make the same agent."""
+        if self.command is not None:
+            settings = [f"{key}={shlex.quote(str(value))}" for key, value in self.parameters.items()]
+            return f"exec:{' '.join([*settings, self.command])}"
+        settings = [f"{key}={value}" for key, value in self.parameters.items()]
+        for place, (key, value) in enumerate(self.parameters.items()):
+            if not _PARAMETER.fullmatch(settings[place]):
+                settings[place] = f"{key}={value!r}"
+        return ":".join(part for part in (self.path, self.name, ",".join(settings)) if part)
+
+
+def _unquoted(value: str) -> str:
+    return re.sub(r"""(['"])(.*?)\1""", r"\2", value)
+
 
 def _split(text: str) -> _Spec:
     first, _, rest = text.partition(":")
@@ -73,9 +98,9 @@ def _split(text: str) -> _Spec:
     if agent_name(first) == "exec":
         settings = []
         while setting := _LEADING_SETTING.match(rest):
-            settings.append(setting[0].strip())
+            settings.append((setting["key"], _unquoted(setting["value"])))
             rest = rest[setting.end() :]
-        return _Spec(_parameters(",".join(settings)), command=rest.strip())
+        return _Spec(values.keyed(settings, "parameter"), command=rest.strip())
     if file := _FILE.fullmatch(text):
         if not file["name"]:
             raise ScatlabError(f"name the agent in the file, as in {file['path']}:MyAgent")
@@ -83,8 +108,11 @@ def _split(text: str) -> _Spec:
     raise unknown("agent", first, NAMED)
 
 
-def make_agent(agent: AgentLike, find: Find = expanded) -> Agent:
-    """Starts no program and compiles nothing. The label stays as it was written, wherever `find` looks for files."""
+def make_agent(agent: AgentLike, find: Find = expanded, changes: Mapping[str, object] | None = None) -> Agent:
+    """Starts no program and compiles nothing. The label stays as it was written, wherever `find` looks for files.
+
+    `changes` are laid over the parameters of a text, as a sweep needs.
+    """
     if isinstance(agent, Agent):
         return agent
     if not isinstance(agent, str):
@@ -93,6 +121,9 @@ def make_agent(agent: AgentLike, find: Find = expanded) -> Agent:
         return ObjectAgent(agent)
     label = agent.strip()
     spec = _split(label)
+    if changes:
+        spec = spec.changed(changes)
+        label = spec.written()
     with at(f"agent {shown(label)}"):
         if spec.command is not None or spec.path:
             return _users_agent(label, spec, find)
@@ -152,11 +183,4 @@ def named_apart(agents: Sequence[Agent]) -> list[Agent]:
 
 def with_parameters(text: str, changes: Mapping[str, object]) -> str:
     """An agent's text with some parameters set, as a sweep needs."""
-    spec = _split(text.strip())
-    settings = []
-    for key, value in (spec.parameters | values.keyed(changes.items(), "parameter")).items():
-        written = "/".join(map(str, value)) if isinstance(value, list | tuple) else value
-        settings.append(f"{key}={written}")
-    if spec.command is not None:
-        return f"exec:{' '.join([*settings, spec.command])}"
-    return ":".join(part for part in (spec.path, spec.name, ",".join(settings)) if part)
+    return _split(text.strip()).changed(changes).written()

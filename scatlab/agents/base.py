@@ -41,5 +41,9 @@ class Agent(ABC):
         """What a user should be told before this agent plays by these rules."""
         return None
 
+    def take_stderr(self) -> str:
+        """What its program has written to standard error since the last call."""
+        return ""
+
     def __repr__(self) -> str:
         return f"<agent {self.label}>"

@@ -250,3 +250,9 @@ def test_a_parameter_that_is_only_the_name_of_a_move_is_warned_of():
 def test_a_commands_braces_may_spell_a_key_in_any_way():
     spelt = make_agent("exec:minGain=2 knock-at=18 bot {minGain} {knock-at}")
     assert spelt.identity == make_agent("exec:bot 2 18").identity
+
+
+@pytest.mark.parametrize("value", ["very bold", "it's", "a,b", "", "C:\\bots"])
+def test_a_swept_value_stays_one_word_and_its_label_can_be_typed_again(value):
+    swept = make_agent("exec:style=a bot {style}", changes={"style": value})
+    assert swept.identity == make_agent(swept.label).identity == make_agent(f"exec:bot {shlex.quote(value)}").identity
