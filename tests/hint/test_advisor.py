@@ -25,7 +25,11 @@ def test_options_are_the_legal_moves_best_first():
 
 
 def test_a_31_that_ends_the_game_is_certain(hint):
-    assert hint.ask("AS KS 4H", top="QS", lives=[1, 1, 1])["options"][0] == {"move": "take", "value": 1.0}
+    assert hint.ask("AS KS 4H", top="QS", lives=[1, 1, 1])["options"][0] == {
+        "move": "take",
+        "value": 1.0,
+        "loses_life": None,
+    }
 
 
 def test_more_lives_are_a_better_chance(hint):

@@ -70,7 +70,8 @@ def comparison_answers():
 
 def hint_moves():
     hint = scatlab.Hint("model.json")
-    return [hint.ask(**question)["options"][0] for question in HINT_QUESTIONS]
+    best = [hint.ask(**question)["options"][0] for question in HINT_QUESTIONS]
+    return [{key: option[key] for key in ("move", "value")} for option in best]
 
 
 def replayed():

@@ -33,16 +33,16 @@ def _options(position: Position, judgement: Judgement) -> list[Option]:
     """Every legal move, best first."""
     action = "throw" if position.drawn else "take"
     fourth = position.drawn.card if position.drawn else position.pile[-1]
-    valued = zip(judgement.throws, (*position.hand, fourth), strict=True)
-    throws = [Option(value, action, card) for value, card in valued if value is not None]
+    valued = zip(judgement.throws, (*position.hand, fourth), judgement.throw_risks, strict=True)
+    throws = [Option(value, action, card, risk) for value, card, risk in valued if value is not None]
     if position.drawn:
         return sorted(throws, key=_by_value, reverse=True)
-    starts = {"stock": judgement.stock, "knock": judgement.knock}
+    starts = {"stock": (judgement.stock, judgement.stock_risk), "knock": (judgement.knock, judgement.knock_risk)}
     if not position.why_not_action("pat", position.score):
-        starts["pat"] = judgement.throws[-1]
+        starts["pat"] = (judgement.throws[-1], judgement.throw_risks[-1])
         if position.why_not_throw_back("take"):
             throws.pop()
-    options = [Option(value, action) for action, value in starts.items() if value is not None]
+    options = [Option(value, action, None, risk) for action, (value, risk) in starts.items() if value is not None]
     # The take goes last, so that standing pat comes before a take that is only thrown back.
     options.append(max(throws, key=_by_value))
     return sorted(options, key=_by_value, reverse=True)
@@ -52,6 +52,11 @@ def written_chance(value: float) -> float:
     """Between 0 and 1, to four places. Halves round up, as they do in JavaScript."""
     chance = min(max(value, 0.0), 1.0)
     return int(chance * 10_000 + 0.5) / 10_000
+
+
+def _written_option(option: Option) -> dict[str, Any]:
+    risk = None if option.loses_life is None else written_chance(option.loses_life)
+    return {"move": option.move, "value": written_chance(option.value), "loses_life": risk}
 
 
 class Advisor:
@@ -94,7 +99,7 @@ class Advisor:
         answer = {
             "move": facts["move"],
             "reason": word_reason(facts, self._phrases),
-            "options": [{"move": option.move, "value": written_chance(option.value)} for option in options],
+            "options": [_written_option(option) for option in options],
             "facts": facts,
         }
         if note := self.note(position.rules, position.players):

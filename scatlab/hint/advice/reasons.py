@@ -24,6 +24,7 @@ class Option(NamedTuple):
     value: float
     action: str  # a way to start the turn, or "throw"
     throw: Card | None = None  # for "take", the best throw after it
+    loses_life: float | None = None  # in this hand; an older model cannot say
 
     @property
     def move(self) -> str:

@@ -43,6 +43,10 @@ class Judgement(NamedTuple):
     stock: float | None
     knock: float | None
     knock_safety: float  # the chance that a knock now would lose no life
+    # The chance of losing a life in this hand after each move. An older model cannot say.
+    throw_risks: list[float | None]
+    stock_risk: float | None
+    knock_risk: float | None
 
 
 def _judge(view_pointer: Any, work_pointer: Any) -> None:
@@ -84,7 +88,7 @@ class Judge:
         self._view.show(position)
         self._kernel(*self._addresses)
         *throws, stock, knock = (None if math.isnan(value) else value for value in self._values.tolist())
-        return Judgement(throws, stock, knock, self._safety.item(0))
+        return Judgement(throws, stock, knock, self._safety.item(0), [None] * THROWS, None, None)
 
     def lanes(self, views: Array) -> Array:
         """An ANSWER for each acting lane of the engine's view."""

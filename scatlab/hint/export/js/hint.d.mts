@@ -39,6 +39,8 @@ export interface Option {
   move: Move;
   /** The estimated chance of winning the game after this move, from 0 to 1. */
   value: number;
+  /** The chance of losing a life in this hand after the move. It is null where an older model cannot say. */
+  loses_life: number | null;
 }
 
 /** Every word of the reasons and notes, by name, as in phrases.en.json. */

@@ -18,8 +18,9 @@ const LEVELS = [...Object.keys(MODEL.slacks), "best"];
 
 /** With its chance between 0 and 1, to four places. */
 function writtenOption(option) {
-  const chance = Math.min(Math.max(option.value, 0), 1);
-  return { move: moveName(option), value: Math.floor(chance * 10_000 + 0.5) / 10_000 };
+  const written = (chance) => Math.floor(Math.min(Math.max(chance, 0), 1) * 10_000 + 0.5) / 10_000;
+  const risk = option.losesLife === null ? null : written(option.losesLife);
+  return { move: moveName(option), value: written(option.value), loses_life: risk };
 }
 
 /** Says so if the model was not calibrated for this table. Every model is calibrated for the bus. */

@@ -43,7 +43,7 @@ function costOf(thought, move, best) {
   return max(thought.gap(best, move), POINT_COST * givenUp);
 }
 
-/** Options are {value, action, thrown}, best first. Values are not clipped at 0, so that they keep their order. */
+/** Options are {value, action, thrown, losesLife}, best first. Values are not clipped at 0, so that they keep their order. */
 export function judge(position, thought) {
   const best = thought.best(thought.moves);
   const [chance, stake] = chanceAndStake(position);
@@ -51,7 +51,7 @@ export function judge(position, thought) {
   const top = isCertain ? chanceAfter31(position) : min(max(chance + stake * thought.outputs[OUTLOOK], 0), 1);
   const option = (move, action, thrown = null) => {
     const value = move === best ? top : top - stake * costOf(thought, move, best) - TIE_BREAK;
-    return { value, action, thrown };
+    return { value, action, thrown, losesLife: null };
   };
   const bestFirst = (options) => options.sort((first, second) => second.value - first.value);
   const throws = [...position.hand, position.fourth]
