@@ -13,6 +13,8 @@ import scatlab
 from scatlab.files import write_file
 from scatlab.lab.comparison import play_pairs
 from scatlab.lab.play import seating
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.pairs import Pairs
@@ -95,8 +97,9 @@ def play(a: str, b: str, difference: float, *, paired: bool, runs: int, margin: 
     first, second = (Table.of([agent, *[FIELD] * (PLAYERS - 1)]) for agent in (a, b))
     ends: list[Pairs] = []
     for seed in range(1, runs + 1):
-        seeds = seed, seed if paired else seed + runs
-        *_, last = play_pairs((first, second), seeds, margin=margin, games=MOST_GAMES, threads=thread_count())
+        games_a = Chunk.of(first, seed, MOST_GAMES)
+        games_b = Chunk.of(second, seed if paired else seed + runs, MOST_GAMES)
+        *_, last = play_pairs(Threads(thread_count()), games_a, games_b, margin)
         ends.append(last.pairs)
     games, ahead, behind, _ = np.array(ends).T
     return _outcomes(ahead, behind, games, difference, margin)

@@ -14,8 +14,9 @@ import click
 
 import scatlab
 from scatlab.files import write_file
+from scatlab.lab.options import open_workers
 from scatlab.lab.play.cells import Counts
-from scatlab.lab.play.workers import Tournament, open_workers, play_tournaments
+from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import paired
 from scatlab.registry import with_parameters
@@ -31,9 +32,9 @@ FIRST_SEED = 5100  # of the rounds and the final; the tunings have the seeds fro
 
 
 def play(agents: Sequence[str], games: int, seed: int, threads: int | None) -> dict[str, Counts]:
-    tournaments = [Tournament(Table.of([agent, FIELD, FIELD, FIELD]), seed, games) for agent in agents]
+    tournaments = [Chunk.of(Table.of([agent, FIELD, FIELD, FIELD]), seed, games) for agent in agents]
     with open_workers(threads) as workers:
-        return dict(zip(agents, play_tournaments(workers, tournaments), strict=True))
+        return dict(zip(agents, workers.counts(tournaments), strict=True))
 
 
 def best_first(played: dict[str, Counts]) -> list[str]:

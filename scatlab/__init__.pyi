@@ -24,8 +24,8 @@ from .errors import ScatlabError as ScatlabError
 from .game.cards import Card as Card
 from .game.rules import Rules as Rules
 from .hint.public import Hint as Hint
-from .lab.comparison import Comparison as Comparison
 from .lab.comparison import compare as compare
+from .lab.comparison_result import Comparison as Comparison
 from .lab.experiments import experiment as experiment
 from .lab.experiments import sweep as sweep
 from .lab.results import Results as Results

@@ -13,7 +13,8 @@ from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.lab.commands import shell_command
 from scatlab.lab.comparison import play_comparison
-from scatlab.lab.experiments import Options, overrides, play_plan
+from scatlab.lab.experiments import play_plan
+from scatlab.lab.options import Options, overrides
 from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
 from scatlab.lab.spec.designs import Design
@@ -22,7 +23,6 @@ from scatlab.lab.spec.table import Table
 from scatlab.lab.storage.contents import holds_tuning
 from scatlab.lab.storage.manifest import Manifest, read_manifest
 from scatlab.lab.storage.store import load
-from scatlab.threads import thread_count
 from scatlab.tuning.file import read_tuning
 from scatlab.tuning.result import Tuning
 
@@ -99,11 +99,7 @@ def _play(plan: Plan, stored: Results, options: Options) -> Results:
         return play_plan(plan, options)
     if stored.stopping is None:
         raise ScatlabError(f"{stored.folder} holds a comparison that never finished. Its command was: {stored.command}")
-    if options.get("client") is not None:
-        raise ScatlabError("a comparison plays on threads, not on Dask")
-    threads = thread_count(options.get("threads"))
-    overwrite = options.get("overwrite", False)
-    return play_comparison(plan, stored.stopping.margin, threads, overwrite, options.get("progress"))
+    return play_comparison(plan, stored.stopping.margin, options)
 
 
 def rerun(folder: PathLike, **options: Unpack[Options]) -> "Results | Tuning":

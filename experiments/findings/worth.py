@@ -6,7 +6,8 @@ from findings.figures import Estimate, Rows, gain, percent, points, row_of, win_
 from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.play import seating
-from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.results import Results
 from scatlab.lab.spec.table import Table
 from scatlab.stats import share
@@ -20,7 +21,7 @@ def _by_place_after(odd: str, games: int) -> list[Estimate]:
     """Win rates of three equal players, by how far after the odd one they sit. `Results` averages this out."""
     table = Table.of([odd, *["threshold:knock=25"] * 3])
     blocks = seating.blocks_for(games, table.seats)
-    winners = play_chunk(Chunk(table, NEIGHBOUR_SEED, range(blocks))).winners
+    winners = Threads(1).winners(Chunk.of(table, NEIGHBOUR_SEED, games))
     orders = np.tile(seating.block(table.seats, NEIGHBOUR_SEED, 0).agents, (blocks, 1))
     wins_by_seat = (orders == winners[:, None]).sum(axis=0)
     return [share(int(wins), len(winners)) for wins in wins_by_seat[1:]]

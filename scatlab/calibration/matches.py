@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scatlab.agents.base import Agent
-from scatlab.engine.lanes import Lanes
 from scatlab.engine.layout import Array
 from scatlab.game.rules import DEFAULT_RULES, Rules
 from scatlab.lab.play import seating
-from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 
 BASELINE = "threshold:knock=25"
@@ -50,11 +49,11 @@ class Matches:
     def wins(self, agents: Sequence[Agent], games: int) -> Array:
         """For each game, whether the first agent beat the rest. `games` is rounded up to be fair."""
         table = Table.of(agents, self.rules)
+        whole = Chunk.of(table, self.seed, games)
         if games < seating.block_size(table.seats):
-            return self._few_wins(agents, games)
-        chunks = split(table, self.seed, range(seating.blocks_for(games, table.seats)), self.threads)
-        with closing(play_chunks(chunks, self.threads)) as results:
-            return np.concatenate([played.winners == 0 for _, played in results])
+            # A block of every order is too many. Against a field of one kind, it is enough that all deal equally often.
+            whole = replace(whole, games=range(games + -games % table.seats))
+        return np.equal(Threads(self.threads).winners(whole), 0)
 
     def games_against(self, seconds: float, agent: Agent, field: Sequence[Agent], players: int) -> int:
         return min(self.games_in(seconds, [agent, *opponents]) for opponents in _line_ups(field, players))
@@ -66,13 +65,3 @@ class Matches:
         for number, opponents in enumerate(_line_ups(field, players)):
             wins.append(replace(self, seed=self.seed ^ number << 8).wins([agent, *opponents], each))
         return np.concatenate(wins)
-
-    def _few_wins(self, agents: Sequence[Agent], games: int) -> Array:
-        """A block of every order is too many. Against a field of one kind, it is enough that all deal first equally."""
-        seats = len(agents)
-        tables = Lanes(self.rules, self.seed)
-        seatings = np.array([(*range(seats), dealer) for dealer in range(seats)])
-        tables.seat([agent.policy() for agent in agents], np.arange(games + -games % seats), seatings)
-        for _ in tables.play():
-            pass
-        return np.equal(tables.winners, 0)

@@ -9,6 +9,7 @@ from scatlab.cli.outcomes import (
     STOPPED_STATUS,
     no_report_option,
     overwrite_option,
+    scheduler_option,
     seed_option,
     threads_option,
 )
@@ -34,6 +35,7 @@ from scatlab.cli.progress import progress_bar
 @rule_option
 @seed_option
 @threads_option
+@scheduler_option
 @click.option("--out", metavar="DIR", help="Store the games and a report in this folder.  [default: store nothing]")
 @overwrite_option
 @no_report_option

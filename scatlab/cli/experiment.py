@@ -19,7 +19,8 @@ def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json:
     """
     from scatlab.cli.dry_run import show_dry_run
     from scatlab.cli.showing import experiment_json
-    from scatlab.lab.experiments import Options, experiment, experiment_plan
+    from scatlab.lab.experiments import experiment, experiment_plan
+    from scatlab.lab.options import Options
 
     if dry_run:
         show_dry_run(experiment_plan(file, cast(Options, {**options, "out": out})), options, as_json)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from scatlab.cli.options import rule_option
-from scatlab.cli.outcomes import play_and_show, playing_options
+from scatlab.cli.outcomes import play_and_show, playing_options, scheduler_option
 from scatlab.cli.start_up import collecting_seldom
 
 
@@ -15,6 +15,7 @@ from scatlab.cli.start_up import collecting_seldom
 @click.option("--games", metavar="N", help="Games to play, rounded up to balance the seats.  [default: 240,000]")
 @rule_option
 @click.option("--record", metavar="FILE", help="Write every hand to this file, one line of JSON each.")
+@scheduler_option
 @playing_options
 @collecting_seldom()
 def command(

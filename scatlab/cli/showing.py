@@ -8,7 +8,7 @@ from unicodedata import category
 
 import click
 
-from scatlab.lab.comparison import Comparison
+from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.ratings import rating_rows
 from scatlab.lab.frames.rows import Row

@@ -42,7 +42,8 @@ def command(
     """
     from scatlab.cli.dry_run import show_dry_run
     from scatlab.cli.showing import experiment_json
-    from scatlab.lab.experiments import Options, sweep, sweep_plan
+    from scatlab.lab.experiments import sweep, sweep_plan
+    from scatlab.lab.options import Options
 
     grid = values.assignments(swept, "sweep")
     if dry_run:

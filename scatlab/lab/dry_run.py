@@ -6,7 +6,6 @@ from random import Random
 from typing import NamedTuple
 
 from scatlab.lab.plans import Plan
-from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.play.workers import Threads
 from scatlab.lab.results import Results
@@ -32,7 +31,7 @@ def _slowness(tables: Sequence[Table], seed: int, most_games: int) -> float:
     for table in Random(0).sample(tables, min(len(tables), _SAMPLED_CELLS)):
         Threads(1).warm_up([table])
         games = min(most_games, int(_SAMPLE_SECONDS / table.cost) + 1)
-        chunk = Chunk(table, seed, range(seating.blocks_for(games, table.seats)))
+        chunk = Chunk.of(table, seed, games)
         started = time.perf_counter()
         play_chunk(chunk)
         measured += time.perf_counter() - started

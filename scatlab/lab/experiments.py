@@ -5,50 +5,25 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from scatlab.errors import ScatlabError, at, note, shown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.game.rules import parse_rules
 from scatlab.lab.commands import python_call, rule_arguments, shell_command
+from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.plans import Plan
-from scatlab.lab.play.workers import open_workers
 from scatlab.lab.results import Results
-from scatlab.lab.runner import Progress, Runner
-from scatlab.lab.spec.designs import Design, read_design, read_games, read_keys
+from scatlab.lab.runner import Runner
+from scatlab.lab.spec.designs import Design, read_design, read_keys
 from scatlab.lab.spec.experiment_file import read_experiment_file
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.storage.store import stored_seed
 from scatlab.registry import AgentLike
-from scatlab.values import read_seed
 
 Source = PathLike | Mapping[str, Any]
-
-
-class Options(TypedDict, total=False):
-    """Of `experiment`, `sweep` and `rerun`."""
-
-    games: int | float | str | None  # in each cell; it replaces the file's
-    seed: int | str | None  # it replaces the file's
-    out: PathLike | None  # the folder; without one, nothing is stored
-    overwrite: bool  # start the folder afresh
-    threads: int | str | None
-    client: Any  # a Dask client, or the address of a scheduler
-    progress: Progress | None  # called with the games done and the games in all
-
-
-def overrides(options: Options) -> dict[str, Any]:
-    """The `games` and `seed` that the options give, checked."""
-    for option in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {option!r}")
-    found = {}
-    if options.get("games") is not None:
-        found["games"] = read_games(options["games"])
-    if options.get("seed") is not None:
-        found["seed"] = read_seed(options["seed"])
-    return found
 
 
 def _design(given: Mapping[str, Any], options: Options, file: Path | None = None) -> Design:

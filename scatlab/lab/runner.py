@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -10,18 +10,18 @@ from scatlab.engine.faults import AgentFault
 from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError, note
 from scatlab.lab.frames import rows
+from scatlab.lab.options import Progress
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
-from scatlab.lab.play.cells import Counts, Finished, Key
-from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.cells import Counts, Key
+from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.record_file import RecordFile
-from scatlab.lab.play.rounds import in_rounds
+from scatlab.lab.play.splitting import in_rounds
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
 from scatlab.lab.stats.differences import recheck_seed
 from scatlab.lab.storage.store import Store
 
-Progress = Callable[[float, float], None]  # games done, games in all
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
 _CHECKPOINT_SHARE = 0.01
 LONGEST_CHECKPOINT_GAP = 30.0
@@ -113,21 +113,21 @@ class Runner:
         for key in keys:
             table = self.plan.tables[key.cell]
             played = self._counts[key].games if key in self._counts else 0
-            blocks = range(seating.blocks_for(played, table.seats), seating.blocks_for(wanted.games, table.seats))
-            if blocks and key.recheck:
-                missing[key] = Chunk(table, recheck_seed(wanted.seed), blocks)
-            elif blocks:
-                missing[key] = Chunk(table, wanted.seed, blocks, keep)
+            games = range(played, seating.rounded(wanted.games, table.seats))
+            if games and key.recheck:
+                missing[key] = Chunk(table, recheck_seed(wanted.seed), games)
+            elif games:
+                missing[key] = Chunk(table, wanted.seed, games, keep)
         return missing
 
     def _play(self, missing: dict[Key, Chunk], later: int) -> None:
         """`later` is roughly how many games are to follow these, for the progress bar."""
         keys = list(missing)
-        awaited: deque[Key] = deque()  # of the chunks handed to the workers, whose results come in the same order
+        awaited: deque[tuple[Key, Chunk]] = deque()  # results come in the order of their chunks
 
         def chunks() -> Iterator[Chunk]:
-            for index, chunk in in_rounds(list(missing.values()), self.workers):
-                awaited.append(keys[index])
+            for index, chunk in in_rounds(list(missing.values()), self.workers.count):
+                awaited.append((keys[index], chunk))
                 yield chunk
 
         done = sum(counts.games for counts in self._counts.values())
@@ -138,9 +138,9 @@ class Runner:
         checkpoint_at = started + self.checkpoint_seconds
         try:
             with closing(self.workers.play(chunks())) as results:
-                for finished in results:
-                    self._take(awaited.popleft(), finished)
-                    done += finished.counts.games
+                for played in results:
+                    self._take(*awaited.popleft(), played)
+                    done += played.counts.games
                     if self.progress:
                         self.progress(done, total)
                     if self.store and time.perf_counter() >= checkpoint_at:
@@ -148,12 +148,12 @@ class Runner:
         finally:
             self._seconds += time.perf_counter() - started
 
-    def _take(self, key: Key, finished: Finished) -> None:
+    def _take(self, key: Key, chunk: Chunk, played: Played) -> None:
         """Rows are written before their games are counted, so that counted games always have theirs."""
-        chunk, counts, played = finished
-        if played and self.record:
+        counts = played.counts
+        if chunk.keep and self.record:
             self.record.add(chunk, played)
-        elif played and self.store:
+        elif chunk.keep and self.store:
             self.store.add_rows(key.cell, chunk.games, played.hands)
         if key in self._counts:
             counts = self._counts[key] + counts

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from typing import Any
 
 from scatlab.errors import ScatlabError
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.lab.commands import python_call, rule_arguments, shell_command
+from scatlab.lab.options import Progress, open_workers
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.record_file import RecordFile
-from scatlab.lab.play.workers import Threads
 from scatlab.lab.results import Results
-from scatlab.lab.runner import LONGEST_CHECKPOINT_GAP, Progress, Runner
+from scatlab.lab.runner import LONGEST_CHECKPOINT_GAP, Runner
 from scatlab.lab.spec.designs import Design, read_games
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
 from scatlab.lab.spec.value_lists import listed
 from scatlab.registry import AgentLike
-from scatlab.threads import thread_count
 from scatlab.values import read_seed
 
 DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
@@ -37,6 +37,7 @@ def run(
     seed: int | str | None = None,
     rules: object = None,
     threads: int | str | None = None,
+    client: Any = None,
     out: PathLike | None = None,
     record: PathLike | None = None,
     overwrite: bool = False,
@@ -46,6 +47,7 @@ def run(
 
     `games` is rounded up to balance the seats, and `rules` maps house rules to values. Nothing is written unless `out`
     names a folder for the results or `record` a file for every hand; `overwrite` lets these replace earlier ones.
+    `client` is a Dask client or a scheduler's address, to play on in place of threads.
     `progress` is called with the games done and the games in all. Ctrl-C raises `Stopped`, which holds what finished.
     """
     if agents is None:
@@ -57,12 +59,12 @@ def run(
         raise ScatlabError(f"record must name a file, not {record!r}")
     games = read_games(games)
     seed = read_seed(seed)
-    workers = Threads(thread_count(threads))
     origins = Origins()
     table = Table.of(given, rules, make=origins.make_agent)
     design = Design(name="Tournament", kind="table", seed=seed, games=games, cells=[({}, table)], origins=origins)
     plan = Plan.of(design, _command(given, table, games, seed), read_folder(out))
     with (
+        open_workers(threads, client) as workers,
         nullcontext() if record is None else RecordFile(expanded(record), overwrite) as record_file,
         plan.store(resume=False, overwrite=overwrite) as store,
     ):

@@ -11,7 +11,8 @@ from dataclasses import replace
 from hashlib import sha256
 
 from scatlab.lab.play import seating
-from scatlab.lab.play.workers import Tournament, Workers, play_tournaments
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import paired
@@ -58,9 +59,9 @@ class Rounds:
         self._games_done += games_each * len(trials)
 
         missing = candidates[len(trials) :]
-        tournaments = [Tournament(self._table_for(parameters), seed, games_each) for parameters in missing]
+        tournaments = [Chunk.of(self._table_for(parameters), seed, games_each) for parameters in missing]
         first = None
-        with closing(play_tournaments(self._workers, tournaments)) as results:
+        with closing(self._workers.counts(tournaments)) as results:
             for parameters, counts in zip(missing, results, strict=True):
                 gain = None
                 if first is None:

@@ -8,9 +8,9 @@ from typing import Any, Unpack
 from scatlab.errors import ScatlabError, at, note, shown
 from scatlab.folders import read_folder
 from scatlab.lab.commands import python_call, rule_arguments, shell_command
-from scatlab.lab.experiments import Options, overrides
+from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.play import seating
-from scatlab.lab.play.workers import Workers, open_workers
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.agent_specs import AgentSpec, read_agent_specs
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table, check_field, opponents, read_players

@@ -13,7 +13,8 @@ from scatlab.game.cards import DECK
 from scatlab.game.records import referee_record
 from scatlab.game.referee import Hand
 from scatlab.lab.play.chunks import Chunk
-from scatlab.lab.play.threads import play_chunks
+from scatlab.lab.play.seating import block_size
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 from scatlab.registry import BUILT_IN, make_agent, with_parameters
 from tests.support import own_agents
@@ -135,8 +136,9 @@ def test_results_are_the_same_on_any_number_of_threads(agent):
     table = Table.of([agent, "tips"])
 
     def winners(threads):
-        chunks = [Chunk(table, 1, range(start, start + 12 // threads)) for start in range(0, 12, 12 // threads)]
-        return [winner for _, played in play_chunks(chunks, threads) for winner in played.winners]
+        size = 12 // threads * block_size(table.seats)
+        chunks = [Chunk(table, 1, range(part * size, (part + 1) * size), with_winners=True) for part in range(threads)]
+        return [winner for played in Threads(threads).play(chunks) for winner in played.winners]
 
     assert winners(1) == winners(3)
 

@@ -13,7 +13,7 @@ from scatlab.calibration.card.space import FRACTIONS, CardSpace
 from scatlab.calibration.card.tuning import tune_card
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules
-from scatlab.lab.play.workers import play_tournaments
+from scatlab.lab.play.workers import Workers
 from scatlab.registry import make_agent
 from tests.support.playing import tally_of
 
@@ -26,14 +26,15 @@ def seeds(monkeypatch):
     """The seed of each tournament played. Time passes only as their results come in."""
     played = []
     games = []
+    counts_of = Workers.counts
 
     def counted(workers, tournaments):
-        for tournament, counts in zip(tournaments, play_tournaments(workers, tournaments), strict=True):
+        for tournament, counts in zip(tournaments, counts_of(workers, tournaments), strict=True):
             played.append(tournament.seed)
             games.append(counts.games)
             yield counts
 
-    monkeypatch.setattr(tuning, "play_tournaments", counted)
+    monkeypatch.setattr(Workers, "counts", counted)
     monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=lambda: sum(games) / GAMES_A_SECOND))
     return played
 

@@ -59,12 +59,12 @@ def test_warming_up_leaves_nothing_to_compile_or_load():
 from scatlab.agents.user import batch
 from scatlab.engine import loop
 from scatlab.lab.play.chunks import play_chunk
-from scatlab.lab.play.threads import warm_up
+from scatlab.lab.play.workers import Threads
 from tests.support import own_agents
 from tests.support.playing import chunk_of
 
 chunk = chunk_of([own_agents.plain, "tips"], 4, keep=loop.KEEP_TURNS)
-warm_up(chunk.table)
+Threads(1).warm_up([chunk.table])
 print(len(batch._gather.signatures), len(loop.advance.signatures))
 play_chunk(chunk)
 print(len(batch._gather.signatures), len(loop.advance.signatures))

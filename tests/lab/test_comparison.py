@@ -2,8 +2,7 @@ import pytest
 
 import scatlab
 from experiments import stopping
-from scatlab.lab import comparison
-from scatlab.lab.play import threads
+from scatlab.lab.play import splitting, workers
 
 LOW = "threshold:knock=17"
 HIGH = "threshold:knock=25"
@@ -52,7 +51,7 @@ def test_neither_threads_nor_the_size_of_chunks_change_the_result(monkeypatch):
     expected = result(1)
     assert expected.games > 5000
     assert result(3) == expected
-    monkeypatch.setattr(threads, "LONGEST_CHUNK_SECONDS", 0.0003)
+    monkeypatch.setattr(splitting, "_LONGEST_CHUNK_SECONDS", 0.0003)
     assert result(2) == expected
 
 
@@ -75,7 +74,7 @@ def test_ctrl_c_before_any_game_is_passed_on(monkeypatch):
     def interrupted(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(comparison, "play_chunks", interrupted)
+    monkeypatch.setattr(workers, "play_chunk", interrupted)
     with pytest.raises(KeyboardInterrupt):
         scatlab.compare(HIGH, LOW)
 

@@ -4,6 +4,7 @@ import pytest
 import scatlab
 from scatlab.lab.play.cells import GROUPS, Cell, Counts
 from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.play.seating import block_size
 from scatlab.lab.play.tally import Tally
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats.differences import contests, paired
@@ -41,7 +42,9 @@ def test_intervals_cover_the_truth_in_real_games():
     rates = []
     differences = []
     for seed in range(300):
-        played = [play_chunk(Chunk(table, seed, range(20))) for table in tables]
+        played = [
+            play_chunk(Chunk(table, seed, range(20 * block_size(table.seats)), with_winners=True)) for table in tables
+        ]
         low, high = wilson(played[0].tally.wins[0], played[0].tally.games)
         rates.append(low <= 1 / 3 <= high)
         _, low, high = paired(*(Counts.of(each.tally, each.winners, 0) for each in played[1:]))

@@ -13,7 +13,7 @@ import scatlab
 from scatlab.errors import ScatlabWarning
 from scatlab.lab.dry_run import estimate
 from scatlab.lab.experiments import experiment_plan
-from scatlab.lab.play import threads
+from scatlab.lab.play import workers
 from tests.released.questions import HERE as RELEASED
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, stop_after
 
@@ -30,13 +30,13 @@ def broken(view):
 def played(monkeypatch):
     """The agents and the seed of every table that gets games."""
     tables = set()
-    play_chunk = threads.play_chunk
+    play_chunk = workers.play_chunk
 
     def spy(chunk, *rest):
         tables.add((*chunk.table.labels, chunk.seed))
         return play_chunk(chunk, *rest)
 
-    monkeypatch.setattr(threads, "play_chunk", spy)
+    monkeypatch.setattr(workers, "play_chunk", spy)
     return tables
 
 

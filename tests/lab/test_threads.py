@@ -8,11 +8,11 @@ import pytest
 from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError
 from scatlab.lab.play import seating
-from scatlab.lab.play.chunks import play_chunk
+from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.splitting import split
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.play.threads import play_chunks, split
-from scatlab.lab.play.workers import Tournament, open_workers, play_tournaments
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 from scatlab.threads import thread_count
 from tests.support import own_agents
@@ -22,7 +22,7 @@ MIXED = ["tips", "random", "opponent-aware", "suit-commit"]
 
 
 def outcome(chunks, threads):
-    played = [result for _, result in play_chunks(chunks, threads)]
+    played = list(Threads(threads).play(chunks))
     return sum((each.tally for each in played), Tally.empty(len(played[0].tally.wins))), b"".join(
         each.winners.tobytes() for each in played
     )
@@ -31,7 +31,7 @@ def outcome(chunks, threads):
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_a_seed_fixes_every_game_whatever_the_threads(threads):
     whole = chunk_of(MIXED, 20_000)
-    assert outcome(split(whole.table, whole.seed, whole.blocks, threads), threads) == outcome([whole], 1)
+    assert outcome(split(whole, threads), threads) == outcome([whole], 1)
 
 
 @pytest.mark.parametrize("seats", range(2, 10))
@@ -41,7 +41,8 @@ def test_a_seed_fixes_every_record_whatever_the_chunks(seats):
     whole = chunk_of((MIXED * 3)[:seats], 1, rules={"lives": 1}, keep=KEEP_TURNS)
 
     def lines(*blocks):
-        chunks = [replace(whole, blocks=part) for part in blocks]
+        size = seating.block_size(seats)
+        chunks = [replace(whole, games=range(part.start * size, part.stop * size)) for part in blocks]
         return [line for chunk in chunks for line in record_lines(chunk, play_chunk(chunk))]
 
     assert lines(range(edge - 1, edge + 1)) == lines(range(edge - 1, edge), range(edge, edge + 1))
@@ -63,15 +64,24 @@ def test_another_seed_gives_other_games():
 @pytest.mark.parametrize("blocks", [range(0), range(1), range(5, 12), range(3, 90_001)])
 @pytest.mark.parametrize("threads", [1, 3, 64])
 def test_chunks_cover_the_blocks_in_order(blocks, threads):
-    chunks = list(split(chunk_of(MIXED, 1).table, 1, blocks, threads))
-    assert [block for chunk in chunks for block in chunk.blocks] == list(blocks)
-    assert all(chunk.blocks for chunk in chunks)
+    size = seating.block_size(len(MIXED))
+    chunks = list(split(replace(chunk_of(MIXED, 1), games=range(blocks.start * size, blocks.stop * size)), threads))
+    assert [game // size for chunk in chunks for game in chunk.games[::size]] == list(blocks)
+    assert all(chunk.games and len(chunk.games) % size == 0 for chunk in chunks)
+
+
+@pytest.mark.parametrize(("seats", "games"), [(2, 3000), (4, 5000), (7, 600_000)])
+def test_any_range_of_games_has_the_winners_that_it_has_in_a_tournament(seats, games):
+    whole = chunk_of(["threshold:knock=0", *["threshold:knock=1"] * (seats - 1)], games, rules={"lives": 1})
+    winners = Threads(1).winners(whole)
+    for part in (slice(5, 17), slice(3, None, 1021), slice(games // 2 + 1, None, 97)):
+        assert np.array_equal(play_chunk(replace(whole, games=whole.games[part])).winners, winners[part])
 
 
 def test_closing_an_endless_run_stops_its_threads():
     whole = chunk_of(MIXED, 10**12)
-    results = play_chunks(split(whole.table, 1, whole.blocks, 2), 2)
-    assert next(results)[1].tally.games
+    results = Threads(2).play(split(whole, 2))
+    assert next(results).tally.games
     results.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("scatlab_")]
 
@@ -101,7 +111,6 @@ def test_thread_count():
 
 def test_tournaments_come_back_in_order_with_the_counts_of_plain_runs():
     tables = [["tips", "random"], ["threshold", "tips", "tips"], ["random", "tips"]]
-    tournaments = [Tournament(Table.of(agents), seed, 700) for seed, agents in enumerate(tables)]
-    with open_workers(threads=3) as workers:
-        found = [counts.tally for counts in play_tournaments(workers, tournaments)]
+    tournaments = [Chunk.of(Table.of(agents), seed, 700) for seed, agents in enumerate(tables)]
+    found = [counts.tally for counts in Threads(3).counts(tournaments)]
     assert found == [tally_of(agents, 700, seed=seed) for seed, agents in enumerate(tables)]

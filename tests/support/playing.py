@@ -2,25 +2,25 @@
 
 import json
 from functools import reduce
-from operator import add, xor
+from operator import xor
 
 from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
 from scatlab.game.records import referee_record
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.play.recording import record_lines
-from scatlab.lab.play.threads import play_chunks, split
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 
 
 def chunk_of(agents, games, *, seed=1, rules=None, keep=KEEP_NOTHING, lives=None):
     table = Table.of(agents, rules, lives)
-    return Chunk(table, seed, range(seating.blocks_for(games, table.seats)), keep)
+    return Chunk(table, seed, range(seating.rounded(games, table.seats)), keep, with_winners=True)
 
 
 def tally_of(agents, games, **options):
-    whole = chunk_of(agents, games, **options)
-    return reduce(add, (played.tally for _, played in play_chunks(split(whole.table, whole.seed, whole.blocks), 1)))
+    (counts,) = Threads(1).counts([chunk_of(agents, games, **options)])
+    return counts.tally
 
 
 def records_of(agents, games, *, most=None, **options):

@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 import scatlab
 from scatlab import ScatlabError, plots
 from scatlab.errors import ScatlabWarning
-from scatlab.lab.play.workers import play_tournaments
-from scatlab.tuning import rounds
+from scatlab.lab.play.workers import Workers
 from tests.support.results import AGENT_FILE, start, stop_after, wait_until
 
 pytestmark = pytest.mark.filterwarnings("ignore::scatlab.errors.ScatlabWarning")
@@ -36,13 +35,14 @@ def tuning():
 def played(monkeypatch):
     """Every tournament whose result a tuning takes."""
     taken = []
+    counts_of = Workers.counts
 
     def recorded(workers, tournaments):
-        for tournament, counts in zip(tournaments, play_tournaments(workers, tournaments), strict=True):
+        for tournament, counts in zip(tournaments, counts_of(workers, tournaments), strict=True):
             taken.append(tournament)
             yield counts
 
-    monkeypatch.setattr(rounds, "play_tournaments", recorded)
+    monkeypatch.setattr(Workers, "counts", recorded)
     return taken
 
 

@@ -18,7 +18,8 @@ from scatlab.calibration.card.space import CardSpace
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError
 from scatlab.game.rules import Rules, check_seats
-from scatlab.lab.play.workers import Threads, Tournament, play_tournaments
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 from scatlab.registry import make_agent
 from scatlab.stats import mean
@@ -39,7 +40,7 @@ class _OutOfTimeError(Exception):
     pass
 
 
-class _Matches:
+class _LineUps:
     """Plays cards against line-ups drawn from the field. `tick` is called often, and may raise to stop them."""
 
     def __init__(
@@ -76,29 +77,27 @@ class _Matches:
         A score is a win rate divided by one game's standard deviation at par, so that all sizes of table weigh alike.
         """
         began = time.monotonic()
-        line_ups = [self._line_up(own_card) for _ in range(_LINE_UPS_A_ROUND)]
-        seeds = self._random.integers(MAX_SEED, size=len(line_ups)).tolist()
-        tables = [
-            Table.of([player, *line_up], self._rules) for player in map(card_agent, cards) for line_up in line_ups
-        ]
+        drawn = [self._line_up(own_card) for _ in range(_LINE_UPS_A_ROUND)]
+        seeds = self._random.integers(MAX_SEED, size=len(drawn)).tolist()
+        tables = [Table.of([player, *line_up], self._rules) for player in map(card_agent, cards) for line_up in drawn]
         games = max(FEWEST_USEFUL_GAMES, int(seconds / self._slowness / sum(table.cost for table in tables)))
-        tournaments = [Tournament(table, seed, games) for table, seed in zip(tables, cycle(seeds))]
+        tournaments = [Chunk.of(table, seed, games) for table, seed in zip(tables, cycle(seeds))]
         scores = []
         cost = 0.0
-        with closing(play_tournaments(self._workers, tournaments)) as results:
+        with closing(self._workers.counts(tournaments)) as results:
             for table, counts in zip(tables, results, strict=True):
                 win_rate = counts.totals.wins[0] / counts.games
                 scores.append(win_rate * table.seats / np.sqrt(table.seats - 1))
                 cost += table.cost * counts.games
                 self._tick()
         self._slowness = max(time.monotonic() - began, 1e-6) / cost
-        return np.reshape(scores, (len(cards), len(line_ups)))
+        return np.reshape(scores, (len(cards), len(drawn)))
 
 
-def _search(matches: _Matches, space: CardSpace, seed: int, deadline: float) -> Card:
+def _search(line_ups: _LineUps, space: CardSpace, seed: int, deadline: float) -> Card:
     leader = space.candidate(space.origin)
     began = time.monotonic()
-    matches.play([leader], leader, seconds=0)
+    line_ups.play([leader], leader, seconds=0)
     smallest_trial = max(time.monotonic() - began, 1e-6)
     share_left = 1.0
 
@@ -106,7 +105,7 @@ def _search(matches: _Matches, space: CardSpace, seed: int, deadline: float) -> 
         nonlocal leader, share_left
         seconds = (deadline - time.monotonic()) * share / max(share_left, share)
         share_left -= share
-        scores = matches.play(candidates, leader, seconds).mean(axis=1)
+        scores = line_ups.play(candidates, leader, seconds).mean(axis=1)
         leader = candidates[scores.argmax()]
         return list(scores)
 
@@ -114,13 +113,13 @@ def _search(matches: _Matches, space: CardSpace, seed: int, deadline: float) -> 
     return optimiser.search_near(space, space.origin, step=1.0)
 
 
-def _is_better(matches: _Matches, tuned: Card, start: Card, deadline: float) -> bool:
+def _is_better(line_ups: _LineUps, tuned: Card, start: Card, deadline: float) -> bool:
     """Plays both on new deals until the time is up. Each line-up gives one sample of the gain."""
     seconds = (deadline - time.monotonic()) / _ROUNDS_OF_CHECKS
     gains: list[float] = []
     with suppress(_OutOfTimeError):
         for own_card in cycle([tuned, start]):
-            tuned_scores, start_scores = matches.play([tuned, start], own_card, seconds)
+            tuned_scores, start_scores = line_ups.play([tuned, start], own_card, seconds)
             gains.extend(tuned_scores - start_scores)
     return len(gains) >= _FEWEST_LINE_UPS_CHECKED and mean(gains).low > 0
 
@@ -153,12 +152,12 @@ def tune_card(
             raise _OutOfTimeError
         progress(used / seconds)
 
-    matches = _Matches(rules, field, seats, seed, threads, tick)
-    matches.warm_up(first)
+    line_ups = _LineUps(rules, field, seats, seed, threads, tick)
+    line_ups.warm_up(first)
     best = first
     with suppress(_OutOfTimeError):
-        tuned = _search(matches, CardSpace(first, rules, max(seats)), seed, began + _SEARCH_SHARE * seconds)
-        if tuned != first and _is_better(matches, tuned, first, began + seconds):
+        tuned = _search(line_ups, CardSpace(first, rules, max(seats)), seed, began + _SEARCH_SHARE * seconds)
+        if tuned != first and _is_better(line_ups, tuned, first, began + seconds):
             best = tuned
     progress(1.0)
     return best

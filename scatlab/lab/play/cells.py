@@ -12,7 +12,6 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import tally_shape
 from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
-from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.tally import Tally
 from scatlab.lab.spec.origins import Origin, Origins
 from scatlab.lab.spec.swept import Value, describe
@@ -74,18 +73,6 @@ class Counts:
         return self._packed(self.totals + other.totals, knocks, self.group_wins + other.group_wins)
 
 
-class Finished(NamedTuple):
-    """A chunk that has been played."""
-
-    chunk: Chunk
-    counts: Counts
-    played: Played | None  # if the chunk keeps hands
-
-    @classmethod
-    def of(cls, chunk: Chunk, played: Played) -> "Finished":
-        return cls(chunk, Counts.of(played.tally, played.winners, chunk.games.start), played if chunk.keep else None)
-
-
 class Key(NamedTuple):
     """Names one series of games: those of a cell, or those that measure the cell again on a new seed."""
 
@@ -140,4 +127,4 @@ class Cell:
 
     def rounded(self, games: int) -> int:
         """Games rounded up to balance the seats."""
-        return seating.blocks_for(games, self.seats) * seating.block_size(self.seats)
+        return seating.rounded(games, self.seats)

@@ -12,8 +12,8 @@ from typing import Any
 
 from scatlab.agents.user.pickling import dumps
 from scatlab.errors import ScatlabError, shown
-from scatlab.lab.play.cells import Finished
-from scatlab.lab.play.chunks import Chunk, play_chunk
+from scatlab.lab.play.chunks import Chunk, Played, play_chunk
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.table import Table
 from scatlab.version import __version__
 
@@ -37,8 +37,8 @@ def _packed(chunks: list[Chunk]) -> bytes:
         raise ScatlabError(f"one of the agents {labels} cannot be sent to Dask workers: {error}") from None
 
 
-def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
-    """Runs on a worker. It returns each `Finished` without its chunk, which the caller has."""
+def play_task(version: str, packed: bytes) -> list[Played]:
+    """Runs on a worker."""
     if version != __version__:
         raise ScatlabError(f"a Dask worker has scatlab {__version__}, and this is {version}. Install the same on all.")
     with _USERS_CODE:
@@ -46,8 +46,7 @@ def play_task(version: str, packed: bytes) -> list[tuple[Any, ...]]:
     results = []
     for chunk in chunks:
         with nullcontext() if chunk.table.thread_safe else _USERS_CODE:
-            finished = Finished.of(chunk, play_chunk(chunk))
-        results.append((finished.counts, finished.played))
+            results.append(play_chunk(chunk))
     return results
 
 
@@ -65,7 +64,7 @@ def _tasks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
         yield task
 
 
-class Cluster:
+class Cluster(Workers):
     def __init__(self, client: Any) -> None:
         self._client = client
 
@@ -80,14 +79,13 @@ class Cluster:
         except TimeoutError:
             raise ScatlabError(f"the Dask scheduler had no workers for {WORKER_WAIT_SECONDS} seconds") from None
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
+    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
         pending: deque[tuple[list[Chunk], Any]] = deque()
 
-        def finished(leave: int) -> Iterator[Finished]:
+        def finished(leave: int) -> Iterator[Played]:
             while len(pending) > leave:
-                task, future = pending[0]
-                for chunk, result in zip(task, future.result(), strict=True):
-                    yield Finished(chunk, *result)
+                _, future = pending[0]
+                yield from future.result()
                 pending.popleft()
 
         try:

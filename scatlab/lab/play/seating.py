@@ -10,6 +10,7 @@ Turning the whole table changes nothing but the seat numbers. So the engine alwa
 games share a batch, and a record is turned by the game's `shift`.
 """
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from hashlib import sha256
 from itertools import permutations
@@ -68,9 +69,19 @@ def blocks_for(games: int, seats: int) -> int:
     return -(-games // block_size(seats))
 
 
-def labelling_of(block: int, seats: int) -> int:
-    """Blocks with the same labelling have the same seatings."""
-    return 0 if seats <= 6 else block // BLOCKS_PER_LABELLING
+def rounded(games: int, seats: int) -> int:
+    """Games rounded up to balance the seats."""
+    return blocks_for(games, seats) * block_size(seats)
+
+
+def by_labelling(games: range, seats: int) -> Iterator[tuple[int, range]]:
+    """Cuts games into runs whose blocks have the same seatings, each with its labelling."""
+    length = BLOCKS_PER_LABELLING * block_size(seats) if seats > 6 else games.stop
+    while games:
+        labelling = games.start // length
+        count = len(range(games.start, (labelling + 1) * length, games.step))
+        yield labelling, games[:count]
+        games = games[count:]
 
 
 def block(seats: int, seed: int, labelling: int) -> Block:

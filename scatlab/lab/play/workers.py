@@ -1,85 +1,71 @@
-"""Where games are played: on this machine's threads, or on a Dask cluster. Both give the same results."""
+"""The one way to play games: chunks on this machine's threads, or on a Dask cluster. Both give the same results."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
 
-from scatlab.lab.play import seating
-from scatlab.lab.play.cells import Counts, Finished
-from scatlab.lab.play.chunks import Chunk
-from scatlab.lab.play.threads import play_chunks, split, warm_up
+import numpy as np
+
+from scatlab.engine.lanes import Lanes
+from scatlab.engine.layout import Array
+from scatlab.lab.play.cells import Counts
+from scatlab.lab.play.chunks import Chunk, Played, play_chunk
+from scatlab.lab.play.splitting import split
 from scatlab.lab.spec.table import Table
-from scatlab.threads import thread_count
+from scatlab.threads import thread_map
 
 
-class Workers(Protocol):
+class Workers(ABC):
+    """Use its generators inside `contextlib.closing`, which stops the play at once."""
+
     @property
+    @abstractmethod
     def count(self) -> int:
         """How many chunks can be played at once."""
 
+    @abstractmethod
     def warm_up(self, tables: Iterable[Table]) -> None:
         """Gets ready to play these tables, so that timings leave out compiling."""
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
-        """Yields results in the order of the chunks. Use it inside `contextlib.closing`."""
+    @abstractmethod
+    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
+        """Yields results in the order of the chunks, and holds only a few at once."""
+
+    def counts(self, wholes: Sequence[Chunk]) -> Generator[Counts, None, None]:
+        """Yields the counts of each of several tournaments of any length, in order."""
+        chunks = (chunk for whole in wholes for chunk in split(whole, self.count, tables=len(wholes)))
+        with closing(self.play(chunks)) as results:
+            for whole in wholes:
+                counts = next(results).counts
+                while counts.games < len(whole.games):
+                    counts += next(results).counts
+                yield counts
+
+    def winners(self, whole: Chunk) -> Array:
+        """The winning agent of each game of a tournament of any length."""
+        with closing(self.play(split(replace(whole, with_winners=True), self.count))) as results:
+            return np.concatenate([played.winners for played in results])
 
 
-@dataclass(frozen=True)
-class Threads:
-    count: int
+class Threads(Workers):
+    def __init__(self, count: int) -> None:
+        self._count = count
+
+    @property
+    def count(self) -> int:
+        return self._count
 
     def warm_up(self, tables: Iterable[Table]) -> None:
+        """No agent is asked for a move."""
         seen: set[int] = set()
         for table in tables:
             if not seen.issuperset(map(id, table.agents)):
                 seen.update(map(id, table.agents))
-                warm_up(table)
-                next(split(table, 0, range(1)))  # NumPy imports parts of itself on first use
+                lanes = Lanes(table.rules, 0)
+                lanes.seat([agent.policy() for agent in table.agents], np.zeros(0), np.zeros((1, table.seats + 1)))
+                lanes.advance()
+                next(split(Chunk.of(table, 0, 1)))  # NumPy imports parts of itself on first use
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Finished, None, None]:
-        with closing(play_chunks(chunks, self.count)) as results:
-            for chunk, played in results:
-                yield Finished.of(chunk, played)
-
-
-@contextmanager
-def open_workers(threads: object = None, client: Any = None) -> Iterator[Workers]:
-    """Takes a user's options. `client` is a Dask client or a scheduler's address; without one, threads play."""
-    count = thread_count(threads)
-    if client is None:
-        yield Threads(count)
-        return
-    from scatlab.lab.play.cluster import connected
-
-    with connected(client) as cluster:
-        yield cluster
-
-
-def parts_per_table(tables: int, workers: Workers) -> int:
-    """Many tables keep all workers busy by themselves, and a whole table fills the lanes better than its parts."""
-    return 1 if tables >= 8 * workers.count else workers.count
-
-
-class Tournament(NamedTuple):
-    """Tournaments with the same seed and number of seats get the same deals and seatings."""
-
-    table: Table
-    seed: int
-    games: int  # at least 1; rounded up to balance the seats
-
-
-def play_tournaments(workers: Workers, tournaments: Sequence[Tournament]) -> Generator[Counts, None, None]:
-    """Yields the counts of each tournament, in order, and stores nothing. Use it inside `contextlib.closing`."""
-    parts = parts_per_table(len(tournaments), workers)
-
-    def chunks() -> Iterator[Chunk]:
-        for table, seed, games in tournaments:
-            yield from split(table, seed, range(seating.blocks_for(games, table.seats)), parts)
-
-    with closing(workers.play(chunks())) as results:
-        for tournament in tournaments:
-            counts = next(results).counts
-            while counts.games < tournament.games:
-                counts += next(results).counts
-            yield counts
+    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
+        return thread_map(play_chunk, chunks, self.count, thread_safe=lambda chunk: chunk.table.thread_safe)
