@@ -1,11 +1,19 @@
 """Most of these start a new Python, since numba reads its settings once."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from scatlab.engine.jit import kernel
+import llvmlite.binding
+import numba
+import pytest
+from numba.core import event
+
+from scatlab import ScatlabError
+from scatlab.engine import compilers
+from scatlab.engine.jit import entry, kernel
 
 ROOT = Path(__file__).parent.parent.parent
 ROUGH_PLAY = """
@@ -45,6 +53,7 @@ def python(code, **environment):
     return subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_kernels_stay_in_bounds_and_compile_with_no_writable_cache(tmp_path):
     # One test for both, as each needs a whole compile. Nobody, not even root, can make a folder inside a file.
     (tmp_path / "file").touch()
@@ -76,3 +85,67 @@ def test_the_request_for_wide_vectors_reaches_llvm():
     doubled = kernel(lambda number: 2 * number)
     doubled.compile("int64(int64)")
     assert '"prefer-vector-width"="512"' in doubled.inspect_llvm(doubled.signatures[0])
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCATLAB_CACHE", str(tmp_path))
+
+
+def clamping():
+    """A new function each time, with a helper."""
+    helper = kernel(lambda number, most: max(0, min(number, most)))
+    return entry(lambda number: helper(number, 5) + helper(number, 7.5) + helper(number, 6))
+
+
+def test_only_the_caller_gets_machine_code_and_a_helper_is_compiled_once_for_each_type(empty_cache, monkeypatch):
+    clamping()(0.5)  # numba's first use compiles its own run-time library
+    made = []
+    finalize = llvmlite.binding.ExecutionEngine.finalize_object
+    engine = numba.core.codegen.JitEngine
+    monkeypatch.setattr(engine, "finalize_object", lambda self: made.append(finalize(self._ee)))
+    with event.install_recorder("numba:compile") as compiled:
+        assert list(map(clamping(), (-3, 6, 9))) == [0, 17, 18.5]
+    assert len(made) == 1
+    assert sum(each.is_start for _, each in compiled.buffer) == 3, "min and max must not be compiled as functions"
+
+
+def test_python_cannot_call_a_helper():
+    with pytest.raises(TypeError, match="only compiled code"):
+        kernel(lambda: 1)()
+
+
+def test_ctrl_c_inside_a_call_from_llvm_is_not_swallowed(empty_cache, monkeypatch):
+    notify = llvmlite.binding.ExecutionEngine._find_module_ptr
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return notify(*arguments)
+
+    clamp = clamping()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(llvmlite.binding.ExecutionEngine, "_find_module_ptr", interrupted)
+        clamp(6)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert clamp(6) == 17
+
+
+def test_a_terminal_is_shown_progress_and_then_a_clear_line(empty_cache, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    clamping()(6)
+    shown = capsys.readouterr().err
+    assert shown.count("function ") == 3
+    assert shown.endswith(" \r")
+
+
+def test_a_numba_that_lacks_a_private_part_is_named(monkeypatch):
+    monkeypatch.delattr(numba.core.codegen.CPUCodeLibrary, "_optimize_final_module")
+    with pytest.raises(ScatlabError, match=f"numba {numba.__version__}, which has no .*_optimize_final_module"):
+        compilers.check_numba()
+
+
+def test_with_numba_switched_off_a_command_says_so():
+    done = python("from scatlab.cli import main; main(['run', 'tips', 'tips'])", NUMBA_DISABLE_JIT="1")
+    assert done.returncode == 2
+    assert "NUMBA_DISABLE_JIT is set" in done.stderr
+    assert "Traceback" not in done.stderr
