@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 
@@ -14,8 +15,27 @@ class ScatlabWarning(UserWarning):
     """Something that the user should know, though the work goes on. The CLI prints it as a note."""
 
 
+_notes: ContextVar[list[str]] = ContextVar("notes")
+
+
 def note(message: str) -> None:
+    """Warns the user now. Within `keeping_notes`, the message also becomes a caveat of the result."""
+    _notes.get([]).append(message)
     warnings.warn(message, ScatlabWarning, stacklevel=2)
+
+
+@contextmanager
+def keeping_notes() -> Iterator[None]:
+    """Decorates a study. One that is a step of another study shares its notes."""
+    token = _notes.set(_notes.get([]))
+    try:
+        yield
+    finally:
+        _notes.reset(token)
+
+
+def notes_so_far() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_notes.get([])))
 
 
 def shown(value: object) -> str:

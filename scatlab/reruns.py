@@ -11,7 +11,6 @@ from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, at, note, shown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
-from scatlab.lab.commands import shell_command
 from scatlab.lab.comparison import play_comparison
 from scatlab.lab.experiments import play_plan
 from scatlab.lab.options import Options, overrides
@@ -23,6 +22,7 @@ from scatlab.lab.spec.table import Table
 from scatlab.lab.storage.contents import holds_tuning
 from scatlab.lab.storage.manifest import Manifest, read_manifest
 from scatlab.lab.storage.store import load
+from scatlab.pages.commands import command
 from scatlab.tuning.file import read_tuning
 from scatlab.tuning.result import Tuning
 
@@ -137,8 +137,8 @@ def rerun_results(folder: PathLike, **options: Unpack[Options]) -> Results:
     stored = load(path)
     with at(f"cannot play {path} again"):
         design = replace(_design(read_manifest(path), path), **replaced)
-    command = shell_command("rerun", [path], design.games, design.seed) if replaced else stored.command
-    results = _play(Plan.of(design, command, read_folder(options.get("out"))), stored, options)
+    again = command("rerun", path, games=design.games, seed=design.seed) if replaced else stored.command
+    results = _play(Plan.of(design, again, read_folder(options.get("out"))), stored, options)
     if same_games(stored, results) is False:
         _note_other_games(path)
     return results

@@ -1,34 +1,21 @@
 """The plots of one position: what each move is worth, and what the other players hold."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from scatlab.pages import shapes, style
 
+if TYPE_CHECKING:
+    from scatlab.analysis.whatif_result import WhatIf
+
 _LEAST_CHANCE_SHOWN = 0.002
 
 
-class PlayedOut(Protocol):
-    """The result of `scatlab.whatif`."""
-
-    @property
-    def options(self) -> pd.DataFrame: ...
-
-    @property
-    def scores(self) -> pd.DataFrame: ...
-
-    @property
-    def own_score(self) -> float: ...
-
-    def in_words(self, move: str) -> str: ...
-
-
-def move_values(result: PlayedOut, ax: Axes | None = None) -> Axes:
+def move_values(result: "WhatIf", ax: Axes | None = None) -> Axes:
     """The chance of winning the game after each move. A filled dot cannot be told from the best move."""
     options = result.options
     labels = [result.in_words(move) for move in options["move"]]
@@ -40,7 +27,7 @@ def move_values(result: PlayedOut, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def held_scores(result: PlayedOut, ax: Axes | None = None) -> Axes:
+def held_scores(result: "WhatIf", ax: Axes | None = None) -> Axes:
     """A row of bars for each other player: the chance that it holds each score now. A dashed line is your score."""
     scores = result.scores
     seats = list(scores["seat"].unique())
@@ -62,7 +49,7 @@ def held_scores(result: PlayedOut, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def whatif_figure(result: PlayedOut) -> Figure:
+def whatif_figure(result: "WhatIf") -> Figure:
     """Both plots, side by side."""
     seats = result.scores["seat"].nunique()
     with style.page_look():

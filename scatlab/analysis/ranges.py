@@ -1,7 +1,8 @@
 """`scatlab.ranges`: what the other players may hold, and whole hands sampled from that to play on."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +13,18 @@ from scatlab.agents.base import Agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.agents.user.answers import unwrapped
 from scatlab.analysis.seats import PositionLike, agents_by_seat, as_position
-from scatlab.errors import ScatlabError, note, shown
+from scatlab.errors import ScatlabError, keeping_notes, note, shown
 from scatlab.game.cards import DECK, Card, parse_card
-from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
 from scatlab.game.records import write_position, write_record
 from scatlab.game.referee import Hand, Result
 from scatlab.hint.net.model import ModelLike
+from scatlab.pages.content import Block, TextTable, listed
+from scatlab.pages.result import Row, StudyResult
 from scatlab.registry import AgentLike
 from scatlab.search.hidden_hands import HiddenHands, own_range
 from scatlab.search.questions import HANDS, Questioner, hand_points
-from scatlab.search.reading import Reading
+from scatlab.search.reading import Range, Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -129,19 +131,38 @@ class WholeHand:
         return write_record(self._hand)
 
 
-class Ranges:
-    """What the other seats of a position may hold. `notes` says where their moves did not fit the field."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranges(StudyResult):
+    """What the other seats of a position may hold."""
 
-    def __init__(self, position: Position, agents: Sequence[Agent]) -> None:
-        # A range is exact, so it needs chance only for agents that move by chance.
-        random = np.random.default_rng(0)
-        questioner = Questioner()
-        self._agents = agents
-        self._hidden = HiddenHands(position, [Reading(agent.policy()) for agent in agents], questioner, random)
-        self._own = own_range(position, Reading(None), questioner, random)
-        self.notes = reading_notes(self._hidden, agents)
-        for text in self.notes:
-            note(text)
+    _agents: Sequence[Agent]
+    _hidden: HiddenHands
+    _own: Range
+
+    @property
+    def notes(self) -> list[str]:
+        """Where the other seats' moves did not fit the field."""
+        return list(self.caveats)
+
+    def finding(self) -> str:
+        counts = [f"{len(self.hands(seat)):,} hands for seat {seat}" for seat in self._hidden.ranges]
+        return f"The moves so far leave {listed(counts, len(counts))}."
+
+    def _seats(self) -> Iterator[Row]:
+        for seat in self._hidden.ranges:
+            hands = self.hands(seat)
+            mean_score = float(hands["score"] @ hands["chance"])
+            yield {"seat": seat, "agent": self._agents[seat].label, "hands": len(hands), "mean_score": mean_score}
+
+    def _details(self) -> Iterator[Block]:
+        rows = [
+            {"Seat": f"{row['seat']} ({row['agent']})", "Mean score": f"{row['mean_score']:.1f}"}
+            for row in self._seats()
+        ]
+        yield TextTable("What the others hold now", rows, note="`hands(seat)` gives the chance of each hand.")
+
+    def _json(self) -> Row:
+        return {"seats": list(self._seats())}
 
     def hands(self, seat: int) -> "pd.DataFrame":
         """A row for each hand that the seat may hold, the likeliest first: `hand`, `score` and `chance`."""
@@ -169,6 +190,7 @@ class Ranges:
         return [SeatedAgent(agent) for agent in self._agents]
 
 
+@keeping_notes()
 def ranges(
     position: PositionLike,
     *,
@@ -181,4 +203,11 @@ def ranges(
     `me` plays the seat to move when a sampled hand is told to `finish`.
     """
     found = as_position(position)
-    return Ranges(found, agents_by_seat(found, field, me, model))
+    agents = agents_by_seat(found, field, me, model)
+    # A range is exact, so it needs chance only for agents that move by chance.
+    random = np.random.default_rng(0)
+    questioner = Questioner()
+    hidden = HiddenHands(found, [Reading(agent.policy()) for agent in agents], questioner, random)
+    for text in reading_notes(hidden, agents):
+        note(text)
+    return Ranges(agents, hidden, own_range(found, Reading(None), questioner, random))

@@ -19,7 +19,7 @@ from scatlab.analysis.review_rows import (
     move_rows,
     split_games,
 )
-from scatlab.errors import ScatlabError, note
+from scatlab.errors import ScatlabError, keeping_notes, note, notes_so_far
 from scatlab.files import PathLike
 from scatlab.folders import claimed_file
 from scatlab.game.record_files import Log
@@ -89,6 +89,7 @@ class Review:
         return sorted(rows, key=attrgetter("line"))
 
 
+@keeping_notes()
 def review(
     path: Log,
     *,
@@ -115,4 +116,5 @@ def review(
     frame = pd.DataFrame(request.rows(), columns=ROW_TYPES[request.by]._fields)
     if request.by == "move":
         frame["hand"] = [" ".join(cards) for cards in frame["hand"]]
+    frame.attrs["caveats"] = [*notes_so_far(), *frame["note"].dropna().unique()]
     return frame

@@ -14,7 +14,7 @@ from scatlab.analysis.rest_of_game import Chances, outcome_codes, play_on, stand
 from scatlab.analysis.seats import SLOW_AGENT, PositionLike, agents_by_seat, as_position, other_seats
 from scatlab.analysis.whatif_result import Option, WhatIf
 from scatlab.engine.layout import Array
-from scatlab.errors import ScatlabError, note
+from scatlab.errors import ScatlabError, keeping_notes, note
 from scatlab.game.cards import Card, score
 from scatlab.game.position import Position
 from scatlab.hint.advice.situations import Situation, assume
@@ -142,16 +142,16 @@ def _read_hands(position: Position, agents: Sequence[Agent], rollouts: int, seed
     return HiddenHands(position, readings, Questioner(), np.random.default_rng([seed, 0]))
 
 
-def _notes(hidden: HiddenHands, agents: Sequence[Agent], weights: Array) -> list[str]:
+def _note_doubts(hidden: HiddenHands, agents: Sequence[Agent], weights: Array) -> None:
     notes = reading_notes(hidden, agents)
     notes += dict.fromkeys(caveat for agent in agents if (caveat := agent.caveat(hidden.position.rules)))
     if weights.sum() ** 2 < _FEW_DEALS * (weights @ weights):
         notes.append("A few deals carry nearly all the weight, so the intervals are too narrow. Raise --rollouts.")
     for text in notes:
         note(text)
-    return notes
 
 
+@keeping_notes()
 def whatif(
     position: PositionLike | str | Sequence[str | Card],
     *,
@@ -216,6 +216,7 @@ def whatif(
             seed=chosen_seed,
             threads=thread_total,
         )
+    _note_doubts(hidden, agents, played.weights)
     return WhatIf(
         found,
         _options(found, played, codes, shares, after),
@@ -225,5 +226,4 @@ def whatif(
         games=after.games,
         seed=chosen_seed,
         assumed=assumed,
-        notes=_notes(hidden, agents, played.weights),
     )

@@ -1,21 +1,26 @@
 """What `whatif` found, as DataFrames and as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from scatlab.engine.layout import Array
-from scatlab.game.cards import DECK, SUIT_NAMES, VALUES
+from scatlab.game.cards import DECK, SUIT_NAMES, VALUES, symbols
 from scatlab.game.position import Position
 from scatlab.game.records import write_position
 from scatlab.hint.advice.phrases import move_in_words
+from scatlab.pages.content import Block, TextTable, with_interval
+from scatlab.pages.result import StudyResult, frame_of
 from scatlab.search.questions import HANDS, hand_points
+from scatlab.stats import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+_LIKELY_CARDS = 3
 
 
 class Option(NamedTuple):
@@ -29,12 +34,6 @@ class Option(NamedTuple):
     loses_life: float  # the chance of losing at least one life in this hand
 
 
-def _frame(rows: Sequence[Any]) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows)
-
-
 def _best_suits() -> Array:
     """The suit in which each of HANDS has the highest total."""
     values = np.array(VALUES)[HANDS // 4]
@@ -42,7 +41,7 @@ def _best_suits() -> Array:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class WhatIf:
+class WhatIf(StudyResult):
     """The result of `scatlab.whatif`."""
 
     _position: Position
@@ -54,7 +53,10 @@ class WhatIf:
     games: int  # played on from the end of the hand; 0 where none was needed
     seed: int
     assumed: list[str]
-    notes: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self.caveats)
 
     @property
     def move(self) -> str:
@@ -68,7 +70,7 @@ class WhatIf:
     @property
     def options(self) -> "pd.DataFrame":
         """A row for each legal move, best first."""
-        return _frame(self._options)
+        return frame_of(self._options)
 
     @property
     def seats(self) -> "pd.DataFrame":
@@ -81,17 +83,17 @@ class WhatIf:
                 "seat": seat,
                 "agent": self.labels[seat],
                 "mean_score": self._mean_score(seat),
-                "below_you": sum(chance for score, chance in self._scores(seat).items() if score < self.own_score),
+                "below_you": self._below_you(seat),
                 **self._suits(seat),
             }
             for seat in self._holdings
         ]
-        return _frame(rows)
+        return frame_of(rows)
 
     @property
     def scores(self) -> "pd.DataFrame":
         """The `chance` that each other `seat` holds each `score` now."""
-        return _frame(
+        return frame_of(
             [
                 {"seat": seat, "score": score, "chance": chance}
                 for seat in self._holdings
@@ -102,7 +104,7 @@ class WhatIf:
     @property
     def cards(self) -> "pd.DataFrame":
         """The `chance` that each other `seat` holds each `card` now."""
-        return _frame(
+        return frame_of(
             [
                 {"seat": seat, "card": str(card), "chance": chance}
                 for seat in self._holdings
@@ -124,7 +126,7 @@ class WhatIf:
 
         return whatif_figure(self)
 
-    def as_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         options = [
             {
                 "move": option.move,
@@ -165,6 +167,9 @@ class WhatIf:
     def _mean_score(self, seat: int) -> float:
         return sum(score * chance for score, chance in self._scores(seat).items())
 
+    def _below_you(self, seat: int) -> float:
+        return sum(chance for score, chance in self._scores(seat).items() if score < self.own_score)
+
     def _suits(self, seat: int) -> dict[str, float]:
         chances = np.bincount(_best_suits(), self._holdings[seat], len(SUIT_NAMES))
         return dict(zip(SUIT_NAMES, chances.tolist(), strict=True))
@@ -172,5 +177,39 @@ class WhatIf:
     def _cards(self, seat: int) -> Array:
         return np.bincount(HANDS.ravel(), self._holdings[seat].repeat(3), len(DECK))
 
-    def __repr__(self) -> str:
-        return f"{self.options.round(4).to_string(index=False)}\n\n{self.seats.round(2).to_string(index=False)}"
+    def finding(self) -> str:
+        """The best move, and any that may be just as good."""
+        best, *others = self._options
+        drawn = f" and drew {self._position.drawn.card.symbol}" if self._position.drawn else ""
+        sentence = f"You hold {symbols(self._position.hand)}{drawn}. The best move: {self.in_words(best.move)}."
+        if close := [self.in_words(option.move) for option in others if option.gap_low <= 0]:
+            return f"{sentence} It is not clearly ahead of: {'; '.join(close)}."
+        return sentence
+
+    def _move_row(self, option: Option) -> dict[str, str]:
+        gap = Estimate(option.gap, option.gap_low, option.gap_high).points
+        return {
+            "Move": self.in_words(option.move),
+            **with_interval("Wins the game", Estimate(option.value, option.low, option.high), ".1%"),
+            "Points below the best": "" if option.move == self.move else f"{gap:.1f}",
+            "Loses a life": f"{option.loses_life:.1%}",
+        }
+
+    def _seat_row(self, seat: int) -> dict[str, str]:
+        chances = self._cards(seat)
+        likeliest = np.argsort(-chances, kind="stable")[:_LIKELY_CARDS]
+        return {
+            "Seat": f"{seat} ({self.labels[seat]})",
+            "Mean score": f"{self._mean_score(seat):.1f}",
+            f"Below your {self.own_score:g}": f"{self._below_you(seat):.0%}",
+            "Likeliest cards": ", ".join(f"{DECK[card].symbol} {chances[card]:.0%}" for card in likeliest),
+        }
+
+    def _details(self) -> Iterator[Block]:
+        yield TextTable("Your moves", [self._move_row(option) for option in self._options])
+        seats = [self._seat_row(seat) for seat in self._holdings]
+        yield TextTable("What the others hold now", seats, words=["Likeliest cards"])
+        played_on = f", and {self.games:,} games from the lives that they left" if self.games else ""
+        yield f"{self.rollouts:,} rollouts of each move{played_on}; seed {self.seed}."
+        if self.assumed:
+            yield f"Assumed: {'; '.join(self.assumed)}."

@@ -1,7 +1,7 @@
 """`scatlab.calibrate`: trains a Hint, tunes its strategy card and its levels, and keeps what is better."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +18,23 @@ from scatlab.calibration.request import (
     usual_self_play,
 )
 from scatlab.calibration.verdict import comparison_text
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, keeping_notes
 from scatlab.files import PathLike, expanded
 from scatlab.folders import claimed_file, writing_in
 from scatlab.game.rules import parse_rules
 from scatlab.hint.net.model import load_model
+from scatlab.pages.content import Block, TextTable, with_interval
+from scatlab.pages.result import StudyResult
 from scatlab.registry import AgentLike
-from scatlab.stats import wilson
+from scatlab.stats import Estimate, share
 from scatlab.threads import thread_count
 
 DEFAULT_MINUTES = 10
 MAX_MINUTES = 100_000
 
 
-@dataclass(frozen=True)
-class Calibration:
+@dataclass(frozen=True, repr=False)
+class Calibration(StudyResult):
     """How a calibration went. `gain` is the new network's win rate less the earlier one's, on shared fresh deals."""
 
     model: Path
@@ -47,6 +49,33 @@ class Calibration:
     comparison: str | None = None  # the gain in words, and which network the model holds
     levels: tuple[dict[str, Any], ...] = ()  # each level's target, and what it won on new deals
 
+    def finding(self) -> str:
+        if self.positions:
+            return f"Trained on {self.positions:,} positions, seed {self.seed}."
+        return f"Only the levels were set, seed {self.seed}. To train as well, add --minutes."
+
+    def _details(self) -> Iterator[Block]:
+        if self.comparison:
+            yield self.comparison
+        if self.positions:
+            yield f"The strategy card {'is improved' if self.card_replaced else 'stays as it was'}."
+        rows = [
+            {
+                "Level": row["level"],
+                "Against": row["against"],
+                "Aims at": f"{100 * row['target']:g}%",
+                **with_interval("Win rate", Estimate(row["win_rate"], *row["ci95"]), ".1%"),
+            }
+            for row in self.levels
+        ]
+        yield TextTable("The levels, on new deals", rows, words=["Against"])
+        for name, path in (("Model", self.model), ("Strategy card", self.card_page), ("Report", self.report)):
+            if path:
+                yield f"{name}: {path}"
+
+    def _json(self) -> dict[str, Any]:
+        return {name: str(value) if isinstance(value, Path) else value for name, value in asdict(self).items()}
+
 
 def _level_rows(path: Path) -> tuple[dict[str, Any], ...]:
     levels = load_model(path).levels
@@ -59,7 +88,7 @@ def _level_rows(path: Path) -> tuple[dict[str, Any], ...]:
                     "against": field_text(levels.field, levels.players),
                     "target": level.target,
                     "win_rate": level.wins / level.games,
-                    "ci95": [float(end) for end in wilson(level.wins, level.games)],
+                    "ci95": list(share(level.wins, level.games).ci95),
                 }
             )
     return tuple(rows)
@@ -100,6 +129,7 @@ def _train(request: Request, report: bool, progress: Progress) -> Calibration:
     )
 
 
+@keeping_notes()
 def calibrate(
     out: PathLike,
     *,

@@ -280,4 +280,4 @@ class Calibrator:
             threads=self.request.threads,
             progress=lambda share, doing: self.progress(1 - _REPORT * (1 - share), doing),
         )
-        assessment.report(path, comparison=comparison_text(verdict, self.run["field"]))
+        replace(assessment, comparison=comparison_text(verdict, self.run["field"])).report(path)

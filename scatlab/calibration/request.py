@@ -1,6 +1,5 @@
 """What a calibration is asked to do, checked before it starts."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from scatlab.errors import ScatlabError, shown
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.hint.net.layout import PARTS
 from scatlab.hint.net.model import LEVELS, USUAL_PLAYERS
-from scatlab.lab.commands import rule_arguments
+from scatlab.pages.commands import command
 from scatlab.registry import AgentLike, make_agent
 
 EVERY_SIZE = tuple(range(MIN_SEATS, MAX_SEATS + 1))
@@ -97,25 +96,22 @@ class Request:
         return self.out.with_name(self.out.name.removesuffix(".json") + ending)
 
     def command(self, seed: int) -> str:
-        words = ["--out", self.out.name, *rule_arguments(self.rules)]
-        if self.minutes:
-            words += ["--minutes", f"{self.minutes:g}"]
-        if self.positions:
-            words += ["--positions", str(self.positions)]
-        for agent in self.field:
-            words += ["--field", agent.label]
-        if self.sizes != EVERY_SIZE:
-            words += ["--players", ",".join(map(str, self.sizes))]
-        if self.levels:
-            words += ["--levels", ",".join(f"{100 * share:g}" for share in self.levels.values())]
-        if self.from_scratch:
-            words += ["--from-scratch"]
-        if self.self_play != usual_self_play(self.field):
-            words += ["--self-play", f"{self.self_play:g}"]
-        if self.learning_rate != usual_learning_rate(self.from_scratch):
-            words += ["--learning-rate", f"{self.learning_rate:g}"]
-        if self.parts != PARTS:
-            words += ["--parts", ",".join(self.parts)]
-        if self.keep_card:
-            words += ["--keep-card"]
-        return f"scatlab calibrate {shlex.join(words)} --threads {self.threads} --seed {seed}"
+        """Settings that are as usual are left out."""
+        usual_rate = usual_learning_rate(self.from_scratch)
+        return command(
+            "calibrate",
+            out=self.out.name,
+            rules=self.rules,
+            minutes=f"{self.minutes:g}" if self.minutes else None,
+            positions=self.positions,
+            field=[agent.label for agent in self.field],
+            players=self.sizes != EVERY_SIZE and ",".join(map(str, self.sizes)),
+            levels=self.levels and ",".join(f"{100 * share:g}" for share in self.levels.values()),
+            from_scratch=self.from_scratch,
+            self_play=self.self_play != usual_self_play(self.field) and f"{self.self_play:g}",
+            learning_rate=self.learning_rate != usual_rate and f"{self.learning_rate:g}",
+            parts=self.parts != PARTS and ",".join(self.parts),
+            keep_card=self.keep_card,
+            threads=self.threads,
+            seed=seed,
+        )

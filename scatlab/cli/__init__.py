@@ -2,6 +2,7 @@
 
 import errno
 import warnings
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -41,9 +42,10 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         allow_any_text()
+        tell_once = cache(partial(click.echo, err=True))
         with warnings.catch_warnings():
-            warnings.simplefilter("default", ScatlabWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+            warnings.simplefilter("always", ScatlabWarning)
+            warnings.showwarning = lambda message, *_, **__: tell_once(f"Note: {message}")
             return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

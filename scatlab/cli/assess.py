@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, model_option, print_json, tell, until_done
+from scatlab.cli.options import json_option, model_option, show, tell, until_done
 from scatlab.cli.progress import stages
 
 
@@ -26,8 +26,6 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     The report shows how strong the Hint is, whether its chances come true, whether it makes plain mistakes, when it
     knocks, where it departs from the usual Tips, and what its inputs are worth.
     """
-    import json
-
     from scatlab.calibration.assess.assessment import assess
     from scatlab.folders import claimed_file, output_folder
 
@@ -37,11 +35,5 @@ def command(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     with stages() as progress:
         assessment = assess(progress=progress, **{name: value for name, value in options.items() if value is not None})
     assessment.report(page)
-    if as_json:
-        tables = {name: json.loads(rows.to_json(orient="records")) for name, rows in assessment.tables().items()}
-        print_json({"command": assessment.command, "seed": assessment.seed, "report": str(page), **tables})
-    else:
-        for row in assessment.headline.to_dict("records"):
-            rate = f"{row['win_rate']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
-            click.echo(f"{row['agent']} against {row['players'] - 1} × {row['field']}: {rate}; par is {row['par']:.0%}")
+    show(assessment, as_json, report=page)
     tell(f"Report: {page}")

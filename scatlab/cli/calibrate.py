@@ -1,45 +1,11 @@
 """`scatlab calibrate`: makes a Hint model and a strategy card for any house rules."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, print_json, rule_option, tell
+from scatlab.cli.options import STOPPED_STATUS, json_option, rule_option, show, tell
 from scatlab.cli.progress import stages
-
-if TYPE_CHECKING:
-    from scatlab.calibration.calibrate import Calibration
-
-
-def _level_lines(done: "Calibration") -> Iterator[str]:
-    if done.levels:
-        yield f"On new deals against {done.levels[0]['against']}, the levels win:"
-    for row in done.levels:
-        low, high = row["ci95"]
-        aim = f"{100 * row['target']:g}%"
-        yield f"  {row['level']:<7} {row['win_rate']:.1%} ({low:.1%} to {high:.1%}), aiming at {aim}"
-
-
-def _story(done: "Calibration", keep_card: bool) -> Iterator[str]:
-    if done.positions:
-        yield f"Trained on {done.positions:,} positions, seed {done.seed}."
-    else:
-        yield f"Only the levels were set, seed {done.seed}. To train as well, add --minutes."
-    if done.comparison:
-        yield done.comparison
-    if done.card_replaced:
-        yield "The strategy card is improved."
-    elif done.positions and not keep_card:
-        yield "The strategy card stays as it was, since no other was surely better."
-    yield from _level_lines(done)
-    yield f"Model:         {done.model}"
-    if done.card_page:
-        yield f"Strategy card: {done.card_page}"
-    if done.report:
-        yield f"Report:        {done.report}"
 
 
 @click.command("calibrate")
@@ -100,8 +66,5 @@ def command(out: str, no_report: bool, as_json: bool, **options: Any) -> None:
             done = calibrate(out, report=not no_report, progress=progress, **given)
     except KeyboardInterrupt:
         tell("Stopped. The same command finishes the work; with fewer --minutes it finishes sooner.")
-        raise SystemExit(130) from None
-    if as_json:
-        print_json({name: str(value) if isinstance(value, Path) else value for name, value in asdict(done).items()})
-    else:
-        click.echo("\n".join(_story(done, options["keep_card"])))
+        raise SystemExit(STOPPED_STATUS) from None
+    show(done, as_json)

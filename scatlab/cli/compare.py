@@ -4,15 +4,8 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, print_json, rule_option, tell, until_done
-from scatlab.cli.outcomes import (
-    STOPPED_STATUS,
-    no_report_option,
-    overwrite_option,
-    scheduler_option,
-    seed_option,
-    threads_option,
-)
+from scatlab.cli.options import STOPPED_STATUS, json_option, rule_option, show, tell, until_done
+from scatlab.cli.outcomes import no_report_option, overwrite_option, scheduler_option, seed_option, threads_option
 from scatlab.cli.progress import progress_bar
 
 
@@ -50,7 +43,6 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
     Example:
       scatlab compare threshold:knock=25 threshold:knock=27 --field tips --players 4
     """
-    from scatlab.cli.showing import show_comparison
     from scatlab.folders import output_folder
     from scatlab.lab.comparison import compare
     from scatlab.lab.storage.contents import REPORT
@@ -60,19 +52,14 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
     folder = until_done(output_folder("compare", given["out"])) if "out" in given else None
     with progress_bar("Comparing (at most)") as progress:
         result = compare(a, b, progress=progress, **given)
-    for caveat in result.caveats:
-        tell(f"Note: {caveat}")
-    paths: dict[str, str | None] = {}
-    if folder:
-        paths = {"out": str(folder), "report": None if no_report else str(folder / REPORT)}
-        if not no_report:
-            load(folder).report(folder / REPORT)
-    if as_json:
-        print_json(result.as_dict() | paths)
+    if folder is None:
+        show(result, as_json)
     else:
-        show_comparison(result)
-        if paths:
-            tell(f"\nResults: {paths['out']}" if no_report else f"\nReport: {paths['report']}")
+        report = None if no_report else folder / REPORT
+        if report:
+            load(folder).report(report)
+        show(result, as_json, out=folder, report=report)
+        if not as_json:
+            tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
     if result.interrupted:
-        tell("Stopped early. The interval is valid for the games that finished.")
         raise SystemExit(STOPPED_STATUS)

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import print_json, tell
-from scatlab.cli.showing import print_table
+from scatlab.cli.options import print_blocks, print_json, tell
 from scatlab.lab.dry_run import Estimate, estimate
 from scatlab.lab.plans import Plan
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
+from scatlab.pages.content import TextTable
 
 
 def _duration(seconds: float) -> str:
@@ -44,17 +44,17 @@ def _as_json(estimate: Estimate) -> dict[str, Any]:
 def _show(estimate: Estimate) -> None:
     results = estimate.results
     rows = [
-        [
-            describe(cell.swept) or str(number),
-            f"{cell.rounded(results.games):,}",
-            f"{cell.counts.games:,}",
-            counted(cell.labels, " v "),
-        ]
+        {
+            "Cell": describe(cell.swept) or str(number),
+            "Games": f"{cell.rounded(results.games):,}",
+            "Already stored": f"{cell.counts.games:,}",
+            "Agents": counted(cell.labels, " v "),
+        }
         for number, cell in enumerate(results.cells)
     ]
     size = "1 cell" if len(rows) == 1 else f"{len(rows):,} cells"
     title = f"{results.name}: a {results.kind} of {size}"
-    print_table(title, ["Cell", "Games", "Already stored", "Agents"], rows, text_last=True)
+    print_blocks([TextTable(title, rows, words=["Agents"])])
     click.echo(
         f"\nEstimated time: {_duration(estimate.seconds)} for {estimate.games:,} games, "
         f"on {estimate.cores} of this machine's cores."

@@ -18,7 +18,6 @@ def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json:
     the missing games are played. So you can finish a stopped experiment, raise --games, or add values and agents.
     """
     from scatlab.cli.dry_run import show_dry_run
-    from scatlab.cli.showing import experiment_json
     from scatlab.lab.experiments import experiment, experiment_plan
     from scatlab.lab.options import Options
 
@@ -26,4 +25,4 @@ def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json:
         show_dry_run(experiment_plan(file, cast(Options, {**options, "out": out})), options, as_json)
     else:
         play = partial(experiment, file, **options)
-        play_and_show("experiment", play, experiment_json, out=out, no_report=no_report, as_json=as_json)
+        play_and_show("experiment", play, out=out, no_report=no_report, as_json=as_json)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from scatlab.cli.options import print_blocks
 from scatlab.game.settings import Setting
 
 
@@ -21,15 +22,15 @@ def settings_as_json(settings: Iterable[Setting]) -> list[dict[str, Any]]:
 
 
 def print_settings(heading: str, settings: Iterable[Setting]) -> None:
-    from rich.console import Console
-    from rich.table import Table
+    from scatlab.pages.content import TextTable
 
-    table = Table(box=None, header_style="dim")
-    table.add_column(heading, style="bold", no_wrap=True)
-    table.add_column("Default", overflow="fold")
-    table.add_column("Values", max_width=26, overflow="fold")
-    table.add_column("Meaning")
-    for setting in settings:
-        table.add_row(setting.key, written(setting.write(setting.default)), setting.allowed, setting.meaning)
-    if table.rows:
-        Console(markup=False, emoji=False, highlight=False).print(table)
+    rows = [
+        {
+            heading: setting.key,
+            "Default": written(setting.write(setting.default)),
+            "Meaning": f"{setting.meaning} ({setting.allowed})",
+        }
+        for setting in settings
+    ]
+    if rows:
+        print_blocks([TextTable("", rows, words=("Default", "Meaning"))])

@@ -1,16 +1,24 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable
+import shutil
+import sys
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from scatlab import values
+from scatlab.errors import note
 from scatlab.game.rules import Rules, parse_rules
 
+if TYPE_CHECKING:
+    from scatlab.pages.content import Block
+    from scatlab.pages.result import StudyResult
+
+STOPPED_STATUS = 130  # as shells report Ctrl-C
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -73,3 +81,20 @@ def print_json(value: object) -> None:
 def tell(message: str) -> None:
     """Messages go to standard error, so that standard output holds only the result."""
     click.echo(message, err=True)
+
+
+def print_blocks(blocks: Iterable["Block"]) -> None:
+    from scatlab.pages.terminal import as_text
+
+    click.echo(as_text(blocks, shutil.get_terminal_size().columns if sys.stdout.isatty() else None))
+
+
+def show(result: "StudyResult", as_json: bool, **extra: object) -> None:
+    """Prints a result. `extra` has more keys for its JSON, such as the paths that were written."""
+    for caveat in result.all_caveats():
+        note(caveat)
+    if as_json:
+        paths = {key: str(value) for key, value in extra.items() if isinstance(value, Path)}
+        print_json(result.as_dict() | extra | paths)
+    else:
+        print_blocks(result.blocks())

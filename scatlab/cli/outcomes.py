@@ -1,17 +1,17 @@
 """What the commands that play games share: their options, and seeing the games through to a report."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scatlab.cli.options import Command, json_option, print_json, tell, until_done
+from scatlab.cli.options import STOPPED_STATUS, Command, json_option, show, tell, until_done
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
-
-STOPPED_STATUS = 130  # as shells report Ctrl-C
+    from scatlab.pages.result import ReportedResult
 
 seed_option = click.option(
     "--seed", metavar="S", help="The same seed gives the same results.  [default: a new one, which is shown]"
@@ -58,20 +58,32 @@ def _stopped_advice(kind: str, results: "Results") -> str:
     return advice
 
 
+def show_stored(result: "ReportedResult", folder: Path, no_report: bool, as_json: bool, **extra: object) -> None:
+    """Prints a result that is stored in `folder`, and writes its report there."""
+    from scatlab.lab.storage.contents import REPORT
+
+    report = None if no_report else folder / REPORT
+    try:
+        show(result, as_json, out=folder, report=report, **extra)
+    finally:  # `scatlab run | head` closes the pipe, and still wants its report
+        if report:
+            result.report(report)
+    if not as_json:
+        tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
+
+
 def play_and_show(
     kind: str,
     play: Callable[..., "Results"],
-    as_dict: Callable[["Results"], dict[str, Any]],
+    extra: Callable[["Results"], dict[str, Any]] = lambda results: {},
     *,
     out: str | None,
     no_report: bool,
     as_json: bool,
 ) -> "Results":
-    """Calls `play(out=, progress=)`, prints the results and writes the report. After Ctrl-C it shows what finished."""
-    from scatlab.cli.showing import show
+    """Calls `play(out=, progress=)`, and shows the results. After Ctrl-C it shows what finished."""
     from scatlab.folders import output_folder
     from scatlab.lab.runner import Stopped
-    from scatlab.lab.storage.contents import REPORT
 
     folder = until_done(output_folder(kind, out))
     with progress_bar("Playing") as progress:
@@ -79,18 +91,7 @@ def play_and_show(
             results = play(out=folder, progress=progress)
         except Stopped as stopped:
             results = stopped.results
-    report = None if no_report or not results.complete else folder / REPORT
-    try:
-        if not as_json:
-            show(results)
-    finally:  # `scatlab run | head` closes the pipe, and still wants its report
-        if report:
-            results.report(report)
-    if as_json:
-        paths = {"out": str(folder), "report": report and str(report)}
-        print_json({**as_dict(results), "complete": results.complete, **paths})
-    elif results.complete:
-        tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
+    show_stored(results, folder, no_report or not results.complete, as_json, **extra(results))
     if not results.complete:
         tell(f"\n{_stopped_advice(kind, results)}")
         raise SystemExit(STOPPED_STATUS)

@@ -1,44 +1,11 @@
 """`scatlab profile`: the habits of the people in a log."""
 
-import math
-import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, model_option, print_json, skip_bad_option, tell, until_done
+from scatlab.cli.options import json_option, model_option, show, skip_bad_option, tell, until_done
 from scatlab.cli.progress import stages
-
-if TYPE_CHECKING:
-    from scatlab.profiles.profiling import Profile
-
-_MOST_ROWS = 30
-
-
-def _show(profile: "Profile") -> None:
-    from scatlab.cli.showing import print_table
-
-    players = profile.players.to_dict("records")
-    rows = [
-        [
-            row["name"],
-            f"{row['hands']:,}",
-            f"{row['cost']:.2f}",
-            f"{row['low']:.2f} to {row['high']:.2f}",
-            "" if math.isnan(row["predicted"]) else f"{row['predicted']:.0%}",
-            f"{row['change']} (+{row['gain']:.2f})" if row["change"] else "None",
-        ]
-        for row in players[:_MOST_ROWS]
-    ]
-    header = ["Player", "Hands", "Cost", "95% interval", "Predicted", "Best change"]
-    print_table(f"{profile.hands:,} hands", header, rows, text_last=True)
-    if len(players) > _MOST_ROWS:
-        click.echo(f"The report and --json list {len(players) - _MOST_ROWS:,} more players.")
-    click.echo("\nCost: the points of the chance of winning that a player's mistakes lose in a hand.")
-    click.echo("Predicted: the choices that the fitted player gets right in hands that it was not fitted to.")
-    click.echo(f"\nTo play against the whole crowd: scatlab run hint {shlex.quote(players[0]['agent'])}")
-    if len(players) > 1:
-        click.echo("Add ,name=NAME to that agent for one person.")
 
 
 @click.command("profile")
@@ -71,8 +38,6 @@ def command(log: str, out: str | None, no_report: bool, as_json: bool, **options
         found = profile(log, out=file, progress=progress, **options)
     if page:
         found.report(page)
-    if as_json:
-        print_json({**found.as_dict(), "report": page and str(page)})
-        return
-    _show(found)
-    tell(f"\nPlayers: {file}" + (f"\nReport: {page}" if page else ""))
+    show(found, as_json, report=page)
+    if not as_json:
+        tell(f"\nPlayers: {file}" + (f"\nReport: {page}" if page else ""))

@@ -2,8 +2,7 @@
 
 import click
 
-from scatlab.cli.options import json_option, print_json, tell, until_done
-from scatlab.cli.tune import show_tuning
+from scatlab.cli.options import json_option, show, tell, until_done
 from scatlab.files import expanded
 
 
@@ -20,12 +19,10 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     DIR is the folder of a run, an experiment, a sweep, a comparison or a tuning. Nothing is played, and no agent's code
     is run.
     """
-    from scatlab.cli.showing import experiment_json, show
     from scatlab.folders import claimed_file
     from scatlab.lab.storage.contents import REPORT, holds_tuning
     from scatlab.lab.storage.store import load
     from scatlab.tuning.file import load_tuning
-    from scatlab.tuning.result import Tuning
 
     results = load_tuning(folder) if holds_tuning(expanded(folder)) else load(folder)
     page = None
@@ -34,19 +31,9 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
     if page:
         results.report(page)
+    show(results, as_json, report=page, csv=list(map(str, files)))
     if as_json:
-        paths = {"report": page and str(page), "csv": list(map(str, files))}
-        content = results.as_dict() if isinstance(results, Tuning) else experiment_json(results)
-        print_json({**content, "complete": results.complete, **paths})
         return
-    if isinstance(results, Tuning):
-        show_tuning(results)
-        warnings = results.warnings
-    else:
-        show(results)
-        warnings = results.edge_warnings()
-    for warning in warnings:
-        tell(f"Note: {warning}")
     if files:
         tell(f"\nCSV files: {csv}")
     if page:

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from scatlab.cli.options import json_option, tell
+from scatlab.cli.options import STOPPED_STATUS, json_option, tell
 from scatlab.cli.outcomes import (
-    STOPPED_STATUS,
     no_report_option,
     out_option,
     overwrite_option,
@@ -26,24 +25,23 @@ def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | N
 
     stored, _ = read_tuning(expanded(folder))
 
-    def as_dict(tuning: Tuning) -> dict[str, Any]:
-        return {**tuning.as_dict(), "same_as_stored": same_rounds(stored, tuning)}
+    def sameness(tuning: Tuning) -> dict[str, Any]:
+        return {"same_as_stored": same_rounds(stored, tuning)}
 
-    return same_rounds(stored, tune_and_show(partial(rerun_tuning, folder, **options), as_dict, **output))
+    return same_rounds(stored, tune_and_show(partial(rerun_tuning, folder, **options), sameness, **output))
 
 
 def _play_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
-    from scatlab.cli.showing import experiment_json
     from scatlab.lab.results import Results
     from scatlab.lab.storage.store import load
     from scatlab.reruns import rerun_results, same_games
 
     stored = load(folder)
 
-    def as_dict(results: Results) -> dict[str, Any]:
-        return {**experiment_json(results), "same_as_stored": same_games(stored, results)}
+    def sameness(results: Results) -> dict[str, Any]:
+        return {"same_as_stored": same_games(stored, results)}
 
-    results = play_and_show("rerun", partial(rerun_results, folder, **options), as_dict, **output)
+    results = play_and_show("rerun", partial(rerun_results, folder, **options), sameness, **output)
     if results.stopping and results.stopping.interrupted:
         raise SystemExit(STOPPED_STATUS)
     return same_games(stored, results)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from scatlab.cli.hint import level_option
-from scatlab.cli.options import json_option, model_option, print_json, skip_bad_option, tell
+from scatlab.cli.options import json_option, model_option, print_blocks, print_json, skip_bad_option, tell
 
 
 @click.command("review")
@@ -49,7 +49,7 @@ def command(
     """
     from scatlab.analysis.review import Review
     from scatlab.analysis.review_rows import choose_hands
-    from scatlab.cli.review_text import ReviewText
+    from scatlab.analysis.review_text import ReviewText
     from scatlab.hint.advice.advisor import Advisor
 
     review = Review(choose_hands(file, **choices), Advisor(model, level=level), by, worst, chart, overwrite)
@@ -59,7 +59,7 @@ def command(
         notes = [row.note for row in rows]
     else:
         text = ReviewText(review)
-        click.echo("\n".join(text.lines()))
+        print_blocks(text.blocks())
         notes = list(text.notes)
     for note in dict.fromkeys(filter(None, notes)):
         tell(note)

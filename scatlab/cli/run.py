@@ -30,8 +30,7 @@ def command(
     Example:
       scatlab run tips threshold:knock=25 random --games 1e6
     """
-    from scatlab.cli.showing import run_json
     from scatlab.lab.tournament import DEFAULT_GAMES, run
 
     play = partial(run, agents or None, games=DEFAULT_GAMES if games is None else games, **options)
-    play_and_show("run", play, run_json, out=out, no_report=no_report, as_json=as_json)
+    play_and_show("run", play, out=out, no_report=no_report, as_json=as_json)

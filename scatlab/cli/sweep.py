@@ -41,7 +41,6 @@ def command(
       scatlab sweep threshold knock=17..31 --field threshold:knock=25
     """
     from scatlab.cli.dry_run import show_dry_run
-    from scatlab.cli.showing import experiment_json
     from scatlab.lab.experiments import sweep, sweep_plan
     from scatlab.lab.options import Options
 
@@ -51,4 +50,4 @@ def command(
         show_dry_run(plan, options, as_json)
     else:
         play = partial(sweep, agent, grid, field=field or None, players=players, rules=rules, **options)
-        play_and_show("sweep", play, experiment_json, out=out, no_report=no_report, as_json=as_json)
+        play_and_show("sweep", play, out=out, no_report=no_report, as_json=as_json)

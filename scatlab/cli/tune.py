@@ -7,36 +7,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scatlab import values
-from scatlab.cli.options import print_json, rule_option, tell, until_done
-from scatlab.cli.outcomes import STOPPED_STATUS, playing_options, scheduler_option
+from scatlab.cli.options import STOPPED_STATUS, rule_option, tell, until_done
+from scatlab.cli.outcomes import playing_options, scheduler_option, show_stored
 from scatlab.cli.progress import stages
 
 if TYPE_CHECKING:
     from scatlab.tuning.result import Tuning
 
 
-def show_tuning(tuning: "Tuning") -> None:
-    from scatlab.cli.showing import plain, print_table
-    from scatlab.tuning.page import parameter_rows
-
-    click.echo(plain(f"Tuning {tuning.given}: {tuning.games_played:,} games, seed {tuning.seed}, {tuning.rules}"))
-    rows = parameter_rows(tuning)
-    title = "The tuned values, and what the worst value tried for each one loses (with a 95% interval)"
-    print_table(title, list(rows[0]), [list(row.values()) for row in rows], text_last=True)
-    click.secho(f"\n{plain(tuning.finding())}", bold=True)
-
-
 def tune_and_show(
     play: Callable[..., "Tuning"],
-    as_dict: Callable[["Tuning"], dict[str, Any]],
+    extra: Callable[["Tuning"], dict[str, Any]] = lambda tuning: {},
     *,
     out: str | None,
     no_report: bool,
     as_json: bool,
 ) -> "Tuning":
-    """Calls `play(out=, progress=)`, writes the report and prints the result. `as_dict` gives its JSON."""
+    """Calls `play(out=, progress=)`, and shows the result. `extra` gives more keys for its JSON."""
     from scatlab.folders import output_folder
-    from scatlab.lab.storage.contents import REPORT, holds_tuning
+    from scatlab.lab.storage.contents import holds_tuning
 
     folder = until_done(output_folder("tune", out))
     with stages() as show_stage:
@@ -51,14 +40,7 @@ def tune_and_show(
                 raise
             tell(f"\nStopped early. To go on, give the same command with --out {folder} and without --overwrite.")
             raise SystemExit(STOPPED_STATUS) from None
-    report = None if no_report else folder / REPORT
-    if report:
-        tuning.report(report)
-    if as_json:
-        print_json({**as_dict(tuning), "out": str(folder), "report": report and str(report)})
-    else:
-        show_tuning(tuning)
-        tell(f"\nReport: {report}" if report else f"\nResults: {folder}")
+    show_stored(tuning, folder, no_report, as_json, **extra(tuning))
     return tuning
 
 
@@ -90,8 +72,7 @@ def command(
     Example:
       scatlab tune threshold knock=12..31 min_gain=1..15 --field threshold:knock=25
     """
-    from scatlab.tuning.result import Tuning
     from scatlab.tuning.tuner import tune
 
     play = partial(tune, agent, values.assignments(ranges, "range"), field=field or None, **options)
-    tune_and_show(play, Tuning.as_dict, out=out, no_report=no_report, as_json=as_json)
+    tune_and_show(play, out=out, no_report=no_report, as_json=as_json)

@@ -1,67 +1,17 @@
 """`scatlab whatif`: every move of a position, played out."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from scatlab import values
-from scatlab.cli.options import json_option, model_option, print_json, rule_option, situation_options, tell, until_done
+from scatlab.cli.options import json_option, model_option, rule_option, show, situation_options, tell, until_done
 from scatlab.cli.progress import progress_bar
 from scatlab.errors import ScatlabError, at
 from scatlab.files import replacing, source_name
 from scatlab.folders import claimed_file
-from scatlab.game.cards import parse_card, parse_cards, symbols
 
-if TYPE_CHECKING:
-    from scatlab.analysis.whatif_result import WhatIf
-
-_LIKELY_CARDS = 3
 _PICTURE_KINDS = ("png", "svg", "pdf")
-
-
-def _move_rows(result: "WhatIf") -> list[list[str]]:
-    rows: list[list[str]] = []
-    for option in result.options.to_dict("records"):
-        margin = max(option["high"] - option["value"], option["value"] - option["low"])
-        gap = f"{100 * option['gap']:.1f} ± {100 * (option['gap_high'] - option['gap']):.1f}" if rows else ""
-        wins = f"{option['value']:.1%} ± {100 * margin:.1f}"
-        rows.append([result.in_words(option["move"]), wins, gap, f"{option['loses_life']:.1%}"])
-    return rows
-
-
-def _seat_rows(result: "WhatIf") -> list[list[str]]:
-    cards = result.cards
-    rows = []
-    for seat in result.seats.to_dict("records"):
-        likeliest = cards[cards["seat"] == seat["seat"]].nlargest(_LIKELY_CARDS, "chance")
-        chances = zip(likeliest["card"], likeliest["chance"], strict=True)
-        held = ", ".join(f"{parse_card(card).symbol} {chance:.0%}" for card, chance in chances)
-        rows.append(
-            [f"{seat['seat']} ({seat['agent']})", f"{seat['mean_score']:.1f}", f"{seat['below_you']:.0%}", held]
-        )
-    return rows
-
-
-def _print_result(result: "WhatIf") -> None:
-    from scatlab.cli.showing import print_table
-
-    position = result.position
-    drawn = f" and drew {parse_card(position['drawn']['card']).symbol}" if "drawn" in position else ""
-    print_table(
-        f"You hold {symbols(parse_cards(position['hand']))}{drawn}",
-        ["Move", "Wins the game", "Points below the best", "Loses a life"],
-        _move_rows(result),
-    )
-    print_table(
-        "What the others hold now",
-        ["Seat", "Mean score", f"Below your {result.own_score:g}", "Likeliest cards"],
-        _seat_rows(result),
-        text_last=True,
-    )
-    played_on = f", and {result.games:,} games from the lives that they left" if result.games else ""
-    click.echo(f"\n{result.rollouts:,} rollouts of each move{played_on}; seed {result.seed}. Each ± is a 95% interval.")
-    if result.assumed:
-        click.echo(f"Assumed: {'; '.join(result.assumed)}.")
 
 
 @click.command("whatif")
@@ -121,10 +71,7 @@ def command(
     with progress_bar("Playing out", "deals") as progress:
         knock = knocked if knocker is None else knocker
         result = whatif(asked, field=field or "hint", knocked=knock, progress=progress, **options)
-    if as_json:
-        print_json(result.as_dict())
-    else:
-        _print_result(result)
+    show(result, as_json)
     if plot:
         with replacing(picture) as temporary:
             result.plot().savefig(temporary, format=kind, dpi=130)

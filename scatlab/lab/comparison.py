@@ -7,10 +7,9 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from scatlab import values
-from scatlab.errors import ScatlabError, at, note, shown
+from scatlab.errors import ScatlabError, at, keeping_notes, note, shown
 from scatlab.files import PathLike
 from scatlab.folders import read_folder
-from scatlab.lab.commands import python_call, rule_arguments, shell_command
 from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.frames import rows
 from scatlab.lab.options import Options, Progress, open_workers
@@ -29,6 +28,7 @@ from scatlab.lab.spec.table import Table, check_field, opponents, read_players
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.pairs import Pairs, Stopping
+from scatlab.pages.commands import command
 from scatlab.registry import AgentLike, named_apart
 from scatlab.values import read_seed
 
@@ -123,20 +123,6 @@ def play_comparison(plan: Plan, margin: float, options: Options) -> Results:
     return results
 
 
-def _command(given: Sequence[AgentLike], table: Table, margin: float, games: int, seed: int) -> str:
-    a, b, *field = given
-    if all(isinstance(agent, str) for agent in given):
-        words = [a, b]
-        for opponent in field:
-            words += ["--field", opponent]
-        words += ["--players", table.seats, *rule_arguments(table.rules), "--margin", margin]
-        return shell_command("compare", words, games, seed)
-    rules = table.rules.changes() or None
-    return python_call(
-        "compare", a, b, field=field, players=table.seats, rules=rules, margin=margin, games=games, seed=seed
-    )
-
-
 def _design(given: Sequence[AgentLike], players: int | None, rules: object, games: int, seed: int) -> Design:
     """`given` is A, then B, then the field."""
     origins = Origins()
@@ -165,6 +151,7 @@ def _design(given: Sequence[AgentLike], players: int | None, rules: object, game
     )
 
 
+@keeping_notes()
 def compare(
     a: AgentLike,
     b: AgentLike,
@@ -196,6 +183,7 @@ def compare(
     given = [a, b, *listed(field)]
     design = _design(given, players, rules, read_games(games), read_seed(seed))
     _, table = design.cells[0]
-    plan = Plan.of(design, _command(given, table, margin, design.games, design.seed), read_folder(out))
+    settings = {"players": table.seats, "rules": table.rules, "margin": margin, "games": design.games}
+    plan = Plan.of(design, command("compare", a, b, field=given[2:], **settings, seed=design.seed), read_folder(out))
     options = Options(threads=threads, client=client, overwrite=overwrite, progress=progress)
     return Comparison.of(play_comparison(plan, margin, options))

@@ -1,17 +1,25 @@
-"""The result of a comparison, as users see it."""
+"""What `compare` found."""
 
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scatlab.game.rules import Rules
-from scatlab.lab.results import Results, notebook_html
+from scatlab.lab.spec.table import counted
+from scatlab.pages.result import Row, StudyResult, frame_of
+from scatlab.stats import Estimate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from scatlab.lab.results import Results
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison:
+class Comparison(StudyResult):
     """What `compare` returns. `games` counts pairs: each agent played that many."""
 
     a: str
@@ -30,11 +38,9 @@ class Comparison:
     verdict: str  # "A", "B", "equal" (within the margin) or "undecided"
     pairing_gain: float | None  # how many times as many games unpaired deals would need; None if no pair differed
     interrupted: bool  # by Ctrl-C
-    caveats: tuple[str, ...]
-    _finding: str
 
     @classmethod
-    def of(cls, results: Results) -> "Comparison":
+    def of(cls, results: Results) -> Comparison:
         assert results.stopping
         pairs, margin, _, interrupted = results.stopping
         first, second = results.cells
@@ -56,30 +62,44 @@ class Comparison:
             pairing_gain=pairs.pairing_gain,
             interrupted=interrupted,
             caveats=results.caveats,
-            _finding=results.stopping.sentence(first.labels[0], second.labels[0]),
         )
 
-    def as_dict(self) -> dict[str, Any]:
-        """What `scatlab compare --json` prints."""
-        public = {field.name: getattr(self, field.name) for field in fields(self) if not field.name.startswith("_")}
+    def _json(self) -> Row:
+        public = {field.name: getattr(self, field.name) for field in fields(self)}
         lists = {name: list(value) for name, value in public.items() if isinstance(value, tuple)}
         return public | lists | {"rules": self.rules.changes()}
 
     @property
-    def summary(self) -> "DataFrame":
+    def summary(self) -> DataFrame:
         """One row, so that several comparisons can be joined by `pandas.concat`."""
-        import pandas as pd
-
         names = ("a", "b", "field", "players", "games", "win_rate_a", "win_rate_b", "difference")
         row = {name: getattr(self, name) for name in names}
-        return pd.DataFrame([{**row, "low": self.ci95[0], "high": self.ci95[1], "verdict": self.verdict}])
+        return frame_of([{**row, "low": self.ci95[0], "high": self.ci95[1], "verdict": self.verdict}])
 
     def finding(self) -> str:
         """The verdict in one sentence."""
-        return self._finding
+        a = f"A ({self.a})"
+        b = f"B ({self.b})"
+        lead = Estimate(self.difference, *self.ci95).points
+        spec = f".{max(2, 1 - math.floor(math.log10(lead.high - lead.low)))}f"
+        unit = "points of win rate"
+        if self.verdict == "A":
+            return f"{a} beats {b} by {lead.in_words(spec, unit)}."
+        if self.verdict == "B":
+            return f"{b} beats {a} by {(-lead).in_words(spec, unit)}."
+        gap = f"A minus B is {lead.in_words('+' + spec, unit)}"
+        if self.verdict == "equal":
+            return f"{a} and {b} are equal within a margin of {100 * self.margin:g} percentage points: {gap}."
+        return f"Undecided between {a} and {b} after {self.games:,} games each: {gap}."
 
-    def __repr__(self) -> str:
-        return self.finding()
+    def _details(self) -> Iterator[str]:
+        rates = f"A wins {self.win_rate_a:.2%} and B {self.win_rate_b:.2%}"
+        yield f"{rates} against {counted(self.opponents, ' + ')}; par is {1 / self.players:.2%}."
+        yield f"{self.games:,} games each on the same deals, seed {self.seed}, {self.rules}."
+        if self.pairing_gain and self.pairing_gain >= 1.05:
+            yield f"On separate deals, this would take about {self.pairing_gain:,.1f} times as many games."
+        if self.verdict == "undecided" and not self.interrupted:
+            yield "For a verdict, raise --games or --margin."
 
-    def _repr_html_(self) -> str:
-        return notebook_html(self.finding(), self.summary)
+    def _doubts(self) -> list[str]:
+        return ["Stopped early. The interval is valid for the games that finished."] if self.interrupted else []

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from scatlab.errors import ScatlabError, at, note, shown
+from scatlab.errors import ScatlabError, at, keeping_notes, note, shown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.game.rules import parse_rules
-from scatlab.lab.commands import python_call, rule_arguments, shell_command
 from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
@@ -21,6 +20,7 @@ from scatlab.lab.spec.experiment_file import read_experiment_file
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.storage.store import stored_seed
+from scatlab.pages.commands import command, python_call
 from scatlab.registry import AgentLike
 
 Source = PathLike | Mapping[str, Any]
@@ -46,13 +46,13 @@ def _design(given: Mapping[str, Any], options: Options, file: Path | None = None
 def experiment_plan(source: Source, options: Options) -> Plan:
     if isinstance(source, Mapping):
         design = _design(source, options)
-        command = python_call("experiment", read_keys(source) | {"games": design.games, "seed": design.seed})
+        again = python_call("experiment", read_keys(source) | {"games": design.games, "seed": design.seed})
     elif isinstance(source, str | os.PathLike):
         design = _design(read_experiment_file(source), options, Path(source))
-        command = shell_command("experiment", [Path(source)], design.games, design.seed)
+        again = command("experiment", Path(source), games=design.games, seed=design.seed)
     else:
         raise ScatlabError(f"an experiment is the path of a TOML file or a dict, not {shown(source)}")
-    return Plan.of(design, command, read_folder(options.get("out")))
+    return Plan.of(design, again, read_folder(options.get("out")))
 
 
 def play_plan(plan: Plan, options: Options) -> Results:
@@ -68,6 +68,7 @@ def play_plan(plan: Plan, options: Options) -> Results:
     return results
 
 
+@keeping_notes()
 def experiment(source: Source, **options: Unpack[Options]) -> Results:
     """Plays the experiment in a TOML file, or in a dict with the same keys, whose agents may also be functions.
 
@@ -86,21 +87,12 @@ def sweep_plan(
     others = None if field is None else listed(field)
     keys = {"name": "Sweep", "agent": agent, "field": others, "players": players, "rules": rules, "sweep": grid}
     design = _design(keys, options)
-    if all(isinstance(text, str) for text in (agent, *grid.values(), *(others or ()))):
-        words = [agent, *(f"{key}={values}" for key, values in grid.items())]
-        for other in others or ():
-            words += ["--field", other]
-        if players is not None:
-            words += ["--players", players]
-        command = shell_command("sweep", [*words, *rule_arguments(parse_rules(rules))], design.games, design.seed)
-    else:
-        changes = parse_rules(rules).changes() or None
-        command = python_call(
-            "sweep", agent, grid, field=others, players=players, rules=changes, games=design.games, seed=design.seed
-        )
-    return Plan.of(design, command, read_folder(options.get("out")))
+    settings = {"players": players, "rules": parse_rules(rules), "games": design.games, "seed": design.seed}
+    again = command("sweep", agent, grid, field=others, **settings)
+    return Plan.of(design, again, read_folder(options.get("out")))
 
 
+@keeping_notes()
 def sweep(
     agent: AgentLike,
     grid: Mapping[str, Any],

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from scatlab.errors import notes_so_far
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.results import Results
 from scatlab.lab.spec.designs import Design
@@ -31,7 +32,9 @@ class Plan(NamedTuple):
             dimensions=design.dimensions,
             choices=design.choices,
             keep=design.keep,
-            caveats=tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats())),
+            caveats=tuple(
+                dict.fromkeys([*notes_so_far(), *(caveat for table in tables for caveat in table.caveats())])
+            ),
             folder=folder,
         )
         return cls(results, tables, design.origins)

@@ -5,19 +5,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.files import PathLike, expanded
+from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.frames import rows as frames
+from scatlab.lab.frames.json_form import json_form
 from scatlab.lab.play.cells import Cell, Counts, Key
+from scatlab.lab.report import findings, tables
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats import differences
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.edges import Edge, find_edge
 from scatlab.lab.stats.pairs import Stopping
+from scatlab.pages.content import Block, Page
+from scatlab.pages.result import ReportedResult, Row, frame_of
 from scatlab.stats import Estimate
 from scatlab.version import __version__
 
@@ -27,20 +31,8 @@ if TYPE_CHECKING:
 _CSV_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
 
 
-def _frame(rows: Iterable[frames.Row]) -> "DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(list(rows))
-
-
-def notebook_html(heading: str, frame: "DataFrame") -> str:
-    table = frame.to_html(index=False, max_rows=60, float_format="{:.2%}".format)
-    # The classes keep MathJax away from dollar signs in names.
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(heading)}</p>{table}</div>'
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Results:
+class Results(ReportedResult):
     """What `run`, `experiment`, `sweep`, `rerun` and `load` return.
 
     The kinds: a `table` is one cell. A `round robin` has a cell for each pair (or larger set) of agents, and for
@@ -67,7 +59,6 @@ class Results:
     choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
     rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
     keep: tuple[str, ...] = ()  # "hands" and "knocks", if a row is stored for each
-    caveats: tuple[str, ...] = ()
     stopping: Stopping | None = None  # of a comparison
     version: str = __version__  # of the package that played
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
@@ -160,25 +151,25 @@ class Results:
         """A row for each cell and agent, in that order: the cell and agent columns, `games`, `wins`, `win_rate`, `low`,
         `high`, `par`, `mean_place`; lives lost as `lost_lowest`, `lost_knocking`, `lost_to_31`, `lost_no_knock`;
         `thirty_ones`; `knocks`, split into `knocks_safe`, `knocks_tied`, `knocks_lowest`, `knocks_thirty_one`."""
-        return _frame(frames.summary(self))
+        return frame_of(frames.summary(self))
 
     @cached_property
     def tables(self) -> "DataFrame":
         """A row for each cell: the cell columns, `name`, `rules`, `games`, `hands`, `hands_per_game`, `turns_per_hand`,
         `thirty_one_rate`, `knock_rate`, `double_loss_rate`, `turn_limit_rate`, `reshuffles_per_hand`."""
-        return _frame(frames.tables(self))
+        return frame_of(frames.tables(self))
 
     @cached_property
     def places(self) -> "DataFrame":
         """The cell and agent columns, `place` (1 wins), `games`, `share`. Players who go out in the same hand share
         the better place."""
-        return _frame(frames.places(self))
+        return frame_of(frames.places(self))
 
     @cached_property
     def lives_lost(self) -> "DataFrame":
         """The cell and agent columns, `cause`, `lost`, `per_game`. The causes: `lowest` after another's knock, its
         own `knocking`, another's `thirty_one`, and lowest when hands are shown with `no_knock`."""
-        return _frame(frames.lives_lost(self))
+        return frame_of(frames.lives_lost(self))
 
     @cached_property
     def knocks(self) -> "DataFrame":
@@ -192,13 +183,13 @@ class Results:
     @cached_property
     def endings(self) -> "DataFrame":
         """The cell columns, `ending` (`knock`, `thirty_one`, `turn_limit`, `empty_stock`), `hands`, `share`."""
-        return _frame(frames.endings(self))
+        return frame_of(frames.endings(self))
 
     @cached_property
     def seat_effect(self) -> "DataFrame":
         """The cell columns, `seat` (1 moves first in the first hand, and the last deals it), `games`, `wins`,
         `win_rate`, `low`, `high`, `par`."""
-        return _frame(frames.seat_effect(self))
+        return frame_of(frames.seat_effect(self))
 
     @cached_property
     def best(self) -> "DataFrame":
@@ -208,14 +199,14 @@ class Results:
         The cell columns, `name`, `agent`, `games`, `win_rate`, `low`, `high`, `par`; `tied` (a list of the other cells
         that cannot be told from it); and the figure on new seeds as `recheck_seed`, `recheck_games` (0 if not
         measured), `recheck_win_rate`, `recheck_low`, `recheck_high`."""
-        return _frame(frames.best(self))
+        return frame_of(frames.best(self))
 
     @cached_property
     def ranking(self) -> "DataFrame":
         """The subject in each played cell of a sweep or gauntlet: the cell columns, `name`, `agent`, `games`,
         `win_rate`, `low`, `high`, `par`, `standing` (`best`, `tied`, `worse`), `best_cell`, and its win rate less that
         cell's as `gap`, `gap_low`, `gap_high`. That interval is for one comparison; the standing allows for all."""
-        return _frame(frames.ranking(self))
+        return frame_of(frames.ranking(self))
 
     def hand_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
         """Reads a row for each hand, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
@@ -280,15 +271,7 @@ class Results:
 
     def finding(self) -> str:
         """The finding in one sentence."""
-        from scatlab.lab.report.findings import finding
-
-        return finding(self)
-
-    def report(self, path: PathLike) -> None:
-        """Writes a self-contained HTML page."""
-        from scatlab.lab.report.pages import write_report
-
-        write_report(self, expanded(path))
+        return self.comparison.finding() if self.comparison else findings.finding(self)
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
@@ -298,18 +281,27 @@ class Results:
         return export(self, {name: getattr(self, name) for name in names}, expanded(folder), overwrite)
 
     @property
-    def heading(self) -> str:
-        cells = f"{len(self.cells):,} cells, " if len(self.cells) > 1 else ""
-        state = "" if self.complete else ", unfinished"
-        return f"{self.name}: {cells}{self.games_played:,} games, {self.hands_played:,} hands, seed {self.seed}{state}"
+    def comparison(self) -> Comparison | None:
+        """If these are the games of a comparison, what `compare` returned."""
+        return Comparison.of(self) if self.stopping else None
 
-    def _brief(self) -> "DataFrame":
-        rows = self.summary[self.summary["role"] != "field"]
-        leading = ["cell", *(name for name in self.dimensions if name != "subject")] if len(self.cells) > 1 else []
-        return rows[[*leading, "agent", "win_rate", "low", "high"]]
+    def _doubts(self) -> list[str]:
+        if self.comparison:
+            return self.comparison.all_caveats()
+        if self.complete:
+            return self.edge_warnings()
+        wanted = sum(cell.rounded(self.games) for cell in self.cells)
+        if self.games_played < wanted:
+            return [f"Play stopped after {self.games_played:,} of {wanted:,} games."]
+        return ["Play stopped before the best cells were measured on new deals, so their win rates may be too high."]
 
-    def __repr__(self) -> str:
-        return f"{self.heading}\n{self._brief().to_string(index=False, max_rows=60, float_format='{:.2%}'.format)}"
+    def _details(self) -> Iterable[Block]:
+        return self.comparison.blocks()[1:] if self.comparison else tables.details(self)
 
-    def _repr_html_(self) -> str:
-        return notebook_html(self.heading, self._brief())
+    def _json(self) -> Row:
+        return json_form(self)
+
+    def _page(self) -> Page:
+        from scatlab.lab.report.page import page
+
+        return page(self)

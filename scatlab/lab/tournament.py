@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, keeping_notes
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import read_folder
-from scatlab.lab.commands import python_call, rule_arguments, shell_command
 from scatlab.lab.options import Progress, open_workers
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.record_file import RecordFile
@@ -17,6 +16,7 @@ from scatlab.lab.spec.designs import Design, read_games
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table
 from scatlab.lab.spec.value_lists import listed
+from scatlab.pages.commands import command
 from scatlab.registry import AgentLike
 from scatlab.values import read_seed
 
@@ -24,12 +24,7 @@ DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
 DEFAULT_GAMES = 240_000
 
 
-def _command(given: list[AgentLike], table: Table, games: int, seed: int) -> str:
-    if all(isinstance(agent, str) for agent in given):
-        return shell_command("run", [*given, *rule_arguments(table.rules)], games, seed)
-    return python_call("run", given, rules=table.rules.changes() or None, games=games, seed=seed)
-
-
+@keeping_notes()
 def run(
     agents: Iterable[AgentLike] | None = None,
     *,
@@ -62,7 +57,7 @@ def run(
     origins = Origins()
     table = Table.of(given, rules, make=origins.make_agent)
     design = Design(name="Tournament", kind="table", seed=seed, games=games, cells=[({}, table)], origins=origins)
-    plan = Plan.of(design, _command(given, table, games, seed), read_folder(out))
+    plan = Plan.of(design, command("run", given, rules=table.rules, games=games, seed=seed), read_folder(out))
     with (
         open_workers(threads, client) as workers,
         nullcontext() if record is None else RecordFile(expanded(record), overwrite) as record_file,

@@ -14,6 +14,7 @@ from scatlab.engine.layout import KNOCK, PAT, STOCK, TAKE, Array
 from scatlab.profiles.layout import DRAWING, KNOCKING, QUESTION_BOUNDS, SCALE, THROWING, TRAIT_PLACES, USUAL_KNOCK
 
 Row = dict[str, Any]
+EVERYONE = "(everyone)"  # the name of the rows about the whole crowd
 
 # Each habit is a trait that an answer has or lacks.
 HABITS = {

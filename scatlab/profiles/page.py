@@ -1,58 +1,65 @@
-"""The report of a profile."""
+"""A profile in words and tables, and its report."""
 
-import math
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup
+from scatlab.pages.content import Block, Chart, Page, Section, TextTable, with_interval
+from scatlab.profiles.habits import EVERYONE
+from scatlab.stats import Estimate, written
 
-from scatlab.files import write_file
-from scatlab.pages import html
-from scatlab.profiles import plots
-from scatlab.profiles.tables import EVERYONE, ProfileTables
-from scatlab.version import __version__
+if TYPE_CHECKING:
+    from scatlab.profiles.profiling import Profile
 
-MOST_SECTIONS = 12  # players with a section of their own; the tables list everyone
-
-
-def _percent(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:.1%}"
+_MOST_SECTIONS = 12  # players with a section of their own; the tables list everyone
+_MOST_PLAYERS_PRINTED = 30
 
 
-def _span(row: Mapping[Any, Any], spec: str, prefix: str = "") -> str:
-    return f"{row[prefix + 'low']:{spec}} to {row[prefix + 'high']:{spec}}"
+def finding(profile: "Profile") -> str:
+    crowd = profile.players.to_dict("records")[0]
+    if not crowd["change"]:
+        return "No move in this log costs anything beside the Hint’s."
+    cost = Estimate.in_row(crowd, "cost").in_words(".2f", "points of the chance of winning in a hand")
+    change = crowd["change"][0].lower() + crowd["change"][1:]
+    return f"These players’ mistakes cost each of them {cost}. The change that would gain them most: {change}."
 
 
-def _overview(profile: ProfileTables) -> html.Section:
+def _players(profile: "Profile") -> TextTable:
     rows = [
         {
             "Player": row["name"],
-            "Cost": f"{row['cost']:.2f}",
-            "95% interval": _span(row, ".2f"),
-            "Best change": row["change"] or "None",
-            "It would gain": f"{row['gain']:.2f} ({_span(row, '.2f', 'gain_')})",
             "Hands": f"{row['hands']:,}",
+            **with_interval("Cost", Estimate.in_row(row, "cost"), ".2f"),
+            "Predicted": written(row["predicted"], ".1%"),
+            "It would gain": f"{Estimate.in_row(row, 'gain', 'gain_'):.2f}",
+            "Best change": row["change"] or "None",
         }
         for row in profile.players.to_dict("records")
     ]
-    table = html.table(rows, caption="What mistakes cost in a hand", text_columns=("Player", "Best change"))
     note = (
-        "A mistake is a move other than the Hint’s. Its cost is how far it lowers the chance of winning the game, as "
-        "the Hint judges it: a cost of 1.00 takes a 25% chance down to 24% in each hand."
+        "A mistake is a move other than the Hint’s. A cost of 1.00 takes a 25% chance of winning the game down to 24% "
+        "in each hand. “Predicted” is how many choices the fitted player gets right in hands that it has not seen."
     )
-    return html.Section("The players", tables=[table], note=note)
+    return TextTable("What mistakes cost in a hand", rows, words=["Best change"], note=note)
 
 
-def _predictions(profile: ProfileTables) -> html.Section:
+def details(profile: "Profile") -> Iterator[Block]:
+    yield _players(profile).head(_MOST_PLAYERS_PRINTED)
+    if profile.file:
+        yield f"To play against the whole crowd: scatlab run hint {shlex.quote(profile.players['agent'][0])}"
+        if len(profile.players) > 1:
+            yield "Add ,name=NAME to that agent for one person."
+
+
+def _predictions(profile: "Profile") -> Section:
     rows = [
         {
             "Player": row["name"],
-            "Own fit": _percent(row["share"]),
-            "95% interval": _span(row, ".1%"),
-            "The crowd’s fit": _percent(row["crowd"]),
-            "The Hint": _percent(row["hint"]),
+            **with_interval("Predicted", Estimate.in_row(row, "share"), ".1%"),
+            "By the crowd’s fit": written(row["crowd"], ".1%"),
+            "By the Hint": written(row["hint"], ".1%"),
             "Choices": f"{row['choices']:,}",
         }
         for row in profile.predictions.query("question == 'all'").to_dict("records")
@@ -61,16 +68,16 @@ def _predictions(profile: ProfileTables) -> html.Section:
         "The agent `player` was first fitted without every fifth hand, and then asked to predict the choices made in "
         "those hands. Two simpler guesses are shown beside it. The saved players are fitted to every hand."
     )
-    table = html.table(rows, caption="Choices predicted correctly")
-    return html.Section("How well the fitted players match", tables=[table], note=note)
+    return Section("How well the fitted players match", [], [TextTable("Choices predicted correctly", rows)], note)
 
 
-def _player(profile: ProfileTables, player: Mapping[Any, Any]) -> html.Section:
+def _player(profile: "Profile", player: Mapping[Any, Any]) -> Section:
+    from scatlab.profiles import plots
+
     name = player["name"]
-    habits = profile.habits[profile.habits["name"] == name].to_dict("records")
 
-    def chart(plot: Callable[..., object], title: str, size: tuple[float, float] = (3.4, 2.0)) -> Markup:
-        return html.chart(partial(plot, profile, name=name), title=title, alt=f"{title}: {name}", size=size)
+    def chart(plot: Callable[..., object], title: str, size: tuple[float, float] = (3.4, 2.0)) -> Chart:
+        return Chart(partial(plot, profile, name=name), title, alt=f"{title}: {name}", size=size)
 
     charts = [
         chart(plots.knock_habit, "Knocking"),
@@ -80,38 +87,32 @@ def _player(profile: ProfileTables, player: Mapping[Any, Any]) -> html.Section:
     rows = [
         {
             "Habit": row["habit"],
-            "How often": _percent(row["share"]),
-            "95% interval": _span(row, ".1%"),
-            "The Hint": _percent(row["hint"]),
+            **with_interval("How often", Estimate.in_row(row, "share"), ".1%"),
+            "The Hint": written(row["hint"], ".1%"),
         }
-        for row in habits
+        for row in profile.habits[profile.habits["name"] == name].to_dict("records")
     ]
-    table = html.table(rows, caption="Habits, beside the Hint’s in the same positions")
+    table = TextTable("Habits, beside the Hint’s in the same positions", rows)
     note = "Shaded bands and bars are 95% intervals."
     if player["change"]:
         note = f"{player['change']}: that would gain {player['gain']:.2f} points a hand. {note}"
-    return html.Section("Everyone together" if name == EVERYONE else name, charts, [table], note)
+    return Section("Everyone together" if name == EVERYONE else name, charts, [table], note)
 
 
-def write_profile_page(profile: ProfileTables, path: Path) -> None:
+def page(profile: "Profile") -> Page:
     players = profile.players.to_dict("records")
     people = len(players) - 1
-    warnings = []
-    if people > MOST_SECTIONS:
-        warnings.append(
-            f"Only the {MOST_SECTIONS} players with most hands have charts. `--json` has everyone’s figures."
-        )
-    own_sections = [_player(profile, player) for player in players[: MOST_SECTIONS + 1]]
-    page = html.render(
-        "results.html",
+    left_out = f"Only the {_MOST_SECTIONS} players with most hands have charts. `--json` has everyone’s figures."
+    return Page(
         name=f"The players in {Path(profile.log).name}",
         kind="profile",
-        finding=profile.finding(),
-        warnings=warnings,
         figures={"hands": f"{profile.hands:,}", "named players": f"{people:,}"},
-        terms="A point is one percentage point of a player’s chance of winning the game, as the Hint values it.",
-        sections=[_overview(profile), _predictions(profile), *own_sections],
+        sections=[
+            Section("The players", tables=[_players(profile)], note=left_out if people > _MOST_SECTIONS else ""),
+            _predictions(profile),
+            *(_player(profile, player) for player in players[: _MOST_SECTIONS + 1]),
+        ],
         command=profile.command,
-        facts=[("Made by", f"scatlab {__version__}")],
+        facts=[],
+        terms="A point is one percentage point of a player’s chance of winning the game, as the Hint values it.",
     )
-    write_file(path, page.encode(errors="replace"))

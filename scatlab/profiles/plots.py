@@ -1,18 +1,22 @@
 """The pictures of a profile. Each takes a Profile and an optional Axes, and returns the Axes."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 from matplotlib.axes import Axes
 
 from scatlab.errors import unknown
 from scatlab.pages import shapes, style
-from scatlab.profiles.habits import MOST_GAIN
-from scatlab.profiles.tables import EVERYONE, ProfileTables
+from scatlab.profiles.habits import EVERYONE, MOST_GAIN
+
+if TYPE_CHECKING:
+    from scatlab.profiles.profiling import Profile
 
 FEWEST_CHOICES = 5  # a share of fewer is not drawn
 _LOWEST_SCORE = 12
 
 
-def _rows(profile: ProfileTables, table: pd.DataFrame, name: str | None) -> pd.DataFrame:
+def _rows(profile: "Profile", table: pd.DataFrame, name: str | None) -> pd.DataFrame:
     names = profile.players["name"].tolist()
     if name is not None and name not in names:
         raise unknown("player", name, names)
@@ -37,7 +41,7 @@ def _beside_hint(ax: Axes | None, rows: pd.DataFrame, x: str, name: str | None, 
     return ax
 
 
-def knock_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | None = None) -> Axes:
+def knock_habit(profile: "Profile", ax: Axes | None = None, *, name: str | None = None) -> Axes:
     """How often a player knocks with each score, beside the Hint in the same positions. With no `name`, the crowd."""
     rows = _rows(profile, profile.knocks, name)
     if len(rows):
@@ -45,7 +49,7 @@ def knock_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | N
     return _beside_hint(ax, rows, "score", name, {"xlabel": "Score", "ylabel": "Knocks"})
 
 
-def take_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | None = None) -> Axes:
+def take_habit(profile: "Profile", ax: Axes | None = None, *, name: str | None = None) -> Axes:
     """How often a player takes the top discard for each gain, beside the Hint. With no `name`, the crowd."""
     labels = {
         "xlabel": f"Points that the top discard would add (the last is {MOST_GAIN} or more)",
@@ -54,7 +58,7 @@ def take_habit(profile: ProfileTables, ax: Axes | None = None, *, name: str | No
     return _beside_hint(ax, _rows(profile, profile.takes, name), "gain", name, labels)
 
 
-def mistake_costs(profile: ProfileTables, ax: Axes | None = None, *, name: str | None = None) -> Axes:
+def mistake_costs(profile: "Profile", ax: Axes | None = None, *, name: str | None = None) -> Axes:
     """What each kind of mistake costs a player in a hand. With no `name`, the crowd."""
     rows = _rows(profile, profile.mistakes, name).sort_values("cost", ascending=False)
     labels = rows["mistake"].tolist()

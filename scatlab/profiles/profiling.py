@@ -1,8 +1,6 @@
 """`scatlab.profile`: the habits of the people in a log, and the agent `player` fitted to them."""
 
-import json
 import os
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -14,19 +12,21 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from scatlab.engine.layout import KNOCK, STOCK, Array
-from scatlab.errors import ScatlabError, note
+from scatlab.errors import ScatlabError, keeping_notes, note
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import claimed_file
 from scatlab.game.record_files import Log, log_name
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike, load_model
-from scatlab.profiles import habits
+from scatlab.pages.commands import command
+from scatlab.pages.content import Block, Page
+from scatlab.pages.result import ReportedResult, json_rows
+from scatlab.profiles import habits, page
 from scatlab.profiles.file import Person, Players, typed_name
 from scatlab.profiles.fitting import chances, fit_crowd, fit_person
-from scatlab.profiles.habits import Row
+from scatlab.profiles.habits import EVERYONE, Row
 from scatlab.profiles.layout import KNOCKING, QUESTIONS
 from scatlab.profiles.observing import Observed, observe
-from scatlab.profiles.tables import EVERYONE, ProfileTables
 
 HELD_OUT = 5  # every fifth hand is kept out of a first fit, to test it on
 _FEW_HANDS = 200
@@ -34,25 +34,33 @@ _TABLES = ("players", "habits", "knocks", "takes", "mistakes", "predictions")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Profile(ProfileTables):
-    """What `profile` returns. `file` holds the fitted players, if they were written."""
+class Profile(ReportedResult):
+    """What `profile` returns. Each table starts with `name`, and `low` and `high` bound a 95% interval."""
 
-    file: Path | None
+    log: str
+    command: str
+    hands: int
+    file: Path | None  # of the fitted players, if they were written
+    players: pd.DataFrame
+    habits: pd.DataFrame
+    knocks: pd.DataFrame
+    takes: pd.DataFrame
+    mistakes: pd.DataFrame
+    predictions: pd.DataFrame
 
-    def report(self, path: PathLike) -> None:
-        """Writes a self-contained HTML page."""
-        from scatlab.profiles.page import write_profile_page
+    def finding(self) -> str:
+        """What the crowd should change, in one sentence."""
+        return page.finding(self)
 
-        write_profile_page(self, expanded(path))
+    def _details(self) -> Iterator[Block]:
+        return page.details(self)
 
-    def as_dict(self) -> dict[str, Any]:
-        """What `scatlab profile --json` prints."""
-        tables = {name: json.loads(getattr(self, name).to_json(orient="records")) for name in _TABLES}
+    def _page(self) -> Page:
+        return page.page(self)
+
+    def _json(self) -> dict[str, Any]:
+        tables = {name: json_rows(getattr(self, name)) for name in _TABLES}
         return {"hands": self.hands, "out": self.file and str(self.file), **tables}
-
-    def __repr__(self) -> str:
-        shown = self.players[["name", "hands", "cost", "low", "high", "change"]]
-        return f"{self.finding()}\n{shown.to_string(index=False, max_rows=60, float_format='{:.2f}'.format)}"
 
 
 def _by_person(choices: Sequence[Array], people: int) -> Iterator[list[Array]]:
@@ -113,7 +121,7 @@ def _agent(file: Path | None, name: str | None) -> str | None:
 
 def _study(
     observed: Observed, file: Path | None, progress: Callable[[float, str], None]
-) -> tuple[Person, dict[str, Person], dict[str, pd.DataFrame]]:
+) -> tuple[Person, dict[str, Person], dict[str, Any]]:
     """The crowd, the people, and the tables: the crowd first, and then those with the most hands."""
     progress(0.5, "Fitting the crowd")
     tested_crowd, tested_priors = fit_crowd(_held_out(observed.choices, False))
@@ -132,16 +140,6 @@ def _study(
     return Person(observed.hand_count, crowd), people, {name: pd.DataFrame(table) for name, table in tables.items()}
 
 
-def _command(log: Log, out: PathLike | None, without: Sequence[str], skip_bad: bool, model: ModelLike) -> str:
-    words = [str(log) if isinstance(log, str | os.PathLike) else STDIN]
-    for option, value in (("--out", out), ("--model", model), *(("--without", name) for name in without)):
-        if value is not None:
-            words += [option, str(value)]
-    if skip_bad:
-        words.append("--skip-bad")
-    return f"scatlab profile {shlex.join(words)}"
-
-
 def _claimed(out: PathLike, log: Log, overwrite: bool) -> AbstractContextManager[Path]:
     if "," in str(out):
         raise ScatlabError(f"{out}: the agent player:file=… cannot name a file with a comma in it. Choose another.")
@@ -150,6 +148,7 @@ def _claimed(out: PathLike, log: Log, overwrite: bool) -> AbstractContextManager
     return claimed_file(out, overwrite)
 
 
+@keeping_notes()
 def profile(
     log: Log,
     *,
@@ -184,5 +183,6 @@ def profile(
         if file:
             needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
             Players(crowd, people, hint_model if needs_hint else None).save(file)
-    command = _command(log, out, left_out, skip_bad, model)
-    return Profile(log=log_name(log), command=command, hands=observed.hand_count, file=file, **tables)
+    source = log if isinstance(log, str | os.PathLike) else STDIN
+    again = command("profile", source, out=out, model=model, without=left_out, skip_bad=skip_bad)
+    return Profile(log=log_name(log), command=again, hands=observed.hand_count, file=file, **tables)

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scatlab.files import write_file
-from scatlab.lab.report.findings import listed
 from scatlab.lab.spec.swept import text_of
-from scatlab.pages import html
-from scatlab.pages.html import Section
+from scatlab.pages.content import Chart, Page, Section, TextTable, listed, with_interval
+from scatlab.stats import Estimate
 from scatlab.tuning.trials import SEARCH_STAGES, gain_of
 
 if TYPE_CHECKING:
@@ -33,25 +30,15 @@ def _against(tuning: Tuning) -> str:
 
 
 def tuning_finding(tuning: Tuning) -> str:
-    low, high = tuning.ci95
-    wins = (
-        f"The tuned agent is {tuning.agent}. On new deals against {_against(tuning)}, "
-        f"it wins {tuning.win_rate:.1%} of games "
-        f"(95% interval {low:.1%} to {high:.1%}; par is {100 / tuning.players:.3g}%)."
-    )
-    gain = 100 * tuning.gain
-    low, high = (100 * end for end in tuning.gain_ci95)
-    if low > 0:
-        return f"{wins} That is {gain:.1f} points more than {tuning.given} (95% interval {low:.1f} to {high:.1f})."
-    if high < 0:
-        return (
-            f"{wins} That is {-gain:.1f} points less than {tuning.given} (95% interval {-high:.1f} to {-low:.1f}), "
-            "so keep the agent as it was, or tune it with wider ranges or more games."
-        )
-    return (
-        f"{wins} It is not clearly better than {tuning.given}: "
-        f"the gain is {gain:+z.1f} points (95% interval {low:+z.1f} to {high:+z.1f})."
-    )
+    rate = Estimate(tuning.win_rate, *tuning.ci95).in_words(".1%", "of games", f"par is {100 / tuning.players:.3g}%")
+    wins = f"The tuned agent is {tuning.agent}. On new deals against {_against(tuning)}, it wins {rate}."
+    gain = Estimate(tuning.gain, *tuning.gain_ci95).points
+    if gain.low > 0:
+        return f"{wins} That is {gain.in_words('.1f', f'points more than {tuning.given}')}."
+    if gain.high < 0:
+        loss = (-gain).in_words(".1f", f"points less than {tuning.given}")
+        return f"{wins} That is {loss}, so keep the agent as it was, or tune it with wider ranges or more games."
+    return f"{wins} It is not clearly better than {tuning.given}: the gain is {gain.in_words('+.1f', 'points')}."
 
 
 def tuning_warnings(tuning: Tuning) -> list[str]:
@@ -67,8 +54,8 @@ def tuning_warnings(tuning: Tuning) -> list[str]:
     return warnings
 
 
-def parameter_rows(tuning: Tuning) -> list[dict[str, str]]:
-    """For the page and the terminal. The parameter that matters most comes first."""
+def parameter_table(tuning: Tuning) -> TextTable:
+    """The parameter that matters most comes first."""
     rows = []
     for key, worst_value, loss, as_good in tuning.importances():
         tuned = tuning.parameters[key]
@@ -78,11 +65,12 @@ def parameter_rows(tuning: Tuning) -> list[dict[str, str]]:
                 "Tuned value": text_of(tuned),
                 "Range": str(tuning.ranges[key]),
                 "Worst value": text_of(worst_value),
-                "Points it loses": f"{100 * loss.difference:z.1f} ({100 * loss.low:z.1f} to {100 * loss.high:z.1f})",
+                **with_interval("Points it loses", loss.points, ".1f"),
                 "May be just as good": ", ".join(text_of(value) for value in as_good if value != tuned) or "none",
             }
         )
-    return rows
+    note = "Only some values of each range were tried."
+    return TextTable("The parameters", rows, words=("Range", "May be just as good"), note=note)
 
 
 def _sections(tuning: Tuning) -> Iterator[Section]:
@@ -92,7 +80,7 @@ def _sections(tuning: Tuning) -> Iterator[Section]:
 
     keys = [importance.parameter for importance in tuning.importances()]
     width, height = size_for_rows(keys)
-    importance = html.chart(
+    importance = Chart(
         partial(plots.parameter_importance, tuning),
         title="The cost of a bad value",
         alt=f"The points lost at each parameter’s worst value. The most are lost by {keys[0]}.",
@@ -100,7 +88,7 @@ def _sections(tuning: Tuning) -> Iterator[Section]:
         size=(width - 0.4, height),
     )
     scans = [
-        html.chart(
+        Chart(
             partial(plots.parameter_scan, tuning, parameter=key),
             title=f"Changing only {key}",
             alt=f"The points gained or lost at other values of {key}. The table of parameters sums them up.",
@@ -115,15 +103,9 @@ def _sections(tuning: Tuning) -> Iterator[Section]:
     )
     if len(keys) > _MOST_PARAMETERS_DRAWN:
         note += f" Only the {_MOST_PARAMETERS_DRAWN} that matter most have charts of their own."
-    table = html.table(
-        parameter_rows(tuning),
-        caption="The parameters",
-        text_columns=("Parameter", "Range", "May be just as good"),
-        note="Only some values of each range were tried. The brackets hold 95% intervals.",
-    )
-    yield Section("How much each parameter matters", [importance, *scans], [table], note)
+    yield Section("How much each parameter matters", [importance, *scans], [parameter_table(tuning)], note)
 
-    progress = html.chart(
+    progress = Chart(
         partial(plots.search_progress, tuning),
         title="The candidates’ win rates",
         alt="The win rate of each candidate, in the order in which they played.",
@@ -131,7 +113,7 @@ def _sections(tuning: Tuning) -> Iterator[Section]:
         size=(4.0, 1.9),
     )
     paths = [
-        html.chart(
+        Chart(
             partial(plots.values_tried, tuning, parameter=key),
             title=f"The values of {key} that were tried",
             alt=f"Each candidate’s value of {key}, in the order in which they played.",
@@ -146,14 +128,11 @@ def _sections(tuning: Tuning) -> Iterator[Section]:
     yield Section("How the search went", [progress, *paths], note=" ".join(notes))
 
 
-def write_tuning_report(tuning: Tuning, path: Path) -> None:
+def tuning_page(tuning: Tuning) -> Page:
     given, tuned = tuning.test
-    page = html.render(
-        "results.html",
+    return Page(
         name=f"Tuning {tuning.given}",
         kind="tuning",
-        finding=tuning_finding(tuning),
-        warnings=[*tuning_warnings(tuning), *tuning.caveats],
         figures={
             "win rate as given": f"{given.win_rate:.1%}",
             "win rate tuned": f"{tuned.win_rate:.1%}",
@@ -169,4 +148,3 @@ def write_tuning_report(tuning: Tuning, path: Path) -> None:
             ("Played by", f"scatlab {tuning.version}"),
         ],
     )
-    write_file(path, page.encode(errors="replace"))

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scatlab.files import PathLike, expanded
 from scatlab.game.rules import Rules
 from scatlab.lab.spec.origins import Origin
 from scatlab.lab.spec.swept import Value
 from scatlab.lab.stats.edges import Edge, find_edge
-from scatlab.stats import Estimate
-from scatlab.tuning.page import tuning_finding, tuning_warnings, write_tuning_report
+from scatlab.pages.content import Block, Page
+from scatlab.pages.result import ReportedResult, Row, frame_of
+from scatlab.stats import share
+from scatlab.tuning.page import parameter_table, tuning_finding, tuning_page, tuning_warnings
 from scatlab.tuning.parameters import Range
 from scatlab.tuning.trials import SEARCH_STAGES, Importance, Round, Trial, gain_of
 from scatlab.version import __version__
@@ -25,23 +26,16 @@ _NEAR_AN_END = 0.02  # of a real range
 _TRIAL_COLUMNS = ("round", "stage", "games", "wins", "win_rate", "low", "high")
 
 
-def _frame(rows: list[dict[str, Any]]) -> "DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows)
+def _win_rate_columns(trial: Trial) -> Row:
+    return {"games": trial.games, "wins": trial.wins, **share(trial.wins, trial.games).columns("win_rate")}
 
 
-def _win_rate_columns(trial: Trial) -> dict[str, Any]:
-    low, high = trial.ci95
-    return {"games": trial.games, "wins": trial.wins, "win_rate": trial.win_rate, "low": low, "high": high}
-
-
-def _gain_columns(trial: Trial) -> dict[str, float]:
-    return dict(zip(("gain", "gain_low", "gain_high"), gain_of(trial), strict=True))
+def _gain_columns(trial: Trial) -> Row:
+    return gain_of(trial).columns("gain", "gain_")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Tuning:
+class Tuning(ReportedResult):
     """What `tune` and `load_tuning` return.
 
     `agent` is the tuned agent, and `parameters` are its tuned values. `win_rate` and `gain` (on the agent as it was
@@ -58,7 +52,6 @@ class Tuning:
     seed: int
     games: int  # the budget
     command: str
-    caveats: tuple[str, ...] = ()
     version: str = __version__
     rounds: tuple[Round, ...] = ()
     agent: str = ""  # with the tuned values; empty until every round has been played
@@ -101,8 +94,7 @@ class Tuning:
 
     @property
     def gain_ci95(self) -> tuple[float, float]:
-        _, low, high = gain_of(self.test[1])
-        return low, high
+        return gain_of(self.test[1]).ci95
 
     @property
     def edges(self) -> list[Edge]:
@@ -135,10 +127,8 @@ class Tuning:
         for key in self.ranges:
             trials = self.scan(key)
             worst = min((trial for trial in trials if trial.gain), key=gain_of)
-            change = gain_of(worst)
-            loss = Estimate(-change.value, -change.high, -change.low)
             as_good = [trial.parameters[key] for trial in trials if gain_of(trial).high >= 0]
-            found.append(Importance(key, worst.parameters[key], loss, as_good))
+            found.append(Importance(key, worst.parameters[key], -gain_of(worst), as_good))
         return sorted(found, key=lambda importance: -importance.loss.value)
 
     @cached_property
@@ -146,7 +136,9 @@ class Tuning:
         """The final test, with a row for the agent as given and one for the tuned agent: `agent`, `games`, `wins`,
         `win_rate`, `low`, `high`, `gain`, `gain_low`, `gain_high`."""
         agents = zip((self.given, self.agent), self.test, strict=True)
-        return _frame([{"agent": label, **_win_rate_columns(trial), **_gain_columns(trial)} for label, trial in agents])
+        return frame_of(
+            [{"agent": label, **_win_rate_columns(trial), **_gain_columns(trial)} for label, trial in agents]
+        )
 
     @cached_property
     def trials(self) -> "DataFrame":
@@ -159,7 +151,7 @@ class Tuning:
                 for trial in played.trials:
                     parameters = {columns[key]: value for key, value in trial.parameters.items()}
                     rows.append({"round": number, "stage": played.stage, **parameters, **_win_rate_columns(trial)})
-        return _frame(rows)
+        return frame_of(rows)
 
     @cached_property
     def scans(self) -> "DataFrame":
@@ -170,7 +162,7 @@ class Tuning:
             for trial in self.scan(key):
                 change = {"parameter": key, "value": trial.parameters[key]}
                 rows.append({**change, **_win_rate_columns(trial), **_gain_columns(trial)})
-        return _frame(rows)
+        return frame_of(rows)
 
     @cached_property
     def importance(self) -> "DataFrame":
@@ -178,9 +170,9 @@ class Tuning:
         of its scan, and the win rate lost there as `loss`, `loss_low`, `loss_high`."""
         rows = []
         for key, worst_value, loss, _ in self.importances():
-            losses = dict(zip(("loss", "loss_low", "loss_high"), loss, strict=True))
+            losses = loss.columns("loss", "loss_")
             rows.append({"parameter": key, "value": self.parameters[key], "worst_value": worst_value, **losses})
-        return _frame(rows)
+        return frame_of(rows)
 
     @property
     def warnings(self) -> list[str]:
@@ -191,8 +183,7 @@ class Tuning:
         """The result in words."""
         return tuning_finding(self)
 
-    def as_dict(self) -> dict[str, Any]:
-        """What `scatlab tune --json` prints."""
+    def _json(self) -> Row:
         return {
             "agent": self.agent,
             "parameters": self.parameters,
@@ -208,12 +199,23 @@ class Tuning:
             "rules": self.rules.changes(),
             "seed": self.seed,
             "games": self.games_played,
-            "warnings": [*self.warnings, *self.caveats],
+            "warnings": self.all_caveats(),
+            "complete": self.complete,
         }
 
-    def report(self, path: PathLike) -> None:
-        """Writes a self-contained HTML page."""
-        write_tuning_report(self, expanded(path))
+    def _doubts(self) -> list[str]:
+        if self.games_played <= 1.1 * self.games:
+            return self.warnings
+        overrun = (
+            f"A budget of {self.games:,} games is too small for this search, so {self.games_played:,} were played."
+        )
+        return [*self.warnings, overrun]
+
+    def _details(self) -> list[Block]:
+        return [f"{self.games_played:,} games, seed {self.seed}, {self.rules}.", parameter_table(self)]
+
+    def _page(self) -> Page:
+        return tuning_page(self)
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
@@ -221,10 +223,3 @@ class Tuning:
 
         frames = {name: [getattr(self, name)] for name in ("summary", "trials", "scans", "importance")}
         return write_csv_files(frames, expanded(folder), overwrite)
-
-    def __repr__(self) -> str:
-        return self.finding()
-
-    def _repr_html_(self) -> str:
-        # The classes keep MathJax away from dollar signs in names.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.finding())}</p></div>'

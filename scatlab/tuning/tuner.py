@@ -5,9 +5,8 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Unpack
 
-from scatlab.errors import ScatlabError, at, note, shown
+from scatlab.errors import ScatlabError, at, keeping_notes, note, notes_so_far, shown
 from scatlab.folders import read_folder
-from scatlab.lab.commands import python_call, rule_arguments, shell_command
 from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.play import seating
 from scatlab.lab.play.workers import Workers
@@ -15,6 +14,7 @@ from scatlab.lab.spec.agent_specs import AgentSpec, read_agent_specs
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table, check_field, opponents, read_players
 from scatlab.lab.spec.value_lists import listed
+from scatlab.pages.commands import command
 from scatlab.registry import AgentLike
 from scatlab.tuning.file import TuningStore, stored_tuning_seed
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
@@ -50,19 +50,6 @@ def _check_ranges(subject: AgentSpec, ranges: Mapping[str, Range]) -> None:
         for value in span.spread(_VALUES_SCANNED):
             with at("the ranges"):
                 subject.agent({**lowest, key: value})
-
-
-def _command(agent: AgentLike, field: object, table: Table, ranges: Mapping[str, Range], games: int, seed: int) -> str:
-    """What gives the same tuning. A function has no name on the command line, so it gets Python."""
-    others = [] if field is None else listed(field)
-    if not all(isinstance(each, str) for each in (agent, *others)):
-        texts = {key: str(span) for key, span in ranges.items()}
-        rules = table.rules.changes() or None
-        return python_call("tune", agent, texts, field=field, players=table.seats, rules=rules, games=games, seed=seed)
-    words = [agent, *(f"{key}={span}" for key, span in ranges.items())]
-    for other in others:
-        words += ["--field", other]
-    return shell_command("tune", [*words, "--players", table.seats, *rule_arguments(table.rules)], games, seed)
 
 
 def _play(wanted: Tuning, rounds: Rounds) -> Candidate:
@@ -143,12 +130,14 @@ def _tune(
         seed=read_seed(replaced.get("seed")),
         games=games,
         command="",
-        caveats=tuple(as_given.caveats()),
+        caveats=(*notes_so_far(), *as_given.caveats()),
         folder=folder,
     )
     if folder and not overwrite and "seed" not in replaced:
         wanted = replace(wanted, seed=read_seed(stored_tuning_seed(folder, wanted)))
-    wanted = replace(wanted, command=_command(agent, field, as_given, spans, games, wanted.seed))
+    texts = {key: str(span) for key, span in spans.items()}
+    settings = {"players": as_given.seats, "rules": as_given.rules, "games": games, "seed": wanted.seed}
+    wanted = replace(wanted, command=command("tune", agent, texts, field=field and listed(field), **settings))
     for caveat in wanted.caveats:
         note(caveat)
 
@@ -158,13 +147,13 @@ def _tune(
         store.locked(wanted, overwrite) if store else nullcontext(wanted) as stored,
     ):
         tuning = stored if stored.complete else _finish(stored, subject, as_given, workers, store, options)
-    if tuning.games_played > 1.1 * games:
-        note(f"A budget of {games:,} games is too small for this search, so {tuning.games_played:,} were played.")
-    for warning in tuning.warnings:
-        note(warning)
+    for caveat in tuning.all_caveats():
+        if caveat not in wanted.caveats:
+            note(caveat)
     return tuning
 
 
+@keeping_notes()
 def tune(
     agent: AgentLike,
     ranges: Mapping[str, Any],

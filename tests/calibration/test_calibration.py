@@ -105,7 +105,8 @@ def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cl
         agents = [f"hint:model=club.json,level={level}", "threshold:knock=22"]
         tally = tally_of(agents, 40_000, seed=5, rules={"lives": 1})
         assert tally.wins[0] / tally.games == pytest.approx(target, abs=0.01)
-    assert "Only the levels were set" in result.stdout and "aiming at 55%" in result.stdout
+    assert "Only the levels were set" in result.stdout
+    assert re.search(r"medium +1 × threshold:knock=22 +55% ", result.stdout)
     assert "Level hard cannot win 95% against 1 × threshold:knock=22" in result.stderr
     assert model.weights == load_model().weights and model.card == load_model().card
     assert "--levels 45,55,95 " in model.history[-1]["command"]

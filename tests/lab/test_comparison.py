@@ -93,7 +93,7 @@ def test_pairing_saves_games():
 def test_it_shows_as_a_table_in_a_notebook():
     result = scatlab.compare(HIGH, LOW, seed=1)
     assert result.summary.loc[0, ["low", "high"]].tolist() == list(result.ci95)
-    assert "<table" in result._repr_html_()
+    assert "games each on the same deals" in result._repr_html_()
 
 
 @pytest.mark.parametrize("margin", [0.007, "0.007", "0.7%", " 0.7 % "])

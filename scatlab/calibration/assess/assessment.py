@@ -1,6 +1,5 @@
 """`scatlab.assess`: measures a model on fresh deals, for its calibration report."""
 
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,17 +10,20 @@ from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.agents.builtin.card import card_agent
 from scatlab.agents.builtin.parts import PRESETS
-from scatlab.calibration.assess import behaviour
+from scatlab.calibration.assess import behaviour, page
 from scatlab.calibration.assess.ablation import input_worths
-from scatlab.calibration.assess.measurements import Measurements
 from scatlab.calibration.assess.mistakes import plain_mistakes
 from scatlab.calibration.assess.reliability import SelfPlay
 from scatlab.calibration.matches import BASELINE, Matches
 from scatlab.calibration.request import read_field
-from scatlab.files import PathLike, expanded
+from scatlab.errors import keeping_notes
+from scatlab.files import PathLike
 from scatlab.game.rules import MIN_SEATS
 from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, Model, ModelLike, load_model
+from scatlab.pages.commands import command
+from scatlab.pages.content import Block, Page
+from scatlab.pages.result import ReportedResult, Row, json_rows
 from scatlab.registry import AgentLike, make_agent
 from scatlab.stats import wilson
 from scatlab.threads import thread_count
@@ -33,21 +35,43 @@ _MATCH_COLUMNS = ["agent", "field", "players", "par", "games", "wins"]
 Pairing = tuple[Agent, Agent, int]  # an agent, its field, and the number of players
 
 
-@dataclass(frozen=True, eq=False)
-class Assessment(Measurements):
-    """What `assess` measured, as DataFrames."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Assessment(ReportedResult):
+    """What `assess` measured, as tidy tables in which `low` and `high` bound a 95% interval."""
 
+    name: str
+    command: str
+    seed: int
+    curve: pd.DataFrame
+    headline: pd.DataFrame
+    fields: pd.DataFrame
+    levels: pd.DataFrame
+    chances: pd.DataFrame
+    gaps: pd.DataFrame
+    knock_safety: pd.DataFrame
+    mistakes: pd.DataFrame
+    knocks: pd.DataFrame
+    departures: pd.DataFrame
+    inputs: pd.DataFrame
+    comparison: str | None = None  # a calibration's account of how its new network did against the earlier one
     _model: Model
     _rivals: dict[str, Model]
 
-    def report(self, path: PathLike, *, comparison: str | None = None) -> None:
-        """Writes the calibration report: one self-contained HTML page.
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, pd.DataFrame)}
 
-        `comparison` is a calibration's account of how its new network did against the earlier one.
-        """
-        from scatlab.calibration.assess.page import write_calibration_page
+    def finding(self) -> str:
+        return page.finding(self)
 
-        write_calibration_page(self, self._model, self._rivals, comparison, expanded(path))
+    def _details(self) -> list[Block]:
+        return [page.main_matches(self)]
+
+    def _page(self) -> Page:
+        return page.page(self, self._model, self._rivals)
+
+    def _json(self) -> Row:
+        tables = {name: json_rows(rows) for name, rows in self.tables().items()}
+        return {"command": self.command, "seed": self.seed, **tables}
 
 
 def _with_rates(counts: pd.DataFrame) -> pd.DataFrame:
@@ -115,6 +139,7 @@ def _load_rivals(paths: Iterable[PathLike]) -> dict[str, Model]:
     return {file.name if names.count(file.name) == 1 else str(file): load_model(file) for file in files}
 
 
+@keeping_notes()
 def assess(
     model: ModelLike = None,
     *,
@@ -161,12 +186,11 @@ def assess(
     knocks = behaviour.knocks(loaded.network, matches, sizes, stage(0.05, "Watching it knock"))
     departures = behaviour.departures(loaded.network, matches, 4, stage(0.13, "Comparing it with the Tips"))
     inputs = input_worths(loaded.network, self_play.samples, matches, [card] * 3, stage(0.15, "Taking its inputs away"))
-    words = [] if model is None else ["--model", Path(model).name]
-    words += [word for name in others for word in ("--rival", name)]
-    words += [word for agent in opponents for word in ("--field", agent.label)]
+    file = None if model is None else Path(model).name
+    labels = [agent.label for agent in opponents]
     return Assessment(
-        name="The shipped Hint" if model is None else Path(model).name,
-        command=shlex.join(["scatlab", "assess", *words, "--effort", f"{minutes:.12g}", "--seed", str(seed)]),
+        name=file or "The shipped Hint",
+        command=command("assess", model=file, rival=list(others), field=labels, effort=f"{minutes:.12g}", seed=seed),
         seed=seed,
         curve=_curve(loaded),
         headline=headline,

@@ -2,59 +2,53 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from markupsafe import Markup
 
 from scatlab.calibration.assess import plots
-from scatlab.calibration.assess.measurements import Measurements
 from scatlab.calibration.matches import field_text
-from scatlab.files import write_file
 from scatlab.hint.net.model import Model
-from scatlab.pages import html
-from scatlab.pages.html import Section
+from scatlab.pages.content import SIZE, Chart, Page, Section, TextTable, with_interval
+from scatlab.stats import Estimate, written
+
+if TYPE_CHECKING:
+    from scatlab.calibration.assess.assessment import Assessment
 
 _CURVE_CAVEAT = "Each calibration measures it on deals of its own, so a jump between two of them may be luck."
 _SQUARE = (2.9, 2.6)
 _TALL = (2.7, 3.3)
 
 
-def _interval(row: Mapping[Any, Any], spec: str = ".1f") -> str:
-    return f"{100 * row['low']:{spec}} to {100 * row['high']:{spec}}".replace("-", "−")
-
-
-def _matches(frame: pd.DataFrame, caption: str, **options: Any) -> Markup:
+def _matches(frame: pd.DataFrame, caption: str, folded: bool = False) -> TextTable:
     rows = [
         {
             "Agent": row["agent"],
             "Against": field_text(row["field"].split(", "), row["players"]),
-            **({"Aims at": row["stated"]} if "stated" in row else {"Par": row["par"]}),
-            "Win rate": row["win_rate"],
-            "95% interval": _interval(row),
-            "Games": row["games"],
+            **({"Aims at": f"{row['stated']:.0%}"} if "stated" in row else {"Par": f"{row['par']:.1%}"}),
+            **with_interval("Win rate", Estimate.in_row(row, "win_rate"), ".1%"),
+            "Games": f"{row['games']:,}",
         }
         for row in frame.to_dict("records")
     ]
-    formats = {"Par": ".1%", "Aims at": ".0%", "Win rate": ".1%", "Games": ","}
-    return html.table(rows, caption=caption, formats=formats, text_columns=("Agent", "Against"), **options)
+    return TextTable(caption, rows, words=["Against"], folded=folded)
 
 
-def _bins(frame: pd.DataFrame, caption: str) -> Iterator[Markup]:
+def main_matches(assessment: "Assessment") -> TextTable:
+    return _matches(assessment.headline, "The main matches")
+
+
+def _bins(frame: pd.DataFrame, caption: str) -> TextTable:
     rows = [
         {
             "The Hint's figure": f"{100 * row['from']:g}% to {100 * row['to']:g}%",
-            "Positions": row["positions"],
-            "It said, on average": row["said"],
-            "What happened": row["found"],
-            "95% interval": _interval(row, ".2f"),
+            "Positions": f"{row['positions']:,}",
+            "It said, on average": f"{row['said']:.2%}",
+            **with_interval("What happened", Estimate.in_row(row, "found"), ".2%"),
         }
         for row in frame.to_dict("records")
     ]
-    if rows:
-        formats = {"Positions": ",", "It said, on average": ".2%", "What happened": ".2%"}
-        yield html.table(rows, caption=caption, formats=formats, folded=True)
+    return TextTable(caption, rows, folded=True)
 
 
 def _worst_miss(bins: pd.DataFrame) -> str:
@@ -71,20 +65,20 @@ def _mistakes_section(mistakes: pd.DataFrame) -> Section:
         "made_hands": "Made hands",
         "broken_for_nothing": "Breaking up priced at nothing",
     }
-    formats = dict.fromkeys(headings.values(), ",")
+    rows = [{heading: f"{row[name]:,}" for name, heading in headings.items()} for row in mistakes.to_dict("records")]
     return Section(
         "Does it make plain mistakes?",
-        tables=[html.table(mistakes.rename(columns=headings), caption="Two plain mistakes", formats=formats)],
+        tables=[TextTable("Two plain mistakes", rows)],
         note="The Hint advises on every move in games of `card`, `tips` and `threshold`. A sure best discard raises "
         "the score on a last turn as high as any draw could. A made hand has 25 or more, and a throw breaks it up if "
         "it gives up more than four points.",
     )
 
 
-def _sections(assessment: Measurements) -> Iterator[Section]:
-    def chart(plot: Callable[..., Any], title: str, size: tuple[float, float] = html.SIZE, **options: Any) -> Markup:
+def _sections(assessment: "Assessment") -> Iterator[Section]:
+    def chart(plot: Callable[..., Any], title: str, size: tuple[float, float] = SIZE, **options: Any) -> Chart:
         alt = f"{title}. {plot.__doc__}"
-        return html.chart(partial(plot, assessment, **options), alt=alt, title=title, size=size)
+        return Chart(partial(plot, assessment, **options), alt=alt, title=title, size=size)
 
     yield Section(
         "Strength",
@@ -93,8 +87,8 @@ def _sections(assessment: Measurements) -> Iterator[Section]:
             chart(plots.field_strength, "Against each built-in agent", (2.8, 2.4)),
         ],
         [
-            _matches(assessment.headline, "The main matches"),
-            *([] if assessment.levels.empty else [_matches(assessment.levels, "The levels")]),
+            main_matches(assessment),
+            _matches(assessment.levels, "The levels"),
             _matches(assessment.fields, "Every field and size of table", folded=True),
         ],
         "These are whole games, on deals that it was not trained on and in every order of seats."
@@ -111,9 +105,9 @@ def _sections(assessment: Measurements) -> Iterator[Section]:
             chart(plots.knock_reliability, "The safety of a knock", _SQUARE),
         ],
         [
-            *_bins(assessment.chances, "Chances of winning, in ten bands"),
-            *_bins(assessment.gaps, "The cost of a worse move"),
-            *_bins(assessment.knock_safety, "The safety of a knock, in ten bands"),
+            _bins(assessment.chances, "Chances of winning, in ten bands"),
+            _bins(assessment.gaps, "The cost of a worse move"),
+            _bins(assessment.knock_safety, "The safety of a knock, in ten bands"),
         ],
         "The Hint plays itself at all sizes of table. If it says 30% and then wins 30% of those games, the dot lies on "
         "the dashed line. The cost of a move is checked by a rollout, which plays both moves to the end of the hand "
@@ -130,16 +124,15 @@ def _sections(assessment: Measurements) -> Iterator[Section]:
     rows = [
         {
             "Departure": row["departure"],
-            "Share of turns": row["share_of_turns"],
-            "Points gained": 100 * row["gain"],
-            "95% interval": _interval(row),
+            "Share of turns": written(row["share_of_turns"], ".1%"),
+            **with_interval("Points gained", Estimate.in_row(row, "gain").points, "+.1f"),
         }
         for row in assessment.departures.to_dict("records")
     ]
     yield Section(
         "Where it departs from the Tips",
         [chart(plots.departures, "What each departure gains", (3.6, 3.2))],
-        [html.table(rows, caption="The departures", formats={"Share of turns": ".1%", "Points gained": "+.1f"})],
+        [TextTable("The departures", rows)],
         "Four players follow the usual Tips for the game, as the agent `tips` does. Then one of them adopts a single "
         "habit of the Hint's, such as knocking where the Tips play on, and the same deals are played again.",
     )
@@ -151,7 +144,7 @@ def _sections(assessment: Measurements) -> Iterator[Section]:
     )
 
 
-def _facts(assessment: Measurements, model: Model, rivals: Mapping[str, Model]) -> Iterator[tuple[str, str]]:
+def _facts(assessment: "Assessment", model: Model, rivals: Mapping[str, Model]) -> Iterator[tuple[str, str]]:
     yield "Seed", str(assessment.seed)
     yield "Rules", str(model.rules)
     for run in model.history:
@@ -161,7 +154,7 @@ def _facts(assessment: Measurements, model: Model, rivals: Mapping[str, Model]) 
             yield name, f"{run['command']} ({run['positions']:,} positions)"
 
 
-def _figures(assessment: Measurements) -> dict[str, str]:
+def _figures(assessment: "Assessment") -> dict[str, str]:
     four, two = assessment.headline["win_rate"].head(2)
     figures = {"four players": f"{four:.1%}", "heads-up": f"{two:.1%}"}
     for rate in assessment.headline.loc[assessment.headline["agent"] == "card", "win_rate"]:
@@ -170,25 +163,21 @@ def _figures(assessment: Measurements) -> dict[str, str]:
     return figures
 
 
-def write_calibration_page(
-    assessment: Measurements, model: Model, rivals: Mapping[str, Model], comparison: str | None, path: Path
-) -> None:
+def finding(assessment: "Assessment") -> str:
     four = assessment.headline.to_dict("records")[0]
     fields = assessment.fields
-    finding = (
-        f"The model wins {four['win_rate']:.1%} of games against three {four['field']} "
-        f"(95% interval {_interval(four)}), where par is 25%. It is surely above par in "
-        f"{(fields['low'] > fields['par']).sum()} of {len(fields)} matches against the built-in agents."
-    )
-    page = html.render(
-        "results.html",
+    rate = Estimate.in_row(four, "win_rate").in_words(".1%", f"of games against three {four['field']}", "par is 25%")
+    above_par = f"{(fields['low'] > fields['par']).sum()} of {len(fields)} matches"
+    strength = f"The model wins {rate}. It is surely above par in {above_par} against the built-in agents."
+    return f"{assessment.comparison} {strength}" if assessment.comparison else strength
+
+
+def page(assessment: "Assessment", model: Model, rivals: Mapping[str, Model]) -> Page:
+    return Page(
         name=assessment.name,
         kind="calibration report",
-        finding=f"{comparison} {finding}" if comparison else finding,
-        warnings=[],
         figures=_figures(assessment),
         sections=list(_sections(assessment)),
         command=assessment.command,
         facts=list(_facts(assessment, model, rivals)),
     )
-    write_file(path, page.encode(errors="replace"))

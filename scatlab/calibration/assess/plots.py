@@ -1,11 +1,15 @@
 """The pictures of a calibration report. Each takes an Assessment and an optional Axes, and returns the Axes."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from scatlab.calibration.assess.measurements import Measurements
 from scatlab.pages import shapes, style
+
+if TYPE_CHECKING:
+    from scatlab.calibration.assess.assessment import Assessment
 
 WELL_FILLED = 200  # positions in a bin
 FEWEST_CHANCES = 20  # turns in a square of a knock chart
@@ -13,7 +17,7 @@ _SCORES = range(30, 14, -1)
 _TURNS = range(1, 8)
 
 
-def learning_curve(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def learning_curve(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The win rate as training went on, against the opponents of the latest calibration."""
     ax = shapes.axes(ax, "y")
     trained = assessment.curve[assessment.curve["positions"] > 0]
@@ -28,7 +32,7 @@ def learning_curve(assessment: Measurements, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def field_strength(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def field_strength(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The win rate against a field of each built-in agent, in points above par."""
     fields = assessment.fields.assign(edge=lambda rows: 100 * (rows["win_rate"] - rows["par"]))
     edges = fields.pivot_table("edge", "field", "players", sort=False)
@@ -64,24 +68,24 @@ def _against_the_diagonal(ax: Axes | None, bins: pd.DataFrame, said: str, found:
     return ax
 
 
-def reliability(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The chances that the Hint gives, against what then happened in self-play."""
     return _against_the_diagonal(ax, assessment.chances, "Chance of winning, as the Hint gives it", "Games won")
 
 
-def move_costs(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def move_costs(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """What the Hint says that a worse move costs, against paired rollouts."""
     return _against_the_diagonal(ax, assessment.gaps, "Cost of a worse move, as the Hint gives it", "Cost in rollouts")
 
 
-def knock_reliability(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def knock_reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """The safety of a knock as the Hint gives it, against rollouts."""
     return _against_the_diagonal(
         ax, assessment.knock_safety, "Safety of a knock, as the Hint gives it", "Knocks that were safe"
     )
 
 
-def knock_chart(assessment: Measurements, ax: Axes | None = None, *, players: int = 4) -> Axes:
+def knock_chart(assessment: "Assessment", ax: Axes | None = None, *, players: int = 4) -> Axes:
     """How often the Hint knocks when it may, by score and own turn."""
     ax = shapes.axes(ax, None)
     knocks = assessment.knocks
@@ -113,11 +117,11 @@ def _in_points(ax: Axes | None, rows: pd.DataFrame, label: str, value: str, unit
     return ax
 
 
-def departures(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def departures(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """What each of the Hint's departures from the Tips gains."""
     return _in_points(ax, assessment.departures, "departure", "gain", "Points of win rate gained")
 
 
-def input_worths(assessment: Measurements, ax: Axes | None = None) -> Axes:
+def input_worths(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """What the Hint loses without each group of its inputs."""
     return _in_points(ax, assessment.inputs, "inputs", "worth", "Points of win rate lost without them")

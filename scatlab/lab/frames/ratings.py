@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scatlab.errors import ScatlabError
-from scatlab.lab.frames.rows import Row, standing
+from scatlab.lab.frames.rows import standing
 from scatlab.lab.stats.league import League, leagues
+from scatlab.pages.result import Row
 
 if TYPE_CHECKING:
     from pandas import DataFrame

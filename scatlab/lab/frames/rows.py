@@ -12,12 +12,12 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
-from scatlab.stats import Estimate, wilson
+from scatlab.pages.result import Row
+from scatlab.stats import Estimate, share
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
 
-Row = dict[str, Any]
 # Each cause of a lost life, and the tally that counts it.
 CAUSES = {"lowest": "lost_lowest", "knocking": "lost_knocking", "thirty_one": "lost_to_31", "no_knock": "lost_no_knock"}
 # `tables` shows these as rates, and any other tally of one number as it is.
@@ -26,11 +26,6 @@ _SHOWN_AS_RATES = ("turns", "reshuffles", "double_losses")
 
 def _ratio(part: Any, whole: int) -> float:
     return float(part / whole) if whole else math.nan
-
-
-def _share(name: str, part: Any, whole: int, prefix: str = "") -> Row:
-    low, high = wilson(part, whole)
-    return {name: _ratio(part, whole), f"{prefix}low": float(low), f"{prefix}high": float(high)}
 
 
 def _count(cell: Cell, name: str, position: int | None = None) -> float:
@@ -64,7 +59,7 @@ def summary(results: Results) -> Iterator[Row]:
             **row,
             "games": totals.games,
             "wins": int(totals.wins[position]),
-            **_share("win_rate", totals.wins[position], totals.games),
+            **share(totals.wins[position], totals.games).columns("win_rate"),
             "par": 1 / cell.seats,
             "mean_place": _ratio(totals.places[position] @ np.arange(1, cell.seats + 1), totals.games),
             **{name: _count(cell, name, position) for name in AGENT_COUNTS},
@@ -121,7 +116,7 @@ def seat_effect(results: Results) -> Iterator[Row]:
     for cell, row in _cells(results):
         games = cell.counts.games
         for seat, wins in enumerate(cell.counts.totals.seat_wins.tolist(), 1):
-            shares = _share("win_rate", wins, games)
+            shares = share(wins, games).columns("win_rate")
             yield {**row, "seat": seat, "games": games, "wins": wins, **shares, "par": 1 / cell.seats}
 
 
@@ -138,12 +133,12 @@ def best(results: Results) -> Iterator[Row]:
             "name": cell.name,
             "agent": cell.labels[0],
             "games": cell.counts.games,
-            **_share("win_rate", cell.counts.totals.wins[0], cell.counts.games),
+            **share(cell.counts.totals.wins[0], cell.counts.games).columns("win_rate"),
             "par": 1 / cell.seats,
             "tied": list(contest.tied),
             "recheck_seed": recheck_seed(results.seed),
             "recheck_games": games,
-            **_share("recheck_win_rate", wins, games, "recheck_"),
+            **share(wins, games).columns("recheck_win_rate", "recheck_"),
         }
 
 
@@ -165,13 +160,11 @@ def ranking(results: Results) -> Iterator[Row]:
                 "name": cell.name,
                 "agent": cell.labels[0],
                 "games": cell.counts.games,
-                **_share("win_rate", cell.counts.totals.wins[0], cell.counts.games),
+                **share(cell.counts.totals.wins[0], cell.counts.games).columns("win_rate"),
                 "par": 1 / cell.seats,
                 "standing": standing(row["cell"], contest.best, contest.tied),
                 "best_cell": contest.best,
-                "gap": gap.difference,
-                "gap_low": gap.low,
-                "gap_high": gap.high,
+                **gap.columns("gap", "gap_"),
             }
 
 

@@ -7,16 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from markupsafe import Markup
 
 from scatlab.lab.report import league_plots, play_plots, rate_plots
 from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
-from scatlab.lab.report.findings import listed
 from scatlab.lab.report.ranking import ranked_players
 from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.stats.league import GENERATIONS, League
 from scatlab.pages import style
-from scatlab.pages.html import chart
+from scatlab.pages.content import Chart, listed
 from scatlab.pages.shapes import MOST_NUMBERED_COLUMNS
 
 if TYPE_CHECKING:
@@ -34,12 +32,12 @@ def size_for_rows(labels: Sequence[str]) -> tuple[float, float]:
     return min(3.8, 4.4 - 0.075 * longest_line), row_height * len(labels)
 
 
-def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
+def win_rates(results: Results, where: Where = None, top: int = 20) -> Chart:
     players = ranked_players(results, select_cells(results, where))
     shown = players[:top]
     width, height = size_for_rows([player.label for player in shown])
     rates = [f"{player.label} {player.win_rate:.1%}" for player in shown]
-    return chart(
+    return Chart(
         partial(rate_plots.win_rates, results, where=where, top=top),
         title="Win rates" if len(players) <= top else f"The top {top} of {len(players):,}",
         alt=f"Ranked win rates: {listed(rates, 9)}.",
@@ -48,10 +46,10 @@ def win_rates(results: Results, where: Where = None, top: int = 20) -> Markup:
     )
 
 
-def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
+def sweep_curves(results: Results, x: str, lines: str | None) -> Chart:
     varying = varying_values(select_cells(results))
     crowded = lines and len(varying[lines]) > 4 and len(varying[x]) > 8
-    return chart(
+    return Chart(
         partial(rate_plots.sweep_curves, results, x=x, lines=lines),
         title=f"Win rate by {x} and {lines}" if lines else f"Win rate by {x}",
         alt=f"Curves of the win rate against {x}. The table of cells has the numbers.",
@@ -60,14 +58,14 @@ def sweep_curves(results: Results, x: str, lines: str | None) -> Markup:
     )
 
 
-def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Markup:
+def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Chart:
     cells = select_cells(results, where)
     columns = {text_of(cell.swept[x]) for cell in cells}
     rows = {text_of(cell.swept[y]) for cell in cells}
     width, height = size_for_rows(sorted(rows))
     width = max(width, 0.46 * len(columns)) if len(columns) <= MOST_NUMBERED_COLUMNS else 3.4
     holds_a_best = any(results.cells[contest.best] in cells for contest in results.contests)
-    return chart(
+    return Chart(
         partial(rate_plots.heat_map, results, x=x, y=y, where=where),
         title=f"The grid at {describe(where)}" if where else "The whole grid",
         alt=f"A heat map of the win rate by {x} and {y}. The table of cells has the numbers.",
@@ -81,8 +79,8 @@ def _size_for_bars(results: Results, where: Where) -> tuple[float, float]:
     return size_for_rows([player.label for player in players[: play_plots.MOST_BARS]])
 
 
-def places(results: Results, where: Where = None) -> Markup:
-    return chart(
+def places(results: Results, where: Where = None) -> Chart:
+    return Chart(
         partial(play_plots.places, results, where=where),
         title="Finishing places",
         alt="A bar for each player, split by how often it finished in each place.",
@@ -91,22 +89,22 @@ def places(results: Results, where: Where = None) -> Markup:
     )
 
 
-def lives_lost(results: Results, where: Where = None) -> Markup:
-    return chart(
+def lives_lost(results: Results, where: Where = None) -> Chart:
+    return Chart(
         partial(play_plots.lives_lost, results, where=where),
         title="How lives are lost",
         alt="A bar for each player, split by how it lost its lives.",
-        caption="“Lowest” means having the lowest hand after another player knocked. "
-        "“No knock”, where it appears, means having the lowest hand when the hands were shown without a knock.",
+        caption="A knock costs a life to whoever then has the lowest hand. “No knock”, where it appears, means having "
+        "the lowest hand when the hands were shown without one.",
         size=_size_for_bars(results, where),
     )
 
 
-def endings(results: Results) -> Markup:
+def endings(results: Results) -> Chart:
     rows = play_plots.ending_rows(select_cells(results))
     hands = np.sum(list(rows.values()), axis=0)
     shares = zip(play_plots.ENDING_NAMES, hands / hands.sum(), strict=True)
-    return chart(
+    return Chart(
         partial(play_plots.endings, results),
         title="How hands end",
         alt=f"Of all hands: {', '.join(f'{name} {style.share(share)}' for name, share in shares)}.",
@@ -120,13 +118,13 @@ def _spread(items: Sequence[int], most: int) -> list[int]:
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
 
 
-def seat_effect(results: Results) -> Iterator[Markup]:
+def seat_effect(results: Results) -> Iterator[Chart]:
     """A chart for each of up to three sizes of table."""
     cells = select_cells(results)
     sizes = sorted({cell.seats for cell in cells})
     for size in _spread(sizes, 3):
         wins = np.sum([cell.counts.totals.seat_wins for cell in cells if cell.seats == size], axis=0)
-        yield chart(
+        yield Chart(
             partial(rate_plots.seat_effect, results, where={"players": size} if len(sizes) > 1 else None),
             title=f"The seat effect with {size} players" if len(sizes) > 1 else "The seat effect",
             alt=f"Win rates by seat: {', '.join(f'{rate:.1%}' for rate in wins / wins.sum())}.",
@@ -136,17 +134,17 @@ def seat_effect(results: Results) -> Iterator[Markup]:
         )
 
 
-def knock_safety(results: Results, most: int) -> Iterator[Markup]:
+def knock_safety(results: Results, most: int) -> Iterator[Chart]:
     """Charts by turn for up to `most` numbers of players, and one by players. A blank chart is left out."""
     counts = play_plots.count_knocks(select_cells(results))
 
     def grid_of(by: str, players: int | None) -> play_plots.KnockGrid:
         return play_plots.knock_grid(counts, by, players, play_plots.LEAST_KNOCKS)
 
-    def chart_of(by: str, players: int | None, title: str) -> Markup:
+    def chart_of(by: str, players: int | None, title: str) -> Chart:
         safety, rows, columns = grid_of(by, players)
         row_height = max(0.26, min(0.45, 1.8 / len(rows)))
-        return chart(
+        return Chart(
             partial(play_plots.knock_safety, results, by=by, players=players),
             title=title,
             alt=f"A grid of the chance that a knock is safe, by score and {by}: "
@@ -162,10 +160,10 @@ def knock_safety(results: Results, most: int) -> Iterator[Markup]:
         yield chart_of("players", None, "By players, on any turn")
 
 
-def ratings(results: Results, league: League) -> Markup:
+def ratings(results: Results, league: League) -> Chart:
     width, height = size_for_rows(league.agents)
     ranked = [f"{league.agents[agent]} {league.ratings.estimates[agent, 0]:+z.0f}" for agent in league.ranked]
-    return chart(
+    return Chart(
         partial(league_plots.ratings, results, where=league.conditions),
         title="Ratings",
         alt=f"Ratings: {listed(ranked, 9)}.",
@@ -174,12 +172,12 @@ def ratings(results: Results, league: League) -> Markup:
     )
 
 
-def head_to_head(results: Results, league: League) -> Markup:
+def head_to_head(results: Results, league: League) -> Chart:
     width, height = size_for_rows([f"{agent} (1)" for agent in league.agents])
     caption = "Each square is the percentage of games that the row’s agent won against the column’s."
     if league.seats > 2:
         caption += " Games that a third agent won are left out."
-    return chart(
+    return Chart(
         partial(league_plots.head_to_head, results, where=league.conditions),
         title="Head to head",
         alt="A matrix of each agent's win rate against each other one. The table of pairs has the numbers.",
@@ -188,12 +186,12 @@ def head_to_head(results: Results, league: League) -> Markup:
     )
 
 
-def population(results: Results, league: League) -> Markup:
+def population(results: Results, league: League) -> Chart:
     last = league.population[-1]
     commonest_first = np.argsort(-last, kind="stable")
     survivors = [f"{last[agent]:.0%} {league.agents[agent]}" for agent in commonest_first if last[agent] >= 0.01]
     outcome = f"the population is {listed(survivors, 5)}" if survivors else "no agent makes up 1% of the population"
-    return chart(
+    return Chart(
         partial(league_plots.population, results, where=league.conditions),
         title="Who survives in a population",
         alt="Lines of each agent's share of a population, generation by generation.",

@@ -13,7 +13,8 @@ from scatlab.lab.report.ranking import above_par, leaders, seat_labels, tied_cel
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues
-from scatlab.stats import wilson
+from scatlab.pages.content import listed
+from scatlab.stats import Estimate, share
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -27,27 +28,15 @@ class _Winner(NamedTuple):
     tied: list[str]  # those that cannot be told from it
 
 
-def listed(names: Sequence[str], most: int = 3) -> str:
-    """Such as "a, b and c", or past `most` names, "a, b and 5 others"."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    if len(names) == 1:
-        return names[0]
-    return f"{', '.join(names[:-1])} and {names[-1]}"
-
-
 def bracketed(swept: Mapping[str, Value]) -> str:
     """Swept values that stay together in a sentence."""
     return f"({describe(swept)})" if len(swept) > 1 else describe(swept)
 
 
 def _rate(counts: Counts, position: int = 0, measured: str = "") -> str:
-    wins = counts.totals.wins[position]
-    low, high = wilson(wins, counts.games)
-    digits = 1 if high - low >= 0.002 else 2
-    interval = f"95% interval {low:.{digits}%} to {high:.{digits}%}"
-    par = 100 / len(counts.totals.wins)
-    return f"{wins / counts.games:.{digits}%} of games{measured} ({interval}; par is {par:.3g}%)"
+    rate = share(counts.totals.wins[position], counts.games)
+    spec = ".1%" if rate.high - rate.low >= 0.002 else ".2%"
+    return rate.in_words(spec, f"of games{measured}", f"par is {100 / len(counts.totals.wins):.3g}%")
 
 
 def _table(cell: Cell) -> str:
@@ -73,7 +62,7 @@ def _table(cell: Cell) -> str:
 
 def _league(league: League) -> str:
     estimates, best, tied = league.ratings
-    rated = "{:+z.0f} (95% interval {:+z.0f} to {:+z.0f})".format(*estimates[best])
+    rated = Estimate(*estimates[best]).in_words("+.0f")
     if tied:
         rivals = listed([league.agents[agent] for agent in league.ranked if agent in tied])
         return f"{league.agents[best]} has the highest rating, {rated}, but it is not clearly ahead of {rivals}."
@@ -165,8 +154,6 @@ def _sweep(results: Results) -> str:
 def finding(results: Results) -> str:
     if not results.games_played:
         return "No games have finished yet."
-    if results.stopping:
-        return results.stopping.sentence(*(cell.labels[0] for cell in results.cells))
     if results.kind == "table":
         sentence = _table(results.cells[0])
     elif results.kind == "round robin":

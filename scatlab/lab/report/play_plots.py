@@ -16,6 +16,7 @@ from scatlab.lab.frames.rows import CAUSES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
 from scatlab.lab.report.ranking import ranked_players
+from scatlab.lab.report.tables import CAUSE_NAMES, PLACE_NAMES
 from scatlab.lab.spec.swept import describe
 from scatlab.pages import shapes, style
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 LEAST_KNOCKS = 100
 ENDING_NAMES = ("Knock", "31", "Turn limit", "Empty stock")
-CAUSE_NAMES = ("Lowest", "Own knock", "Another’s 31", "No knock")
 MOST_BARS = 20
 _LOWEST_SCORE = 16  # lower scores are pooled with it
 _LAST_TURN = 8  # later turns are pooled with it
@@ -174,10 +174,9 @@ def places(results: Results, ax: Axes | None = None, *, where: Where = None) -> 
     for share, row in zip(shares, rows, strict=True):
         for cell, position in row.seats:
             share[: cell.seats] += cell.counts.totals.places[position] / row.games
-    names = ("1st", "2nd", "3rd", *(f"{place}th" for place in range(4, SEATS + 1)))
     colours = list(style.SEQUENTIAL(np.linspace(0.85, 0.1, shares.shape[1])))
     ax = shapes.axes(ax, None, [row.label for row in rows])
-    shapes.bars(ax, [row.label for row in rows], shares, names, colours, ".0%")
+    shapes.bars(ax, [row.label for row in rows], shares, PLACE_NAMES, colours, ".0%")
     ax.set_xlabel("Share of games")
     style.legend(ax)
     return ax

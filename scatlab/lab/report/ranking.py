@@ -12,7 +12,7 @@ from scatlab.lab.play.cells import Cell
 from scatlab.lab.report.cell_filters import varying_values
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.differences import Contest
-from scatlab.stats import pairwise_z, wilson
+from scatlab.stats import pairwise_z, share
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -87,6 +87,4 @@ def tied_cells(results: Results, contest: Contest) -> list[int]:
 
 def win_rate_interval(cell: Cell, position: int = 0) -> Array:
     """A win rate, and the low and high ends of its interval."""
-    wins = cell.counts.totals.wins[position]
-    games = cell.counts.games
-    return np.array([wins / games, *wilson(wins, games)])
+    return np.array(share(cell.counts.totals.wins[position], cell.counts.games))

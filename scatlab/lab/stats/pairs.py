@@ -1,6 +1,5 @@
 """The games of a comparison. They come in pairs: A plays a deal, and B plays the same deal from the same seat."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -60,25 +59,3 @@ class Stopping(NamedTuple):
     margin: float
     most_games: int
     interrupted: bool  # by Ctrl-C
-
-    def sentence(self, label_a: str, label_b: str) -> str:
-        """The verdict, with the difference in percentage points."""
-        a = f"A ({label_a})"
-        b = f"B ({label_b})"
-        difference = 100 * self.pairs.difference
-        low, high = (100 * end for end in self.pairs.interval)
-        digits = max(2, 1 - math.floor(math.log10(high - low)))
-
-        def lead(points: float, least: float, most: float, sign: str = "") -> str:
-            style = f"{sign}.{digits}f"
-            return f"{points:{style}} points of win rate (95% interval {least:{style}} to {most:{style}})"
-
-        verdict = self.pairs.verdict(self.margin)
-        if verdict == "A":
-            return f"{a} beats {b} by {lead(difference, low, high)}."
-        if verdict == "B":
-            return f"{b} beats {a} by {lead(-difference, -high, -low)}."
-        gap = f"A minus B is {lead(difference, low, high, '+')}"
-        if verdict == "equal":
-            return f"{a} and {b} are equal within a margin of {100 * self.margin:g} percentage points: {gap}."
-        return f"Undecided between {a} and {b} after {self.pairs.games:,} games each: {gap}."

@@ -8,11 +8,11 @@ from html import unescape
 from xml.etree import ElementTree
 
 import matplotlib
-import pandas as pd
 import pytest
 
 import scatlab
-from scatlab.pages import html
+from scatlab.pages.content import Chart, Page, Section, TextTable
+from scatlab.pages.html import page_html
 
 HOSTILE = '<script>alert(1)</script> $\\frac{$ & "{{ 7 * 7 }}" 日本\x07'
 
@@ -28,6 +28,10 @@ def page(tmp_path_factory):
         return path.read_text(encoding="utf-8")
 
     return written
+
+
+def page_of(charts=(), tables=()):
+    return page_html("A finding", [], Page("A page", "test", {}, [Section("All", charts, tables)], "scatlab", []))
 
 
 def pictures(text):
@@ -115,7 +119,7 @@ def test_a_chart_is_cropped_to_hold_its_labels():
     def draw(ax):
         ax.set_yticks([0.5], ["a label that reaches far to the left of the plot"])
 
-    (picture,) = pictures(html.chart(draw, alt="A label", size=(1, 1)))
+    (picture,) = pictures(page_of([Chart(draw, "", "A label", size=(1, 1))]))
     assert 72 * 3.5 < float(picture.get("viewBox").split()[2]) < 72 * 4.5
 
 
@@ -123,7 +127,7 @@ def test_backticks_in_a_note_become_code_and_stay_text(sample, page):
     text = page(replace(sample("no knocks"), caveats=("Run `scatlab calibrate <b>` first.",)))
     assert "Run <code>scatlab calibrate &lt;b&gt;</code> first." in text
     assert "`" not in text
-    assert "`" not in html.chart(lambda ax: None, alt="Against `tips`", title="`tips`", caption="`tips`")
+    assert "`" not in page_of([Chart(lambda ax: None, alt="Against `tips`", title="`tips`", caption="`tips`")])
 
 
 def test_on_a_phone_no_cell_of_a_table_is_cut_off(sample, page):
@@ -145,7 +149,7 @@ def test_on_a_phone_no_cell_of_a_table_is_cut_off(sample, page):
             assert phone.evaluate(cut_off) == []
 
 
-def test_a_table_formats_values_and_dashes_missing_ones():
-    frame = pd.DataFrame({"name": ["<b>", "c"], "rate": [0.256, None]})
-    cells = re.findall(r"<t[hd] [^>]*>([^<]+)<", html.table(frame, caption="Rates", formats={"rate": ".1%"}))
+def test_a_table_escapes_values_and_dashes_missing_ones():
+    table = TextTable("Rates", [{"name": "<b>", "rate": "25.6%"}, {"name": "c", "rate": None}])
+    cells = re.findall(r"<t[hd] [^>]*>([^<]+)<", page_of(tables=[table]))
     assert cells == ["name", "rate", "&lt;b&gt;", "25.6%", "c", "–"]

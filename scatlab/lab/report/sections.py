@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
-
 from scatlab.lab.report import charts, tables
 from scatlab.lab.report.cell_filters import all_numbers, select_cells, varying_values
 from scatlab.lab.report.play_plots import LEAST_KNOCKS, MOST_BARS
@@ -15,7 +13,7 @@ from scatlab.lab.report.rate_plots import plotting_order
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.league import leagues
 from scatlab.pages import style
-from scatlab.pages.html import Section
+from scatlab.pages.content import Chart, Section, TextTable
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -24,7 +22,7 @@ _MOST_HEAT_MAPS = 6
 _MOST_LEAGUES = 4
 
 
-def _knocking(results: Results, knock_tables: Sequence[Markup] = ()) -> Section:
+def _knocking(results: Results, knock_tables: Sequence[TextTable] = ()) -> Section:
     # A plain run's report must be quick, so it gets fewer charts.
     drawn = list(charts.knock_safety(results, most=1 if results.kind == "table" else 3))
     if drawn:
@@ -71,7 +69,7 @@ def _round_robin(results: Results) -> Iterator[Section]:
     yield Section("How the games went", [*lives, charts.endings(results), *charts.seat_effect(results)])
 
 
-def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple[list[Markup], str]:
+def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple[list[Chart], str]:
     """A map for each setting of the other dimensions, with a note if there are too many to draw."""
     cells = select_cells(results)
     varying = varying_values(cells)
@@ -93,7 +91,7 @@ def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple
     )
 
 
-def _sweep_charts(results: Results) -> tuple[list[Markup], str]:
+def _sweep_charts(results: Results) -> tuple[list[Chart], str]:
     """The charts of win rates, and a note on what they leave out."""
     varying = varying_values(select_cells(results))
     dimensions = plotting_order(results, varying)
@@ -122,10 +120,9 @@ def _sweep(results: Results) -> Iterator[Section]:
     drawn, left_out = _sweep_charts(results)
     if len(drawn) == 1 and where is None:
         drawn.append(play.pop(0))  # to fill the row
-    best = [tables.best_cells(results)] if results.cells_to_recheck() else []
     what = "one of the agents under test" if results.kind == "gauntlet" else "one combination of the swept values"
     note = f"A cell is {what}, played for many games. Its win rate is that of the agent under test. {left_out}"
-    yield Section("What wins", drawn, [*best, tables.cells(results)], note.strip())
+    yield Section("What wins", drawn, [tables.best_cells(results), tables.cells(results)], note.strip())
     yield _knocking(results)
     yield Section("How the games went", [*play, *charts.seat_effect(results)], note=play_note)
 

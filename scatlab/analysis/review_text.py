@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from statistics import fmean
 
-from scatlab.analysis.luck import CARDS, CAUSES, OTHER_MOVES, OWN_MOVES
+from scatlab.analysis.luck import CARDS, OTHER_MOVES, OWN_MOVES
 from scatlab.analysis.review import Review, costliest_first
 from scatlab.analysis.review_rows import GameRow, LoggedHand, MoveRow, SplitGame, StepRow, move_rows, split_games
 from scatlab.game.cards import parse_card, parse_cards, symbols
 from scatlab.game.story import one_line, place_in_file, seat_name
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import BEST, GRADES
-from scatlab.stats import mean
+from scatlab.pages.content import Block, TextTable
+from scatlab.stats import Estimate, mean
 
 SHOWN = 10
 MOST_HANDS_SPLIT_UNASKED = 50  # a few seconds of rollouts
@@ -24,32 +24,19 @@ def _player(row: MoveRow | GameRow) -> str:
     return f"Seat {row.seat}" if row.agent is None else one_line(row.agent)
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """The first column is aligned left, and the others right."""
-    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, *cells in rows:
-        yield "  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]).rstrip()
-
-
-def _mistake(row: MoveRow) -> str:
+def _mistake(row: MoveRow) -> Iterator[str]:
     top = parse_card(row.top) if row.top else None
     seen = f"top discard {top.symbol}" if top else f"drew {parse_card(row.drawn).symbol}"
-    return (
-        f"{row.grade.capitalize()}, {row.cost:.2f} points. {place_in_file(row.line, row.game, row.number)}, "
-        f"turn {row.turn}, {seat_name(row.seat, row.agent)}\n"
-        f"  Held {symbols(parse_cards(row.hand))}, {seen}. Played: {move_in_words(row.move, top)}.\n"
-        f"  Better: {row.reason}\n"
-    )
+    place = f"{place_in_file(row.line, row.game, row.number)}, turn {row.turn}, {seat_name(row.seat, row.agent)}"
+    yield f"{row.grade.capitalize()}, {row.cost:.2f} points. {place}"
+    yield f"  Held {symbols(parse_cards(row.hand))}, {seen}. Played: {move_in_words(row.move, top)}."
+    yield f"  Better: {row.reason}"
+    yield ""
 
 
-def _mean_change(rows: Sequence[GameRow], cause: str) -> str:
-    """With its 95% interval. Seats of one game that share a name are not independent, so the game is the sample."""
-    return f"{mean([getattr(row, cause) for row in rows], [row.line for row in rows]):+.1f}"
-
-
-def _mean_chance(rows: Sequence[GameRow], moment: str) -> str:
-    games = [fmean(getattr(row, moment) for row in game) for _, game in groupby(rows, key=lambda row: row.line)]
-    return f"{fmean(games):.1f}%"
+def _mean(rows: Sequence[GameRow], column: str) -> Estimate:
+    """Seats of one game that share a name are not independent, so the game is the sample."""
+    return mean([getattr(row, column) for row in rows], [row.line for row in rows])
 
 
 def _step_in_words(row: StepRow, names: Sequence[str | None]) -> str:
@@ -63,7 +50,7 @@ def _step_in_words(row: StepRow, names: Sequence[str | None]) -> str:
 
 
 class ReviewText:
-    """Counts as the rows go by, so that a long log need not be held. `notes` is whole once the lines have been read."""
+    """Counts as the rows go by, so that a long log need not be held. `notes` is whole once the blocks are read."""
 
     def __init__(self, review: Review) -> None:
         self.notes: dict[str | None, None] = {}
@@ -72,7 +59,7 @@ class ReviewText:
         self._costs: dict[str, float] = defaultdict(float)
         self._first_hands: list[LoggedHand] = []
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[Block]:
         if self._review.by == "move":
             return self._moves()
         games = split_games(self._review.hands, self._review.hint)
@@ -92,31 +79,34 @@ class ReviewText:
             if row.grade != BEST:
                 yield row
 
-    def _moves(self) -> Iterator[str]:
+    def _moves(self) -> Iterator[Block]:
         rows = move_rows(self._keeping_first(self._review.hands), self._review.hint)
         mistakes = costliest_first(self._counting_mistakes(rows), self._review.worst or SHOWN)
         if not self._grades:
             yield "There is no move to grade."
             return
-        yield from map(_mistake, mistakes)
+        for mistake in mistakes:
+            yield from _mistake(mistake)
         if not mistakes:
-            yield "Every move was the Hint’s own.\n"
-        yield from self._grade_table()
-        yield ""
+            yield "Every move was the Hint’s own."
+        yield self._grade_table()
         if len(self._first_hands) > MOST_HANDS_SPLIT_UNASKED:
             yield "To split these games into luck and skill, add --by game, or pick one with --game N."
         else:
             yield from self._games(split_games(self._first_hands, self._review.hint))
 
-    def _grade_table(self) -> Iterator[str]:
-        words = [BEST, *reversed(GRADES)]
-        rows = [["", *words, "cost a move"]]
-        for name, grades in sorted(self._grades.items()):
-            counts = [f"{grades[word]:,}" for word in words]
-            rows.append([name, *counts, f"{self._costs[name] / grades.total():.2f}"])
-        return _table(rows)
+    def _grade_table(self) -> TextTable:
+        rows = [
+            {
+                "Player": name,
+                **{word.capitalize(): f"{grades[word]:,}" for word in (BEST, *reversed(GRADES))},
+                "Cost a move": f"{self._costs[name] / grades.total():.2f}",
+            }
+            for name, grades in sorted(self._grades.items())
+        ]
+        return TextTable("The moves, by grade", rows)
 
-    def _games(self, games: Iterable[SplitGame]) -> Iterator[str]:
+    def _games(self, games: Iterable[SplitGame]) -> Iterator[Block]:
         by_player: dict[str, list[GameRow]] = defaultdict(list)
         count = 0
         for game in games:
@@ -124,26 +114,35 @@ class ReviewText:
             self.notes[game.note] = None
             for row in game.game_rows():
                 by_player[_player(row)].append(row)
-        table = [["", "games", "at the start", *_CAUSE_NAMES.values(), "at the end"]]
-        for name, rows in sorted(by_player.items()):
-            played = f"{len({row.line for row in rows}):,}"
-            changes = [_mean_change(rows, cause) for cause in CAUSES]
-            table.append([name, played, _mean_chance(rows, "start"), *changes, _mean_chance(rows, "end")])
+        table = [
+            {
+                "Player": name,
+                "Games": f"{len({row.line for row in rows}):,}",
+                "At the start": f"{_mean(rows, 'start').value:.1f}%",
+                **{words.capitalize(): f"{_mean(rows, cause):+.1f}" for cause, words in _CAUSE_NAMES.items()},
+                "At the end": f"{_mean(rows, 'end').value:.1f}%",
+            }
+            for name, rows in sorted(by_player.items())
+        ]
         averaged = " in the average game, with 95% intervals" if count > 1 else ""
-        yield f"The chance of winning, and the points that it gained or lost{averaged}:"
-        yield from _table(table)
-        yield "Here all the cards are face up, so a move that was graded a mistake can turn out to have helped."
+        note = "Here all the cards are face up, so a move that was graded a mistake can turn out to have helped."
+        yield TextTable(f"The chance of winning, and the points that it gained or lost{averaged}", table, note=note)
 
-    def _steps(self, games: Iterable[SplitGame]) -> Iterator[str]:
+    def _steps(self, games: Iterable[SplitGame]) -> Iterator[Block]:
         for game in games:
             self.notes[game.note] = None
             for _, grouped in groupby(game.step_rows(), key=lambda row: row.seat):
                 first, *later = grouped
-                table = [["", "cause", "points", "chance"], ["At the start", "", "", f"{first.chance:.1f}%"]]
-                for row in later:
-                    if row.change:
-                        event = _step_in_words(row, game.first.names)
-                        table.append([event, _CAUSE_NAMES[row.cause], f"{row.change:+z.1f}", f"{row.chance:.1f}%"])
-                yield f"{place_in_file(first.line, first.game, None)}: {seat_name(first.seat, first.agent)}"
-                yield from _table(table)
-                yield ""
+                table = [{"Step": "At the start", "Cause": "", "Points": "", "Chance": f"{first.chance:.1f}%"}]
+                table += [
+                    {
+                        "Step": _step_in_words(row, game.first.names),
+                        "Cause": _CAUSE_NAMES[row.cause],
+                        "Points": f"{row.change:+z.1f}",
+                        "Chance": f"{row.chance:.1f}%",
+                    }
+                    for row in later
+                    if row.change
+                ]
+                player = seat_name(first.seat, first.agent)
+                yield TextTable(f"{place_in_file(first.line, first.game, None)}: {player}", table, words=["Cause"])

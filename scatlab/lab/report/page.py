@@ -1,17 +1,14 @@
-"""The page of a run or an experiment. It holds no dates or timings, so the same results give the same bytes."""
+"""The page of a run or an experiment."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scatlab.files import write_file
 from scatlab.game.rules import HOUSE_RULES
-from scatlab.lab.report.findings import finding, listed
-from scatlab.lab.report.page_contents import sections_for
+from scatlab.lab.report.sections import sections_for
 from scatlab.lab.spec.swept import text_of
-from scatlab.pages import html
+from scatlab.pages.content import Page, listed
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -68,27 +65,6 @@ def _facts(results: Results) -> Iterator[tuple[str, str]]:
     yield "Played by", f"scatlab {results.version}"
 
 
-def _warnings(results: Results) -> list[str]:
-    if results.complete:
-        return [*results.edge_warnings(), *results.caveats]
-    wanted = sum(cell.rounded(results.games) for cell in results.cells)
-    if results.games_played < wanted:
-        stopped = f"Play stopped after {results.games_played:,} of {wanted:,} games."
-    else:
-        stopped = "Play stopped before the best cells were measured on new deals, so their win rates may be too high."
-    return [stopped, *results.caveats]
-
-
-def write_report(results: Results, path: Path) -> None:
-    page = html.render(
-        "results.html",
-        name=results.name,
-        kind="one table" if results.kind == "table" else results.kind,
-        finding=finding(results),
-        warnings=_warnings(results),
-        figures=_figures(results),
-        sections=sections_for(results),
-        command=results.command,
-        facts=list(_facts(results)),
-    )
-    write_file(path, page.encode(errors="replace"))
+def page(results: Results) -> Page:
+    kind = "one table" if results.kind == "table" else results.kind
+    return Page(results.name, kind, _figures(results), sections_for(results), results.command, list(_facts(results)))
