@@ -20,24 +20,28 @@ def level_option(command: Command) -> Command:
 @click.command("export")
 @click.argument("folder", metavar="DIR")
 @model_option
+@click.option("--card", is_flag=True, help="Write only the strategy card, without the network.")
 @click.option("--overwrite", is_flag=True, help="Replace the files of an earlier export.")
 @json_option
-def export(folder: str, model: str | None, overwrite: bool, as_json: bool) -> None:
+def export(folder: str, model: str | None, card: bool, overwrite: bool, as_json: bool) -> None:
     """Write the Hint as JavaScript in DIR, to ship in a game.
 
-    DIR/hint.js is one script that works anywhere, even from a file, and DIR/hint.mjs is the same as an ES module.
+    DIR/hint.js is the network in one script, and DIR/hint.mjs is the same as an ES module. DIR/card.js is the strategy
+    card: a little weaker, but small enough to read and port, and it needs no log of the turns.
     DIR/phrases.en.json holds every word of the reasons, for translation. Open DIR/example.html to try them.
     """
-    from scatlab.hint.export.module import EXAMPLE, SCRIPT, export_module
+    from scatlab.hint.export.module import CARD, EXAMPLE, SCRIPT, export_module
     from scatlab.hint.net.model import load_model
 
-    module = export_module(load_model(model), folder, overwrite=overwrite)
+    module = export_module(load_model(model), folder, card=card, overwrite=overwrite)
     if as_json:
         print_json({"module": str(module)})
-    else:
-        click.echo(f"Wrote {module.with_name(SCRIPT)}: one script, which defines scatlab.hint.")
+        return
+    if not card:
+        click.echo(f"Wrote {module.with_name(SCRIPT)}: the network in one script, which defines scatlab.hint.")
         click.echo(f"Wrote {module}: the same as an ES module. It needs the folder hint beside it.")
-        click.echo(f"Open {module.with_name(EXAMPLE)} in a browser to try it.")
+    click.echo(f"Wrote {module.with_name(CARD)}: the strategy card in one small script, which defines scatlab.card.")
+    click.echo(f"Open {module.with_name(EXAMPLE)} in a browser to try it.")
 
 
 class _WithExport(click.Command):
@@ -55,9 +59,11 @@ class _WithExport(click.Command):
 def _print_answer(answer: dict[str, Any], top: str | None) -> None:
     labels = [move_in_words(option["move"], parse_card(top) if top else None) for option in answer["options"]]
     width = max(map(len, labels))
-    click.echo(f"{answer['reason']}\n\nChance of winning the game:")
+    has_risks = answer["options"][0]["loses_life"] is not None
+    click.echo(f"{answer['reason']}\n\n{'Move':{width}}  Wins the game{'  Loses a life' if has_risks else ''}")
     for label, option in zip(labels, answer["options"], strict=True):
-        click.echo(f"  {label:{width}}  {option['value']:6.1%}")
+        risk = f"{option['loses_life']:14.1%}" if has_risks else ""
+        click.echo(f"{label:{width}}{option['value']:15.1%}{risk}")
     if answer["assumed"]:
         click.echo(f"\nAssumed: {'; '.join(answer['assumed'])}.")
     if "note" in answer:

@@ -15,8 +15,11 @@ class Hint(Advisor):
     a translation of the reasons, or its JSON file. One Hint can serve several threads.
     """
 
-    def export(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Writes this Hint as JavaScript in `folder`, and returns the path of its `hint.mjs`."""
+    def export(self, folder: PathLike, *, card: bool = False, overwrite: bool = False) -> Path:
+        """Writes this Hint as JavaScript in `folder`, and returns the path of its `hint.mjs`.
+
+        With `card`, it writes only the model's strategy card, and returns the path of `card.js`.
+        """
         if self.level != "best":
             raise ScatlabError("the expert cannot be exported, as it needs scatlab’s engine. Export Hint() instead")
-        return export_module(self.model, folder, overwrite=overwrite)
+        return export_module(self.model, folder, card=card, overwrite=overwrite)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -20,7 +21,7 @@ def streamed(cli, text, *options):
 def test_a_person_gets_the_reason_the_chances_and_the_assumptions(cli):
     shown = cli("hint", "AS", "KS", "4H", "--top", "QS", "--players", 2, "--lives", "2,1").stdout
     assert shown.startswith("Take the Q♠: it gives you 31")
-    assert "Take Q♠              100.0%" in shown and "Assumed: this is your first turn;" in shown
+    assert re.search("Take Q♠ +100.0%", shown) and "Assumed: this is your first turn;" in shown
 
 
 def test_json_is_what_python_gives(cli):
@@ -59,7 +60,13 @@ def test_the_stream_gives_the_moves_of_a_tournament(cli):
     played = [(position, move) for position, move, agent in all_decisions() if agent == "hint"]
     assert sum("rules" in position for position, _ in played) > 500
     answers = streamed(cli, "\n".join(json.dumps(position) for position, _ in played))
-    assert [answer["move"] for answer in answers] == [move for _, move in played]
+    for answer, (_, move) in zip(answers, played, strict=True):
+        advised, *others = answer["options"]
+        # The agent of an older model may bluff. Its move is then shown as level with the advised one.
+        bluffs = [
+            other["move"] for other in others if other["loses_life"] is None and other["value"] == advised["value"]
+        ]
+        assert move in [answer["move"], *bluffs]
 
 
 def test_the_stream_goes_on_after_bad_lines(cli):

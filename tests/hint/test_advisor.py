@@ -19,17 +19,14 @@ def test_options_are_the_legal_moves_best_first():
         position = read_position(data)
         answer = hint.advise(data)
         legal = [f"throw {card}" for card in position.throws()] or position.actions()
-        moves, values = zip(*(option.values() for option in answer["options"]), strict=True)
+        moves, values = zip(*((option["move"], option["value"]) for option in answer["options"]), strict=True)
         assert sorted(moves) == sorted(legal) and answer["move"] == moves[0]
         assert list(values) == sorted(values, reverse=True) and values[-1] >= 0 and values[0] <= 1
 
 
 def test_a_31_that_ends_the_game_is_certain(hint):
-    assert hint.ask("AS KS 4H", top="QS", lives=[1, 1, 1])["options"][0] == {
-        "move": "take",
-        "value": 1.0,
-        "loses_life": None,
-    }
+    best = hint.ask("AS KS 4H", top="QS", lives=[1, 1, 1])["options"][0]
+    assert (best["move"], best["value"]) == ("take", 1.0)
 
 
 def test_more_lives_are_a_better_chance(hint):

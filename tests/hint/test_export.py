@@ -1,10 +1,8 @@
 import copy
 import json
-import os
 import random
 import re
-import shutil
-import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -16,6 +14,7 @@ from scatlab.game.records import read_position
 from scatlab.hint.export.bundle import bundle
 from scatlab.hint.net.model import load_model
 from scatlab.registry import make_agent
+from tests.support.node import run_node
 from tests.support.phrases import BAD_PHRASES, NO_LATIN
 from tests.support.playing import _splitmix
 from tests.support.positions import EXAMPLE, all_positions, confused_model
@@ -41,17 +40,9 @@ console.log(JSON.stringify(answers));
 
 @pytest.fixture(scope="module")
 def node(tmp_path_factory):
-    if not shutil.which("node"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Node is not on PATH")
-
     def ask(questions, hint=None, through="hint.mjs"):
         folder = (hint or Hint()).export(tmp_path_factory.mktemp("export")).parent
-        (folder / "driver.mjs").write_text(DRIVER)
-        done = subprocess.run(
-            ["node", folder / "driver.mjs", through], input=json.dumps(questions).encode(), capture_output=True
-        )
-        assert done.returncode == 0, done.stderr.decode()
-        return json.loads(done.stdout)
+        return run_node(folder, DRIVER, questions, through)
 
     return ask
 
@@ -63,11 +54,12 @@ def python_answer(hint, position):
         return {"error": str(error)}
 
 
-def test_node_answers_exactly_as_python_does(node):
-    positions = all_positions()
+@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
+def test_node_answers_exactly_as_python_does(node, step):
+    assert len(all_positions()) >= 10_000
+    assert sum(bool(read_position(position).reshuffled) for position in all_positions()[-750:]) > 100
+    positions = all_positions()[::step]
     hint = Hint()
-    assert len(positions) >= 10_000
-    assert sum(bool(read_position(position).reshuffled) for position in positions[-750:]) > 100
     for position, answer in zip(positions, node([{"position": each} for each in positions]), strict=True):
         assert answer == hint.advise(position)
 
@@ -189,6 +181,15 @@ def test_the_module_stands_alone(tmp_path):
             if ' from "' in line and line.startswith(("import", "export {")):
                 assert (path.parent / line.split('"')[-2]).resolve().relative_to(tmp_path.resolve()).suffix == ".mjs"
                 assert (path.parent / line.split('"')[-2]).is_file()
+
+
+def test_an_export_names_no_command_file_or_person(tmp_path):
+    model = load_model()
+    private = "player:file=/home/ann/club.json,name=Ann"
+    history = [run | {"command": private, "field": [private], "curve_against": private} for run in model.history]
+    own = replace(model, history=history, levels=model.levels._replace(field=(private,)))
+    for path in Hint(own).export(tmp_path).parent.rglob("*.*"):
+        assert not re.search("club.json|name=Ann", path.read_text(encoding="utf-8")), path
 
 
 def test_export_replaces_nothing_unasked(cli, tmp_path):

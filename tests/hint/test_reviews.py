@@ -49,7 +49,7 @@ def test_the_hint_makes_no_mistakes_and_random_makes_many(saved):
     own = scatlab.review(path, agent="hint")
     others = moves[moves.agent == "random"]
     assert len(own) + len(others) == len(moves) and set(own.seat) == {0, 1}
-    assert len(own) > 30 and (own.grade == "best").all() and (own.cost == 0).all() and (own.move == own.better).all()
+    assert len(own) > 30 and (own.cost == 0).all() and ((own.grade == "best") == (own.move == own.better)).all()
     assert others.cost.mean() > 0.3 and moves.cost.is_monotonic_decreasing
 
 

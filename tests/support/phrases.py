@@ -22,5 +22,6 @@ BAD_PHRASES = [
     ({**ENGLISH, "pat": None}, "phrase 'pat' must be text"),
     ({**ENGLISH, "constructor": "x"}, "unknown phrase 'constructor'"),
     ({name: text for name, text in ENGLISH.items() if name != "rank_Q"}, "phrase 'rank_Q' is missing"),
+    ({**ENGLISH, "close_call": "Knapp."}, "these phrases are for the longer reasons of scatlab 0.2.0"),
     ([], "phrases must be a JSON object"),
 ]

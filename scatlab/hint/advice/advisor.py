@@ -13,9 +13,9 @@ from scatlab.game.position import Position
 from scatlab.game.records import read_position, write_position
 from scatlab.game.rules import Rules
 from scatlab.hint.advice.phrases import Phrases, load_phrases
-from scatlab.hint.advice.reasons import Option, find_facts
+from scatlab.hint.advice.reasons import Advice, RatedMove, advise, ten_thousandths
 from scatlab.hint.advice.situations import Situation, assume
-from scatlab.hint.advice.wording import word_note, word_reason
+from scatlab.hint.advice.wording import Facts, word_note, word_reason
 from scatlab.hint.net.judge import Judge, Judgement
 from scatlab.hint.net.model import Model, ModelLike, load_model
 
@@ -29,12 +29,12 @@ def _expert(model: Model) -> Callable[[Position], Judgement]:
     return Expert(model)
 
 
-def _options(position: Position, judgement: Judgement) -> list[Option]:
-    """Every legal move, best first."""
+def _moves(position: Position, judgement: Judgement) -> list[RatedMove]:
+    """Every legal move, best first, with a take for each throw that could follow it."""
     action = "throw" if position.drawn else "take"
     fourth = position.drawn.card if position.drawn else position.pile[-1]
     valued = zip(judgement.throws, (*position.hand, fourth), judgement.throw_risks, strict=True)
-    throws = [Option(value, action, card, risk) for value, card, risk in valued if value is not None]
+    throws = [RatedMove(value, action, card, risk) for value, card, risk in valued if value is not None]
     if position.drawn:
         return sorted(throws, key=_by_value, reverse=True)
     starts = {"stock": (judgement.stock, judgement.stock_risk), "knock": (judgement.knock, judgement.knock_risk)}
@@ -42,21 +42,19 @@ def _options(position: Position, judgement: Judgement) -> list[Option]:
         starts["pat"] = (judgement.throws[-1], judgement.throw_risks[-1])
         if position.why_not_throw_back("take"):
             throws.pop()
-    options = [Option(value, action, None, risk) for action, (value, risk) in starts.items() if value is not None]
-    # The take goes last, so that standing pat comes before a take that is only thrown back.
-    options.append(max(throws, key=_by_value))
-    return sorted(options, key=_by_value, reverse=True)
+    moves = [RatedMove(value, action, None, risk) for action, (value, risk) in starts.items() if value is not None]
+    # The takes go last, so that standing pat comes before a take that is only thrown back.
+    return sorted(moves + throws, key=_by_value, reverse=True)
 
 
 def written_chance(value: float) -> float:
-    """Between 0 and 1, to four places. Halves round up, as they do in JavaScript."""
-    chance = min(max(value, 0.0), 1.0)
-    return int(chance * 10_000 + 0.5) / 10_000
+    """Between 0 and 1, to four places."""
+    return ten_thousandths(value) / 10_000
 
 
-def _written_option(option: Option) -> dict[str, Any]:
-    risk = None if option.loses_life is None else written_chance(option.loses_life)
-    return {"move": option.move, "value": written_chance(option.value), "loses_life": risk}
+def _written(option: RatedMove) -> dict[str, Any]:
+    loses_life = None if option.loses_life is None else written_chance(option.loses_life)
+    return {"move": option.move, "value": written_chance(option.value), "loses_life": loses_life}
 
 
 class Advisor:
@@ -78,28 +76,28 @@ class Advisor:
         others = {key: value for key, value in rules.as_dict().items() if key != "bus" and value != own[key]}
         return word_note(others, players if players > self.model.most_players else None, self._phrases)
 
-    def rank(self, position: Position) -> tuple[list[Option], float]:
-        """Every legal move, best first, and the chance that a knock would be safe. It takes no time over words."""
+    def rank(self, position: Position) -> Advice:
+        """Every legal move, with the advised one first, and the facts behind it. It takes no time over words."""
         with self._lock:
             judgement = self._judge(position)
-        return _options(position, judgement), judgement.knock_safety
+        return advise(position, _moves(position, judgement))
 
     def advise(self, position: Position | Mapping[str, Any]) -> dict[str, Any]:
-        """The best `move`, its `reason`, and all `options`, best first, each with its chance of winning the game.
+        """The best `move`, its `reason`, and all `options`, best first.
 
-        `facts` are what the reason was made from. A `note` is added when the model was not calibrated for the table.
+        An option's `value` is its chance of winning the game, and `loses_life` its risk in this hand. `facts` are what
+        the reason was made from. A `note` is added when the model was not calibrated for the table.
         """
         if not isinstance(position, Position):
             position = read_position(position)
         return self.answer(position, *self.rank(position))
 
-    def answer(self, position: Position, options: Sequence[Option], knock_safety: float) -> dict[str, Any]:
+    def answer(self, position: Position, options: Sequence[RatedMove], facts: Facts) -> dict[str, Any]:
         """What `advise` gives, from what `rank` found."""
-        facts = find_facts(position, options, knock_safety)
         answer = {
             "move": facts["move"],
             "reason": word_reason(facts, self._phrases),
-            "options": [_written_option(option) for option in options],
+            "options": [_written(option) for option in options],
             "facts": facts,
         }
         if note := self.note(position.rules, position.players):

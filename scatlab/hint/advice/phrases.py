@@ -15,80 +15,58 @@ Phrases = Mapping[str, str]
 MAX_FILE_BYTES = 1_000_000
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 
-# A reason is one or more of these. Each is a whole sentence, so that a translation can choose its own word order.
+# A reason is one or two of these. Each is a whole sentence, so that a translation can choose its own word order.
 SENTENCES = {
-    # The move.
-    "knock": "Knock: {score} is safe {odds}.",
-    "knock_early": "Knock: {score} this early is safe {odds}.",
-    "pat": "Stand pat on {score}.",
-    "stock": (
-        "Draw from the stock: the {card} would not raise your {score}, "
-        "but {outs} of the {unseen} cards you might draw would."
-    ),
-    "stock_stuck": "Draw from the stock: neither the {card} nor any card you might draw would raise your {score}.",
-    "stock_over_take": "Draw from the stock, although the {card} would take you from {score} to {other_score}.",
-    "take_31": "Take the {card}: it gives you 31, so {prize}.",
-    "take_trips": "Take the {card} and throw the {throw}: three of a kind raises your score from {score} to {after}.",
+    # A move with its cause.
+    "knock": "Knock on {score}: your risk of losing a life is {knock_risk}% now, and {risk}% if you play on.",
+    "knock_now": "Knock on {score}, before the others have time to improve.",
+    "stock": "Draw from the stock: the {card} would not raise your {score}.",
+    "take_31": "Take the {card}: it gives you 31.",
     "take_gain": "Take the {card} and throw the {throw}: that raises your score from {score} to {after}.",
-    "take_level": "Take the {card} and throw the {throw}: your score stays {score}.",
-    "take_loss": "Take the {card} and throw the {throw}, although your score drops from {score} to {after}.",
-    "take_back": "Take the {card} and throw it back: your score stays {score}.",
-    "throw_31": "Throw the {card}: that gives you 31, so {prize}.",
-    "throw_trips": "Throw the {card}: three of a kind raises your score from {score} to {after}.",
+    "throw_31": "Throw the {card}: that gives you 31.",
     "throw_gain": "Throw the {card}: that raises your score from {score} to {after}.",
-    "throw_level": "Throw the {card}: your score stays {score}.",
-    "throw_back": "Throw the {card}: it would not raise your {score}.",
-    "throw_forced": "Throw the {card}: you must give up a card, and no throw leaves more than {after}.",
-    "throw_less": "Throw the {card}, although that leaves you {after} when you could have {other_score}.",
+    "throw_spare": "Throw the {card}: your other cards make your best score, {after}.",
     "near_miss": "The {level} level settles for a weaker move: {move}.",
-    # Points that the move passes up.
-    "passes_take": "Taking the {card} would make it {other_score}.",
-    "passes_throw": "Throwing the {other} instead would leave you {other_score}.",
-    # What the move is for.
-    "for_31": "You are playing for 31: {outs_31} of the {unseen} cards you might draw would make it, and then {prize}.",
-    "for_more": (
-        "You are playing for more: {better_outs} of the {unseen} cards you might draw would beat {other_score}."
-    ),
-    "for_trips": "You keep a pair: {target_outs} of the {unseen} cards you might draw would give you three of a kind.",
-    "for_target": (
-        "You are playing for {target} or more: {target_outs} of the {unseen} cards you might draw would get you there, "
-        "against {other_outs} otherwise."
-    ),
-    "builds": "You keep the higher {other} to build on.",
-    "wins_ties": "The higher {other} counts for you if you tie for lowest.",
-    "starves": "That keeps the {other} from the next player, who took the {taken}.",
-    "holds_back": "That way the next player does not get the higher {other}.",
-    "unwanted": "The next player did not want the {refused}, which is of the same suit.",
-    "contested": "You move away from the suit of the {taken}, which another player took.",
-    "hides_card": "Everyone saw you take the {throw}, so without it they know less of your hand.",
-    "looks_strong": "Everyone sees you collect that suit, so throwing one of it makes your hand look stronger.",
-    "hides_suit": "Throwing a suit that you still hold makes it look as if you do not want it.",
-    "feints": "Taking it makes the others think that you collect its suit.",
-    "take_feeds": "After that take you would throw the {other} to the next player, who took the {taken}.",
-    "take_hands_on": "After that take the next player could have your {other}.",
-    "take_shows": "A take would show everyone what you collect.",
-    "no_time": "Taking the {card} would make it {other_score}, but would give the others time to catch up.",
-    "shows_at_once": "Hands are shown at once, so nobody else gets a turn.",
-    "few_outs": "Only {outs} of the {unseen} cards you might draw would raise your {score}.",
-    "no_outs": "No card you might draw would raise your {score}.",
-    "draw_breaks": "After a draw you would have to give up one of your cards.",
-    "no_new_card": "That way you cannot draw a card that the next player needs and have to hand it on.",
-    # Why not knock.
-    "last_turn": "Someone has knocked, so this is your last turn.",
-    "no_knock_yet": "The house rules do not let you knock yet.",
-    "wait_risky": "A knock on {score} would be safe {odds}, which is too risky.",
-    "wait_last_life": "A knock on {score} would be safe {odds}, which is too risky on your last life.",
-    "wait_or_out": "A knock on {score} would be safe {odds}, which is too risky when a failed knock can put you out.",
-    "wait_for_31": (
-        "A knock on {score} would be safe {odds}, but you are playing for 31: "
-        "{outs_31} of the {unseen} cards you might draw would make it, and then {prize}."
-    ),
-    "wait_to_trap": (
-        "A knock on {score} would be safe {odds}, but if you wait, "
-        "another player may knock, fail and lose {penalty} lives."
-    ),
-    "wait_for_more": "A knock on {score} would be safe {odds}, but would give up your chance to improve.",
-    "close_call": "It is a close call: {runner_up} is about as good.",
+    # The cause of a move that looks odd.
+    "wait_risky": "Do not knock yet: your risk of losing a life is {knock_risk}% now, and {risk}% if you play on.",
+    "wait_penalty": "Do not knock yet: if your {score} is the lowest hand, a knock costs you {penalty} lives, not one.",
+    "wait_to_trap": "Wait on {score}: if someone else knocks with the lowest hand, they can lose {penalty} lives.",
+    "for_31": "Play for 31, which costs everyone else a life.",
+    "for_more": "The {card} would only give you {other_score}, and a draw may give you more.",
+    "for_trips": "The {other} makes a pair, which could become three of a kind.",
+    "builds": "The {other} gives you more to build on.",
+    "starves": "The next player took the {taken}, so hold back the {other}.",
+    "holds_back": "Hold back the {other}, which could help the next player.",
+    "take_feeds": "Taking the {card} means throwing the {other}, which could help the next player.",
+    "take_shows": "Taking the {card} gains little, and shows everyone what you collect.",
+    "draw_breaks": "You would have to keep a card from the stock, however bad.",
+    "draw_feeds": "Your {score} is good, and a draw could turn up a card for the next player.",
+    # The move that follows such a cause.
+    "so_stock": "Draw from the stock.",
+    "so_take": "Take the {card} and throw the {throw}, which leaves you {after}.",
+    "so_throw": "Throw the {card}, although that leaves you {after}, not {other_score}.",
+    "pat": "Stand pat on {score}.",
+}
+
+# The rules of the strategy card, which only `card.js` says.
+CARD_SENTENCES = {
+    "card_knock": "Knock: you have {score}, and {needed} is enough at this point in the hand.",
+    "card_knock_last_life": "Knock: you have {score}, and on your last life {needed} is enough.",
+    "card_take_31": SENTENCES["take_31"],
+    "card_take": SENTENCES["take_gain"],
+    "card_take_count": "Take the {card} and throw the {throw}: a high card or a pair gives you more to build on.",
+    "card_stock": SENTENCES["stock"],
+    "card_stock_small": "Draw from the stock: the {card} would gain you too little.",
+    "card_stock_guard": "Draw from the stock: taking the {card} means throwing the next player’s suit.",
+    "card_pat": "Stand pat on {score}: you would have to keep any card that you drew.",
+    "card_throw_31": SENTENCES["throw_31"],
+    "card_throw": SENTENCES["throw_spare"],
+    "card_throw_count": "A high card or a pair is worth a few points now. Throw the {card}, which leaves you {after}.",
+    "card_throw_guard": "The next player collects the suit of the {other}, so throw the {card} instead.",
+    "card_wait": "You need {needed} to knock here.",
+    "card_wait_for_31": "Do not knock: you are one card from 31.",
+    "card_wait_wanted": "A knock would leave that card to the next player.",
+    "card_lapse": "This easier level overlooks a better move, and draws from the stock.",
 }
 
 # These fill the placeholders of the sentences.
@@ -98,16 +76,12 @@ _WORDS = {
     "move_knock": "knocking",
     "move_pat": "standing pat",
     "move_throw": "throwing the {card}",
-    "odds_nearly_always": "nearly every time",
-    "odds_in_twenty": "about 19 times in 20",
-    "odds_in_ten": "about {times} times in 10",
-    "odds_seldom": "1 time in 10 or less",
-    "prize_others": "everyone else loses a life",
-    "prize_knocker_pays": "the knocker loses {penalty} lives, and anyone else loses one",
-    "prize_lowest": "the lowest of the other hands loses a life",
     "level_easy": "easy",
     "level_medium": "medium",
     "level_hard": "hard",
+}
+
+_SHARED_WORDS = {
     "rank_J": "J",
     "rank_Q": "Q",
     "rank_K": "K",
@@ -137,7 +111,14 @@ def _rule_phrases() -> Iterator[tuple[str, str]]:
             yield f"rule_{key}_{value}", f"{key}={value}"
 
 
-ENGLISH: Phrases = SENTENCES | _WORDS | _NOTE | dict(_rule_phrases())
+CARD_ENGLISH: Phrases = CARD_SENTENCES | _SHARED_WORDS
+ENGLISH: Phrases = SENTENCES | _WORDS | _SHARED_WORDS | _NOTE | dict(_rule_phrases()) | CARD_SENTENCES
+# Every translation for 0.2.0 has this phrase.
+RETIRED_PHRASE = "close_call"
+OUTDATED = (
+    "these phrases are for the longer reasons of scatlab 0.2.0. Get today’s phrases.en.json from "
+    "`scatlab hint export`, and translate that"
+)
 
 
 def _check_text(name: str, text: object) -> None:
@@ -160,15 +141,18 @@ def _checked(phrases: object) -> Phrases:
     """A translation must be whole, or a player would meet its gaps one day in the middle of a game."""
     if not isinstance(phrases, Mapping):
         raise ScatlabError("phrases must be a JSON object like the one in phrases.en.json")
+    if RETIRED_PHRASE in phrases:
+        raise ScatlabError(OUTDATED)
     for name in phrases:
         if name not in ENGLISH:
             nearest = get_close_matches(str(name), ENGLISH, n=1)
             suggestion = f". Did you mean '{nearest[0]}'?" if nearest else ""
             raise ScatlabError(f"unknown phrase {shown(name)}{suggestion}")
     for name, english in ENGLISH.items():
-        if name not in phrases:
+        if name in phrases:
+            _check_text(name, phrases[name])
+        elif name not in CARD_SENTENCES:
             raise ScatlabError(f"phrase '{name}' is missing. In English it is: {english}")
-        _check_text(name, phrases[name])
     return dict(phrases)
 
 

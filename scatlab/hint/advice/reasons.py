@@ -1,7 +1,10 @@
-"""Finds the facts of a position that speak for the Hint's move, and chooses the sentences that state them.
+"""Chooses the move to advise from a model's values, and the one or two sentences that say why.
 
-The network picks the move, so it cannot say why. Everything here is counted from the position, except the safety of a
-knock. `js/hint/reasons.mjs` is the same logic for the export.
+The advice is the best move that can be explained. A move that looks odd needs a cause that a player can check, and that
+cause is said first. One that has none pays only by misleading the others, and the Hint advises no such bluff.
+
+A model that predicts outcomes never prefers such a move, since `net/manners.py` holds it to the same rules. Older
+models and the expert can. `js/hint/reasons.mjs` is the same logic for the export.
 """
 
 from collections.abc import Sequence
@@ -13,18 +16,21 @@ from scatlab.game.public import next_seat
 from scatlab.hint.advice.outs import Outs
 from scatlab.hint.advice.wording import Facts
 
-CLOSE = 0.004  # a runner-up within this share of the best chance makes a close call
+# Points of a hand this good are given up only for more than this much of the chance of winning, in ten-thousandths.
+MADE_HAND = 22
+LEAST_LEAD = 50
 GOOD_SCORE = 24  # from this score up, a player wonders why the advice is not to knock
-GOOD_CARD = 7  # a player who refuses a card of this value is unlikely to collect its suit
-SAFE = 0.85  # a knock that is safe less often than this is called risky
+GREAT_SCORE = 28  # from this score up, a knock seldom fails
+SMALL_GAIN = 3  # cards or scores that differ by no more than this look alike to a player
+CLEAR_RISK = 5  # in percent
 _NAMES = [str(card) for card in DECK]
 
 
-class Option(NamedTuple):
-    value: float
+class RatedMove(NamedTuple):
+    value: float  # the chance of winning the game
     action: str  # a way to start the turn, or "throw"
-    throw: Card | None = None  # for "take", the best throw after it
-    loses_life: float | None = None  # in this hand; an older model cannot say
+    throw: Card | None = None  # for "take", the throw that follows
+    loses_life: float | None = None  # the chance of losing a life in this hand, if the model can say
 
     @property
     def move(self) -> str:
@@ -34,80 +40,65 @@ class Option(NamedTuple):
         return self.action
 
 
-def _odds(safety: float) -> Facts:
-    """The safety of a knock, and how it is put in words."""
-    percent = int(100 * safety + 0.5)
-    facts: Facts = {"knock_safety": percent / 100}
-    if percent >= 98:
-        return facts | {"odds": "nearly_always"}
-    if percent >= 93:
-        return facts | {"odds": "in_twenty"}
-    if percent >= 15:
-        return facts | {"odds": "in_ten", "times": (percent + 5) // 10}
-    return facts | {"odds": "seldom"}
+class Advice(NamedTuple):
+    options: list[RatedMove]  # every legal move, with the advised one first
+    facts: Facts
 
 
-def _main_suit(hand: Sequence[Card]) -> int:
-    totals = [0, 0, 0, 0]
-    for card in hand:
-        totals[card.suit] += card.value
-    return totals.index(max(totals))
+def ten_thousandths(chance: float) -> int:
+    """A chance as an answer writes it. Halves round up, as they do in JavaScript."""
+    return int(min(max(chance, 0.0), 1.0) * 10_000 + 0.5)
+
+
+def _percent(chance: float) -> int:
+    """An estimate is never said to be 0% or 100%."""
+    return min(max((ten_thousandths(chance) + 50) // 100, 1), 99)
+
+
+def _risks(knock: RatedMove, other: RatedMove) -> Facts:
+    if knock.loses_life is None or other.loses_life is None:
+        return {}
+    return {"knock_risk": _percent(knock.loses_life), "risk": _percent(other.loses_life)}
+
+
+def _say(sentence: str, **facts: object) -> Facts:
+    return {"sentences": [sentence], **facts}
+
+
+def _then(cause: Facts | None, move: Facts) -> Facts | None:
+    """A cause, and then the move. Without a cause there is nothing to say."""
+    return cause and cause | move | {"sentences": cause["sentences"] + move["sentences"]}
 
 
 class _Explainer:
-    """Each method that returns a bool adds a sentence if it has something to say, and tells whether it did."""
+    """A method that returns facts gives None if the position does not bear its sentence out."""
 
-    def __init__(self, position: Position, options: Sequence[Option], safety: float) -> None:
+    def __init__(self, position: Position, moves: Sequence[RatedMove]) -> None:
         self.position = position
         self.rules = position.rules
-        self.options = options
-        self.safety = safety
+        self.moves = moves
         self.score = position.score
         # The fourth card is the one drawn, or else the top discard. To throw it is to keep the hand as it is.
         self.fourth = position.drawn.card if position.drawn else position.pile[-1]
         self.after = {card: score(self.kept(card), self.rules.trips) for card in position.hand}
         self.after[self.fourth] = self.score
-        self.stock = position.possible_stock()
-        self.unseen = self.stock.bit_count()
+        # What a player expects: the throw that leaves the highest score, and between equals the lowest card.
+        self.expected = max(sorted(move.throw for move in moves if move.throw is not None), key=self.after.__getitem__)
         self.next = next_seat(position.seat, position.lives)
         turns_left = self.rules.turn_limit - len(position.turns)
         self.next_moves = self.next != position.knocker and (position.knocker is not None or turns_left > 1)
         self.moves_again = position.knocker is None and turns_left > position.players
-        best = options[0]
-        card = best.throw if best.throw is not None and best.action == "throw" else self.fourth
-        self.facts: Facts = {"sentences": [], "move": best.move, "score": self.score, "card": _NAMES[card]}
-
-    def say(self, sentence: str, **facts: object) -> bool:
-        self.facts["sentences"].append(sentence)
-        self.facts.update(facts)
-        return True
 
     # What can be seen and counted.
 
     def kept(self, throw: Card) -> list[Card]:
         return [self.fourth if card == throw else card for card in self.position.hand]
 
+    def left_by(self, move: RatedMove) -> float:
+        return self.score if move.throw is None else self.after[move.throw]
+
     def outs(self, throw: Card) -> Outs:
-        return Outs(self.kept(throw), self.stock, self.rules.trips)
-
-    def are_few(self, count: int) -> bool:
-        return 4 * count <= self.unseen
-
-    def greediest(self, throws: Sequence[Card]) -> Card:
-        """The throw that leaves the highest score; between equals, the lowest card."""
-        return max(sorted(throws), key=self.after.__getitem__)
-
-    def prize(self) -> Facts:
-        """Who would pay for a 31."""
-        penalty = self.rules.knock_penalty
-        if self.rules.thirty_one == "lowest":
-            return {"prize": "lowest"}
-        if self.rules.thirty_one == "knocker_pays" and self.position.knocker is not None and penalty > 1:
-            return {"prize": "knocker_pays", "penalty": penalty}
-        return {"prize": "others"}
-
-    def chance_of_31(self, outs: Outs) -> Facts:
-        return {"outs_31": outs.reaching(31), "unseen": self.unseen, **self.prize()}
+        return Outs(self.kept(throw), self.position.possible_stock(), self.rules.trips)
 
     def wanted_for(self, card: Card) -> Card | None:
         """The highest card that the next player took and still holds, of those that go with this one."""
@@ -117,303 +108,152 @@ class _Explainer:
             return max(same_rank)
         return max((each for each in held if each.suit == card.suit), default=None)
 
-    def refused_in(self, suit: int) -> Card | None:
-        """The highest card of a suit that the next player threw or left on the pile, since last taking one of it."""
-        refused = []
-        top = self.position.upcard
-        for seat, action, _, throw in self.position.turns:
-            if throw is None:
-                continue
-            if seat == self.next:
-                if action == "stock":
-                    refused.append(top)
-                elif top.suit == suit:
-                    refused = []
-                refused.append(throw)
-            top = throw
-        return max((card for card in refused if card.suit == suit), default=None)
+    # Why to throw one card and keep the other.
 
-    # What speaks for a throw, against another that leaves at least as high a score.
-
-    def starves(self, throw: Card, other: Card) -> bool:
-        taken = self.wanted_for(other)
-        if taken is None or (self.wanted_for(throw) is not None and other.value <= throw.value):
-            return False
-        return self.say("starves", other=_NAMES[other], taken=_NAMES[taken])
-
-    def draws_better(self, throw: Card, other: Card) -> bool:
-        """Names 31 if this hand reaches it more often. Otherwise names the score at which its lead is worth most."""
-        if not self.moves_again:
-            return False
+    def draws_better(self, throw: Card, other: Card) -> Facts | None:
+        """The other card is higher, or goes with a card that is kept."""
+        rest = [card for card in self.kept(throw) if card != other]
+        is_suited = other.suit != throw.suit and any(card.suit == other.suit for card in rest)
+        is_paired = self.rules.trips and other.rank != throw.rank and any(card.rank == other.rank for card in rest)
+        if not (self.moves_again and (is_suited or is_paired or other.value > throw.value)):
+            return None
         ours = self.outs(throw)
-        theirs = self.outs(other)
-        least = int(self.after[other])
-        if least < 31 and ours.reaching(31) > theirs.reaching(31):
-            return self.say("for_31", **self.chance_of_31(ours))
-        target = 0
-        best_lead = 0
-        for each in range(30, least, -1):
-            lead = (ours.reaching(each) - theirs.reaching(each)) * (each - least)
-            if lead > best_lead:
-                target = each
-                best_lead = lead
-        if not target:
-            return False
-        count = ours.reaching(target)
-        if count == ours.to_trips():
-            return self.say("for_trips", target_outs=count, unseen=self.unseen)
-        other_outs = theirs.reaching(target)
-        return self.say("for_target", target=target, target_outs=count, other_outs=other_outs, unseen=self.unseen)
+        if self.rules.thirty_one != "lowest" and ours.reaching(31) > self.outs(other).reaching(31):
+            return _say("for_31")
+        return _say("for_trips" if is_paired and ours.to_trips() else "builds", other=_NAMES[other])
 
-    def keeps_pair(self, throw: Card, other: Card) -> bool:
-        is_paired = [card.rank for card in self.kept(throw)].count(other.rank) == 2
-        return is_paired and self.draws_better(throw, other)
+    def why_throw(self, throw: Card) -> Facts | None:
+        other = self.expected
+        is_higher = other.value > throw.value
+        taken = self.wanted_for(other)
+        if taken is not None and (is_higher or self.wanted_for(throw) is None):
+            return _say("starves", other=_NAMES[other], taken=_NAMES[taken])
+        holds_back = _say("holds_back", other=_NAMES[other]) if self.next_moves and is_higher else None
+        return self.draws_better(throw, other) or holds_back
 
-    def keeps_higher(self, throw: Card, other: Card) -> bool:
-        if self.moves_again and other.value > throw.value:
-            return self.say("builds", other=_NAMES[other])
-        if self.next_moves and other.value > throw.value:
-            return self.say("holds_back", other=_NAMES[other])
-        if self.rules.tie_break == "high_card" and other.rank > throw.rank and self.after[throw] == self.after[other]:
-            return self.say("wins_ties", other=_NAMES[other])
-        return False
+    def looks_odd(self, throw: Card) -> bool:
+        return self.after[throw] < self.after[self.expected] or throw.value > self.expected.value + SMALL_GAIN
 
-    def is_unwanted(self, throw: Card, other: Card) -> bool:
-        if not self.next_moves or self.wanted_for(throw) is not None:
-            return False
-        refused = self.refused_in(throw.suit)
-        refused_other = self.refused_in(other.suit)
-        if refused is None or refused.value < min(throw.value, GOOD_CARD):
-            return False
-        if refused_other is not None and refused_other.value >= refused.value:
-            return False
-        return self.say("unwanted", refused=_NAMES[refused])
+    # Why to pass up a discard that gains points, or a draw, or a knock.
 
-    def leaves_contested_suit(self, throw: Card, other: Card) -> bool:
-        suit = _main_suit(self.kept(other))
-        if not self.moves_again or throw.suit != suit or _main_suit(self.kept(throw)) == suit:
-            return False
-        rivals = [cards for seat, cards in enumerate(self.position.known) if seat != self.position.seat]
-        taken = [card for cards in rivals for card in cards if card.suit == suit]
-        return bool(taken) and self.say("contested", taken=_NAMES[max(taken)])
+    def take_feeds(self) -> Facts | None:
+        return _say("take_feeds", other=_NAMES[self.expected]) if self.next_moves else None
 
-    def misleads(self, throw: Card) -> bool:
-        """What the throw tells the others. That matters only while they may still choose when to knock."""
-        if not self.moves_again:
-            return False
-        kept = self.kept(throw)
-        shown = self.position.known[self.position.seat]
-        if throw in shown:
-            return self.say("hides_card")
-        if not self.position.drawn or self.position.drawn.action == "take":
-            shown = [*shown, self.fourth]
-        if any(card.suit == throw.suit and card in kept for card in shown):
-            return self.say("looks_strong")
-        return any(card.suit == throw.suit for card in kept) and self.say("hides_suit")
+    def plays_for_31(self) -> Facts | None:
+        return _say("for_31") if self.rules.thirty_one != "lowest" and self.outs(self.fourth).reaching(31) else None
 
-    def breaks_tie(self, throw: Card, other: Card) -> bool:
-        """For two throws that leave the same score. The simplest fact comes first."""
-        return (
-            self.starves(throw, other)
-            or self.keeps_pair(throw, other)
-            or self.keeps_higher(throw, other)
-            or self.draws_better(throw, other)
-            or self.is_unwanted(throw, other)
-        )
+    def why_not_take(self) -> Facts | None:
+        by_take = self.after[self.expected]
+        better = self.outs(self.fourth).over(by_take)
+        if 4 * better <= self.position.possible_stock().bit_count():
+            if for_31 := self.plays_for_31():
+                return for_31
+            if self.wanted_for(self.expected) is not None:
+                return self.take_feeds()
+            if self.moves_again and by_take - self.score <= SMALL_GAIN:
+                return _say("take_shows")
+        return _say("for_more", other_score=by_take) if better else self.take_feeds()
 
-    def is_worth_points(self, throw: Card, other: Card) -> bool:
-        """For a throw that leaves less than the other. The weightiest fact comes first."""
-        return (
-            self.starves(throw, other)
-            or self.draws_better(throw, other)
-            or self.keeps_higher(throw, other)
-            or self.is_unwanted(throw, other)
-            or self.leaves_contested_suit(throw, other)
-            or self.misleads(throw)
-        )
-
-    # What speaks against a take that gains points, or against a draw.
-
-    def take_feeds(self, throw: Card) -> bool:
-        taken = self.wanted_for(throw)
-        return taken is not None and self.say("take_feeds", other=_NAMES[throw], taken=_NAMES[taken])
-
-    def take_gives_away(self, throw: Card) -> bool:
-        if self.moves_again:
-            return self.say("take_shows")
-        return self.next_moves and self.say("take_hands_on", other=_NAMES[throw])
-
-    def hard_to_improve(self) -> bool:
-        count = self.outs(self.fourth).over(self.score)
-        if not count:
-            return self.say("no_outs")
-        return self.are_few(count) and self.say("few_outs", outs=count, unseen=self.unseen)
-
-    def against_drawing(self) -> None:
+    def why_not_draw(self, after: float) -> Facts | None:
         if self.rules.throw_back == "none":
-            self.say("draw_breaks")
-        elif not self.hard_to_improve() and self.next_moves:
-            self.say("no_new_card")
+            return _say("draw_breaks")
+        return _say("draw_feeds") if self.next_moves and after == self.score >= GOOD_SCORE else None
+
+    def why_not_knock(self, draw: RatedMove) -> Facts | None:
+        """Waiting must cost the player fewer lives, or else cost the others more. The risks tell which."""
+        knock = next((move for move in self.moves if move.action == "knock"), None)
+        if knock is None or self.score < GOOD_SCORE:
+            return None
+        risks = _risks(knock, draw)
+        extra_risk = risks["knock_risk"] - risks["risk"] if risks else 0
+        if extra_risk < CLEAR_RISK and self.position.players > 2 and (for_31 := self.plays_for_31()):
+            return for_31
+        if extra_risk > 0:
+            return _say("wait_risky", **risks)
+        own_lives = self.position.lives[self.position.seat]
+        cost = min(self.rules.knock_penalty, own_lives)
+        costs_more = self.score < GREAT_SCORE
+        if risks:
+            costs_more = risks["knock_risk"] >= CLEAR_RISK and cost * risks["knock_risk"] > risks["risk"]
+        if cost > 1 and costs_more:
+            return _say("wait_penalty", penalty=cost)
+        most_lives = max(lives for seat, lives in enumerate(self.position.lives) if seat != self.position.seat)
+        penalty = min(self.rules.knock_penalty, most_lives)
+        return _say("wait_to_trap", penalty=penalty) if self.moves_again and penalty > 1 else None
 
     # The moves.
 
-    def gain_sentence(self, action: str, throw: Card) -> str:
-        is_trips = self.rules.trips and len({card.rank for card in self.kept(throw)}) == 1
-        return f"{action}_trips" if is_trips else f"{action}_gain"
-
-    def throwing(self, throw: Card) -> None:
+    def throwing(self, throw: Card) -> Facts | None:
         after = self.after[throw]
-        other = self.greediest([card for card in self.position.throws() if card != throw])
-        self.facts |= {"throw": _NAMES[throw], "after": after}
-        if after < self.after[other]:
-            self.say("throw_less", other=_NAMES[other], other_score=self.after[other])
-            self.is_worth_points(throw, other)
-            return
-        if after > self.score:
-            self.say(self.gain_sentence("throw", throw))
-        elif after < self.score:
-            self.say("throw_forced")
-        else:
-            self.say("throw_back" if throw == self.fourth else "throw_level")
-        if after == self.after[other]:
-            self.breaks_tie(throw, other)
+        facts = {"throw": _NAMES[throw], "after": after}
+        if after == 31:
+            return _say("throw_31", **facts)
+        if after < self.after[self.expected]:
+            return _then(self.why_throw(throw), _say("so_throw", **facts, other_score=self.after[self.expected]))
+        plain = _say("throw_gain" if after > self.score else "throw_spare", **facts)
+        return _then(self.why_throw(throw), plain) if self.looks_odd(throw) else plain
 
-    def taking(self, throw: Card) -> None:
+    def taking(self, throw: Card) -> Facts | None:
         after = self.after[throw]
-        self.facts |= {"throw": _NAMES[throw], "after": after}
-        if throw == self.fourth:
-            self.say("take_back")
-        elif after > self.score:
-            self.say(self.gain_sentence("take", throw))
-        else:
-            self.say("take_level" if after == self.score else "take_loss")
-        other = self.greediest(self.position.hand)
-        if self.after[other] > max(after, self.score):
-            self.say("passes_throw", other=_NAMES[other], other_score=self.after[other])
-            self.is_worth_points(throw, other)
-        elif throw == self.fourth or (after <= self.score and not self.is_worth_taking(throw)):
-            self.against_drawing()
+        facts = {"throw": _NAMES[throw], "after": after}
+        if after == 31:
+            return _say("take_31", **facts)
+        cause = None
+        if self.looks_odd(throw) and not (cause := self.why_throw(throw)):
+            return None
+        if after <= self.score:
+            cause = self.draws_better(throw, self.fourth) or self.why_not_draw(after)
+        elif not cause:
+            return _say("take_gain", **facts)
+        return _then(cause, _say("so_take", **facts))
 
-    def is_worth_taking(self, throw: Card) -> bool:
-        """For a take that gains no points, against the hand as it is."""
-        return (
-            self.draws_better(throw, self.fourth)
-            or self.keeps_higher(throw, self.fourth)
-            or self.leaves_contested_suit(throw, self.fourth)
-            or self.feints(throw)
-            or (self.after[throw] < self.score and self.misleads(throw))
-        )
+    def drawing(self, draw: RatedMove) -> Facts | None:
+        if self.after[self.expected] > self.score:
+            return _then(self.why_not_take(), _say("so_stock"))
+        return _then(self.why_not_knock(draw), _say("so_stock")) or _say("stock")
 
-    def feints(self, throw: Card) -> bool:
-        is_stray = self.fourth.suit != _main_suit(self.kept(throw)) and self.after[throw] < 30
-        return self.moves_again and is_stray and self.say("feints")
+    def standing(self) -> Facts | None:
+        if self.after[self.expected] > self.score:
+            return _then(self.take_feeds(), _say("pat"))
+        return _then(self.why_not_draw(self.score), _say("pat")) or _say("pat")
 
-    def drawing(self) -> None:
-        throw = self.greediest(self.position.hand)
-        by_take = self.after[throw]
-        outs = self.outs(self.fourth)
-        if by_take <= self.score:
-            count = outs.over(self.score)
-            self.say("stock" if count else "stock_stuck", outs=count, unseen=self.unseen)
-            return
-        self.say("stock_over_take", other_score=by_take)
-        better = outs.over(by_take)
-        if outs.reaching(31) and by_take < 31 and self.are_few(better):
-            self.say("for_31", **self.chance_of_31(outs))
-        elif better:
-            self.say("for_more", better_outs=better, unseen=self.unseen)
-        if self.take_feeds(throw):
-            return
-        if not better or (self.moves_again and self.are_few(better)):
-            self.take_gives_away(throw)
+    def knocking(self, knock: RatedMove) -> Facts:
+        risks = _risks(knock, next(move for move in self.moves if move is not knock))
+        return _say("knock", **risks) if risks and risks["knock_risk"] < risks["risk"] else _say("knock_now")
 
-    def knocking(self) -> None:
-        is_early = self.position.round < 2 and self.score < 27
-        self.say("knock_early" if is_early else "knock", **_odds(self.safety))
-        by_take = self.after[self.greediest(self.position.hand)]
-        if by_take > self.score:
-            self.say("no_time" if self.moves_again and by_take < 31 else "passes_take", other_score=by_take)
-        elif self.safety < SAFE:
-            self.hard_to_improve()
-        if self.position.knock_shows_at_once:
-            self.say("shows_at_once")
+    def wastes_points(self, move: RatedMove) -> bool:
+        """Whether it passes up a 31, or gives up points of a made hand for next to nothing."""
+        most = self.after[self.expected] if self.position.drawn else max(self.after[self.expected], self.score)
+        if most == 31:
+            return self.left_by(move) < 31
+        if move.throw is None or most < MADE_HAND or self.left_by(move) == most:
+            return False
+        keeps = next(other for other in self.moves if other.throw is None or self.left_by(other) == most)
+        return ten_thousandths(move.value) - ten_thousandths(keeps.value) <= LEAST_LEAD
 
-    def standing(self) -> None:
-        self.say("pat")
-        throw = self.greediest(self.position.hand)
-        if self.after[throw] <= self.score:
-            self.against_drawing()
-            return
-        self.say("passes_take", other_score=self.after[throw])
-        if not self.take_feeds(throw):
-            self.take_gives_away(throw)
-
-    def not_knocking(self) -> None:
-        """Says nothing if nobody would wonder."""
-        best, runner_up = self.options[:2]
-        throw = self.fourth if best.throw is None else best.throw
-        if self.position.knocker is not None:
-            self.say("last_turn")
-        elif self.after[throw] > self.score or (self.score < GOOD_SCORE and runner_up.action != "knock"):
-            return
-        elif self.position.why_not_action("knock", self.score):
-            self.say("no_knock_yet")
-        elif self.safety < SAFE and not (runner_up.action == "knock" and self.is_close()):
-            self.too_risky()
-        elif "for_31" not in self.facts["sentences"]:
-            self.worth_waiting(throw, draws=best.action == "stock")
-
-    def too_risky(self) -> None:
-        lives = self.position.lives[self.position.seat]
-        if lives == 1:
-            self.say("wait_last_life", **_odds(self.safety))
-        elif lives <= self.rules.knock_penalty:
-            self.say("wait_or_out", **_odds(self.safety))
-        else:
-            self.say("wait_risky", **_odds(self.safety))
-
-    def worth_waiting(self, throw: Card, draws: bool) -> None:
-        outs = self.outs(throw)
-        penalty = self.rules.knock_penalty
-        rivals_lives = [lives for seat, lives in enumerate(self.position.lives) if seat != self.position.seat]
-        can_trap = self.moves_again and penalty > 1 and max(rivals_lives) >= penalty
-        odds = _odds(self.safety)
-        if outs.reaching(31) and (draws or self.moves_again):
-            self.say("wait_for_31", **self.chance_of_31(outs), **odds)
-        elif can_trap and self.score >= GOOD_SCORE:
-            self.say("wait_to_trap", penalty=penalty, **odds)
-        elif draws and outs.over(self.score):
-            self.say("wait_for_more", **odds)
-
-    def is_close(self) -> bool:
-        best, runner_up = self.options[:2]
-        return best.value - runner_up.value <= CLOSE * best.value
-
-    def close_call(self) -> None:
-        if self.is_close():
-            self.say("close_call", runner_up=self.options[1].move)
-
-    def explain(self) -> Facts:
-        _, action, throw = self.options[0]
-        if throw is not None and self.after[throw] == 31:
-            self.say(f"{action}_31", throw=_NAMES[throw], after=31, **self.prize())
-            return self.facts
-        if action == "knock":
-            self.knocking()
-        elif action == "pat":
-            self.standing()
-        elif throw is None:
-            self.drawing()
-            self.not_knocking()
-        elif action == "take":
-            self.taking(throw)
-            self.not_knocking()
-        else:
-            self.throwing(throw)
-        self.close_call()
-        return self.facts
+    def explain(self, move: RatedMove) -> Facts | None:
+        """None for a move that is not to be advised."""
+        if self.wastes_points(move):
+            return None
+        if move.throw is not None:
+            return self.throwing(move.throw) if self.position.drawn else self.taking(move.throw)
+        if move.action == "knock":
+            return self.knocking(move)
+        return self.standing() if move.action == "pat" else self.drawing(move)
 
 
-def find_facts(position: Position, options: Sequence[Option], knock_safety: float) -> Facts:
-    """The facts behind the first of `options`, which are every legal move, best first."""
-    return _Explainer(position, options, knock_safety).explain()
+def advise(position: Position, moves: Sequence[RatedMove]) -> Advice:
+    """`moves` are all the legal ones, best first, with a take for each throw that could follow it.
+
+    A move that is passed over is given the value of the advised one, since the Hint does not count on its extra gain.
+    """
+    explainer = _Explainer(position, moves)
+    # The expected throw can always be explained, and so can either the take with it or a draw.
+    advised, facts = next((move, facts) for move in moves if (facts := explainer.explain(move)))
+    options = {advised.move: advised}
+    for move in moves:
+        if move.move not in options:
+            options[move.move] = move._replace(value=advised.value) if move.value > advised.value else move
+    card = advised.throw if advised.throw is not None and position.drawn else explainer.fourth
+    facts |= {"move": advised.move, "score": position.score, "card": _NAMES[card]}
+    return Advice(list(options.values()), facts)

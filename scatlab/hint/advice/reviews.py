@@ -36,7 +36,7 @@ def moves_of(finished: Hand) -> Iterator[tuple[Hand, str]]:
 
 
 def _graded(position: Position, move: str, hint: Advisor, reasons: bool) -> GradedMove:
-    options, knock_safety = hint.rank(position)
+    options, facts = hint.rank(position)
     best = options[0]
     played = next(option for option in options if option.move == move)
     cost = round(100 * (written_chance(best.value) - written_chance(played.value)), 2)
@@ -49,7 +49,7 @@ def _graded(position: Position, move: str, hint: Advisor, reasons: bool) -> Grad
         better=best.move,
         cost=cost,
         grade=grade,
-        reason=hint.answer(position, options, knock_safety)["reason"] if reasons else "",
+        reason=hint.answer(position, options, facts)["reason"] if reasons else "",
         note=hint.note(position.rules, position.players),
     )
 

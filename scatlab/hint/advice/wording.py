@@ -8,9 +8,6 @@ from scatlab.game.cards import BY_NAME, SUIT_SYMBOLS
 from scatlab.hint.advice.phrases import Phrases
 
 Facts = dict[str, Any]
-# The facts that are neither numbers nor cards. A move has a phrase for its action, and a choice has one for its value.
-MOVE_FACTS = ("move", "runner_up")
-CHOICE_FACTS = ("odds", "prize", "level")
 
 
 class _Placeholders:
@@ -22,11 +19,6 @@ class _Placeholders:
 
     def __getitem__(self, name: str) -> str:
         value = self.facts[name]
-        if name in MOVE_FACTS:
-            action, _, thrown = value.partition(" ")
-            return self.phrases[f"move_{action}"].format(card=self.card(thrown or self.facts["card"]))
-        if name in CHOICE_FACTS:
-            return self.phrases[f"{name}_{value}"].format_map(self)
         if isinstance(value, str):
             return self.card(value)
         if value % 1:

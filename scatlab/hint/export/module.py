@@ -1,4 +1,4 @@
-"""Writes the Hint as JavaScript: the source in `js/`, with one more module of everything that Python knows."""
+"""Writes the Hint as JavaScript: the source in `js/`, filled in with what Python knows."""
 
 import json
 from collections.abc import Iterator
@@ -7,9 +7,10 @@ from pathlib import Path
 from scatlab.files import PathLike, write_file
 from scatlab.folders import check_replaceable, claimed_folder, make_folder, read_folder, writing_in
 from scatlab.game.rules import HOUSE_RULES
-from scatlab.hint.advice import reasons, wording
+from scatlab.hint.advice import phrases, reasons
 from scatlab.hint.advice.phrases import ENGLISH
 from scatlab.hint.export.bundle import bundle
+from scatlab.hint.export.card_data import card_data
 from scatlab.hint.export.model_data import model_data
 from scatlab.hint.net.model import Model
 from scatlab.version import __version__
@@ -17,6 +18,7 @@ from scatlab.version import __version__
 SOURCE = Path(__file__).with_name("js")
 MODULE = "hint.mjs"
 SCRIPT = "hint.js"
+CARD = "card.js"
 TYPES = "hint.d.mts"
 MODEL_MODULE = "hint/model.mjs"
 PHRASES = "phrases.en.json"
@@ -37,8 +39,8 @@ def _model_module(model: Model) -> str:
     exports = {
         "HOUSE_RULES": {key: rule.as_dict() for key, rule in HOUSE_RULES.items()},
         "PHRASES": ENGLISH,
-        "WORDING": {name: getattr(wording, name) for name in ("MOVE_FACTS", "CHOICE_FACTS")},
-        "REASONS": {name: getattr(reasons, name) for name in ("CLOSE", "GOOD_CARD", "GOOD_SCORE", "SAFE")},
+        "WORDING": {"RETIRED_PHRASE": phrases.RETIRED_PHRASE, "OUTDATED": phrases.OUTDATED},
+        "REASONS": {name: value for name, value in vars(reasons).items() if name.isupper() and isinstance(value, int)},
         **model_data(model),
     }
     heading = f"// The Hint's model, its shapes and its words. Written by scatlab {__version__}.\n"
@@ -46,26 +48,60 @@ def _model_module(model: Model) -> str:
     return "\n".join([heading, *lines])
 
 
-def _files(model: Model) -> dict[str, str]:
-    """The text of every file of an export, by its path within the folder."""
-    sources = [SOURCE / TYPES, SOURCE / EXAMPLE, *sorted(SOURCE.rglob("*.mjs"))]
-    files = {path.relative_to(SOURCE).as_posix(): path.read_text(encoding="utf-8") for path in sources}
-    files[TYPES] = files[TYPES].replace(_RULE_TYPES_MARK, "".join(_rule_types()))
+def _source(name: str) -> str:
+    return (SOURCE / name).read_text(encoding="utf-8")
+
+
+def _network_files(model: Model) -> dict[str, str]:
+    """The text of each file, by its path within the folder."""
+    modules = [path.relative_to(SOURCE).as_posix() for path in sorted(SOURCE.rglob("*.mjs"))]
+    files = {name: _source(name) for name in modules}
     files[MODEL_MODULE] = _model_module(model)
     files[SCRIPT] = bundle(files, MODULE, "scatlab")
-    files[PHRASES] = json.dumps(ENGLISH, indent=2) + "\n"
+    files[TYPES] = _source(TYPES).replace(_RULE_TYPES_MARK, "".join(_rule_types()))
     return files
 
 
-def export_module(model: Model, folder: PathLike, *, overwrite: bool = False) -> Path:
-    """Returns the path of the module. Nothing is written if a different file is in the way, unless `overwrite`."""
+def _card_script(model: Model) -> str:
+    script = _source(CARD)
+    for name, entries in card_data(model).items():
+        lines = "".join(f"  {key}: {json.dumps(value)},\n" for key, value in entries.items())
+        script = script.replace(f"const {name} = EXPORTED;", f"const {name} = {{\n{lines}}};")
+    return script
+
+
+def _example(model: Model, scripts: dict[str, str], with_network: bool) -> str:
+    page = _source(EXAMPLE)
+    if not with_network:
+        page = page.replace(f'    <script src="{SCRIPT}"></script>\n', "")
+    for name in (SCRIPT, CARD):
+        page = page.replace(f"<!-- {name} -->", f"It is {len(scripts[name]) / 1000:,.0f} kB.")
+    return page
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode()
+
+
+def export_module(model: Model, folder: PathLike, *, card: bool = False, overwrite: bool = False) -> Path:
+    """Returns the path of the module, or with `card` that of the card's script, which is then the only one written.
+
+    Nothing is written if a different file is in the way, unless `overwrite`.
+    """
     home = read_folder(folder) or Path()
-    files = {home / name: text.encode() for name, text in _files(model).items()}
+    network = _network_files(model)
+    files = {CARD: _card_script(model), PHRASES: json.dumps(ENGLISH, indent=2) + "\n"}
+    scripts = network | files
+    if not card:
+        files |= network
     with claimed_folder(home), writing_in(home):
-        changed = [path for path, content in files.items() if not path.is_file() or path.read_bytes() != content]
-        for path in changed:
-            check_replaceable(path, overwrite, "folder")
-        make_folder((home / MODEL_MODULE).parent)
-        for path in changed:
-            write_file(path, files[path])
-    return home / MODULE
+        files[EXAMPLE] = _example(model, scripts, not card or _holds(home / SCRIPT, network[SCRIPT]))
+        changed = [name for name, text in files.items() if not _holds(home / name, text)]
+        for name in changed:
+            # The page that came with the card alone may gain the network.
+            if name != EXAMPLE or not _holds(home / name, _example(model, scripts, with_network=False)):
+                check_replaceable(home / name, overwrite, "folder")
+        for name in changed:
+            make_folder((home / name).parent)
+            write_file(home / name, files[name].encode())
+    return home / (CARD if card else MODULE)

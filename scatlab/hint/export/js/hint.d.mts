@@ -39,7 +39,7 @@ export interface Option {
   move: Move;
   /** The estimated chance of winning the game after this move, from 0 to 1. */
   value: number;
-  /** The chance of losing a life in this hand after the move. It is null where an older model cannot say. */
+  /** The chance of losing at least one life in this hand after this move. Null if the model is too old to say. */
   loses_life: number | null;
 }
 

@@ -6,7 +6,7 @@ import { MODEL, PHRASES } from "./hint/model.mjs";
 import { think } from "./hint/network.mjs";
 import { checkPhrases, wordNote, wordReason } from "./hint/phrases.mjs";
 import { readPosition } from "./hint/reading.mjs";
-import { findFacts, moveName, nearMissFacts } from "./hint/reasons.mjs";
+import { advise, moveName, nearMissFacts, tenThousandths } from "./hint/reasons.mjs";
 import { choice, fields } from "./hint/values.mjs";
 
 export { HintError } from "./hint/values.mjs";
@@ -16,12 +16,12 @@ export const englishPhrases = Object.freeze(PHRASES);
 
 const LEVELS = [...Object.keys(MODEL.slacks), "best"];
 
-/** With its chance between 0 and 1, to four places. */
-function writtenOption(option) {
-  const written = (chance) => Math.floor(Math.min(Math.max(chance, 0), 1) * 10_000 + 0.5) / 10_000;
-  const risk = option.losesLife === null ? null : written(option.losesLife);
-  return { move: moveName(option), value: written(option.value), loses_life: risk };
-}
+const written = (chance) => (chance == null ? null : tenThousandths(chance) / 10_000);
+const writtenOption = (move) => ({
+  move: moveName(move),
+  value: written(move.value),
+  loses_life: written(move.losesLife),
+});
 
 /** Says so if the model was not calibrated for this table. Every model is calibrated for the bus. */
 function noteFor({ rules, players }, phrases) {
@@ -43,11 +43,11 @@ export function hint(data, settings) {
   const { level, random, phrases } = readSettings(settings);
   const position = readPosition(data);
   const thought = think(position);
-  const { options, knockSafety } = judge(position, thought);
+  const { options, facts: advice } = advise(position, judge(position, thought));
   const slack = MODEL.slacks[level];
   const played = slack ? levelMove(position, thought, slack, random) : options[0];
   const isBest = moveName(played) === moveName(options[0]);
-  const facts = isBest ? findFacts(position, options, knockSafety) : nearMissFacts(position, played, level);
+  const facts = isBest ? advice : nearMissFacts(position, played, level);
   const answer = { move: facts.move, reason: wordReason(facts, phrases), options: options.map(writtenOption), facts };
   const note = noteFor(position, phrases);
   return note ? { ...answer, note } : answer;

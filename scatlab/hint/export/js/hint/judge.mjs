@@ -2,7 +2,7 @@
 
 import { LAYOUT, MODEL } from "./model.mjs";
 
-const { KEEP, DRAW_STOCK, KNOCK_NOW, OUTLOOK, KNOCK_SAFETY, POINT_COST } = LAYOUT;
+const { KEEP, DRAW_STOCK, KNOCK_NOW, OUTLOOK, POINT_COST } = LAYOUT;
 const { by_lives: BY_LIVES, by_order: BY_ORDER } = MODEL.equity;
 const TIE_BREAK = 1e-9;
 const { max, min } = Math;
@@ -43,7 +43,7 @@ function costOf(thought, move, best) {
   return max(thought.gap(best, move), POINT_COST * givenUp);
 }
 
-/** Options are {value, action, thrown, losesLife}, best first. Values are not clipped at 0, so that they keep their order. */
+/** Every move as {value, action, thrown, losesLife}, best first. Values under 0 are kept, for their order. */
 export function judge(position, thought) {
   const best = thought.best(thought.moves);
   const [chance, stake] = chanceAndStake(position);
@@ -53,7 +53,6 @@ export function judge(position, thought) {
     const value = move === best ? top : top - stake * costOf(thought, move, best) - TIE_BREAK;
     return { value, action, thrown, losesLife: null };
   };
-  const bestFirst = (options) => options.sort((first, second) => second.value - first.value);
   const throws = [...position.hand, position.fourth]
     .map((card) => thought.cards.indexOf(card))
     .filter((move) => thought.throws.includes(move))
@@ -61,9 +60,6 @@ export function judge(position, thought) {
   const others = Object.entries({ stock: DRAW_STOCK, knock: KNOCK_NOW, pat: KEEP })
     .filter(([action]) => position.may(action))
     .map(([action, move]) => option(move, action));
-  return {
-    // A take is last, so that standing pat comes before a take that is only thrown back.
-    options: bestFirst(position.drawn ? throws : [...others, bestFirst(throws)[0]]),
-    knockSafety: 1 / (1 + Math.exp(-thought.outputs[KNOCK_SAFETY])),
-  };
+  // A take is last, so that standing pat comes before a take that is only thrown back.
+  return (position.drawn ? throws : [...others, ...throws]).sort((first, second) => second.value - first.value);
 }

@@ -4,8 +4,7 @@ import { parseCard, symbol } from "./cards.mjs";
 import { PHRASES, WORDING } from "./model.mjs";
 import { isObject, refuse, shown } from "./values.mjs";
 
-// The facts that are neither numbers nor cards. A move has a phrase for its action, and a choice has one for its value.
-const { MOVE_FACTS, CHOICE_FACTS } = WORDING;
+const { RETIRED_PHRASE, OUTDATED } = WORDING;
 const PLACEHOLDER = /\{[^{}]*\}/g;
 
 function checkText(name, text) {
@@ -27,12 +26,13 @@ function checkText(name, text) {
 /** A translation must be whole, or a player would meet its gaps one day in the middle of a game. */
 export function checkPhrases(phrases) {
   if (!isObject(phrases)) refuse("phrases must be a JSON object like the one in phrases.en.json");
+  if (RETIRED_PHRASE in phrases) refuse(OUTDATED);
   for (const name of Object.keys(phrases)) {
     if (!Object.hasOwn(PHRASES, name)) refuse(`unknown phrase ${shown(name)}`);
   }
   for (const [name, english] of Object.entries(PHRASES)) {
-    if (!(name in phrases)) refuse(`phrase '${name}' is missing. In English it is: ${english}`);
-    checkText(name, phrases[name]);
+    if (name in phrases) checkText(name, phrases[name]);
+    else if (!name.startsWith("card_")) refuse(`phrase '${name}' is missing. In English it is: ${english}`);
   }
   return phrases;
 }
@@ -55,11 +55,8 @@ function cardInWords(name, phrases) {
 export function wordReason(facts, phrases) {
   function wordsFor(name) {
     const value = facts[name];
-    if (MOVE_FACTS.includes(name)) {
-      const [action, thrown] = value.split(" ");
-      return fill(phrases[`move_${action}`], () => cardInWords(thrown ?? facts.card, phrases));
-    }
-    if (CHOICE_FACTS.includes(name)) return fill(phrases[`${name}_${value}`], wordsFor);
+    if (name === "level") return phrases[`level_${value}`];
+    if (name === "move") return fill(phrases[`move_${value.split(" ")[0]}`], wordsFor);
     if (typeof value === "string") return cardInWords(value, phrases);
     if (value % 1) return fill(phrases.half_point, () => Math.floor(value));
     return value;

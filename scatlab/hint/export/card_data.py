@@ -1,0 +1,34 @@
+"""A model's strategy card, as the constants of `card.js`."""
+
+from typing import Any
+
+from scatlab.game.rules import HOUSE_RULES
+from scatlab.hint.advice.phrases import CARD_ENGLISH
+from scatlab.hint.net.model import Model
+
+# How often each level overlooks a knock or the top discard, with two players in and with more.
+# `experiments/advice.py levels` measures them.
+LAPSES = {"easy": [0.4, 0.4], "medium": [0.2, 0.2], "hard": [0.06, 0.06]}
+
+
+def _rules() -> dict[str, Any]:
+    rules: dict[str, Any] = {}
+    for key, rule in HOUSE_RULES.items():
+        if rule.kind == "whole":
+            rules[key] = {"usual": rule.default, "low": rule.low, "high": rule.high}
+            continue
+        others = [choice for choice in rule.choices or (False, True) if choice != rule.default]
+        rules[key] = [rule.write(choice) for choice in (rule.default, *others)]
+    return rules
+
+
+def card_data(model: Model) -> dict[str, dict[str, Any]]:
+    """By the name of the constant. The two shares are rounded as the agent's parts round them."""
+    loose = round(256 * round(24 * model.card["loose"]) / 24) / 256
+    caution = round(16 * model.card["caution"]) / 16
+    return {
+        "CARD": model.card | {"loose": loose, "caution": caution},
+        "LAPSES": LAPSES,
+        "PHRASES": dict(CARD_ENGLISH),
+        "RULES": _rules(),
+    }
