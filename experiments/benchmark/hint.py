@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rows import EFFORT, SCATLAB, Row, repeat, run_command, scatlab
 
-from scatlab.game.record_files import read_records
+from scatlab.game.logs import Log
 from scatlab.game.records import write_position
 
 TABLE = ["hint"] * 4
@@ -39,7 +39,8 @@ def _positions(folder: Path) -> list[bytes]:
     records = folder / "hands.jsonl"
     lines = []
     scatlab("run", *TABLE, "--games", 1 if EFFORT.quick else 200, "--seed", 1, "--record", records, "--no-report")
-    for _, _, finished in read_records(records):
+    for logged in Log(records).hands():
+        finished = logged.hand
         hand = finished.restarted()
         for turn in finished.turns:
             lines.append(write_position(hand.position()))

@@ -10,19 +10,18 @@ from typing import TYPE_CHECKING
 from scatlab import values
 from scatlab.analysis.review_rows import (
     GameRow,
-    LoggedHand,
     MoveRow,
     SplitGame,
     StepRow,
     choose_hands,
-    games_in,
+    games_to_split,
     move_rows,
     split_games,
 )
 from scatlab.errors import ScatlabError, keeping_notes, note, notes_so_far
 from scatlab.files import PathLike
 from scatlab.folders import claimed_file
-from scatlab.game.record_files import Log
+from scatlab.game.logs import Log, LoggedHand, LogLike
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike
 
@@ -46,14 +45,14 @@ def _claimed_chart(chart: PathLike, overwrite: bool) -> AbstractContextManager[P
 
 
 class Review:
-    """A request, checked. The log is read as the rows are asked for, so a long one need not fit in memory."""
+    """A request, checked. The log is read when the rows are asked for."""
 
     def __init__(
         self,
         hands: Iterator[LoggedHand],
         hint: Advisor,
-        by: object,
-        worst: object,
+        by: str,
+        worst: int | str | None,
         chart: PathLike | None,
         overwrite: bool,
     ) -> None:
@@ -65,20 +64,19 @@ class Review:
         self.hands = hands if chart is None else self._charted(hands, _claimed_chart(chart, overwrite))
 
     def _charted(self, hands: Iterator[LoggedHand], claim: AbstractContextManager[Path]) -> Iterator[LoggedHand]:
-        """Passes the hands on, and then draws the first game."""
+        """Draws the first game, and then passes the hands on."""
         import pandas as pd
 
         from scatlab.analysis.review_chart import save_chart
 
         with claim as path:
             every_hand = list(hands)
-            yield from every_hand
-            games = list(games_in(every_hand))
-            first = min(games, key=lambda game: game[0].line, default=None)
-            steps = SplitGame(first, self.hint).step_rows() if first else []
+            games = games_to_split(every_hand)
+            steps = SplitGame(games[0], self.hint).step_rows() if games else []
             save_chart(pd.DataFrame(steps, columns=StepRow._fields), path)
         if len(games) > 1:
             note(f"The chart shows the first of {len(games):,} games. Choose another with --game.")
+        yield from every_hand
 
     def rows(self) -> list[Row]:
         if self.by == "move":
@@ -86,16 +84,16 @@ class Review:
         rows: list[Row] = []
         for game in split_games(self.hands, self.hint):
             rows.extend(game.game_rows() if self.by == "game" else game.step_rows())
-        return sorted(rows, key=attrgetter("line"))
+        return rows
 
 
 @keeping_notes()
 def review(
-    path: Log,
+    path: LogLike,
     *,
     seat: int | None = None,
     agent: str | None = None,
-    game: object = None,
+    game: int | str | None = None,
     by: str = "move",
     worst: int | None = None,
     chart: PathLike | None = None,
@@ -104,14 +102,14 @@ def review(
     level: str = "best",
     model: ModelLike = None,
 ) -> "pd.DataFrame":
-    """Reviews a file of records, or a list of them.
+    """Reviews a file of records, a folder, a record, or a list of any one of those.
 
     By "move" there is a row for each move, the costliest first. By "game" there is one for each player of each game,
     with what the cards and the moves did to their chance of winning. By "step" that chance is followed move by move.
     """
     import pandas as pd
 
-    hands = choose_hands(path, seat=seat, agent=agent, game=game, skip_bad=skip_bad)
+    hands = choose_hands(Log(path, skip_bad=skip_bad), seat=seat, agent=agent, game=game)
     request = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite)
     frame = pd.DataFrame(request.rows(), columns=ROW_TYPES[request.by]._fields)
     if request.by == "move":

@@ -60,7 +60,7 @@ def win_chances(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax = shapes.axes(ax, "y")
     if steps.empty:
         return shapes.say_empty(ax, "There is no game to show")
-    game = steps[steps["line"] == steps["line"].min()]
+    game = steps[steps.groupby(["file", "line"], dropna=False, sort=False).ngroup() == 0]
     if game["seat"].nunique() == 1:
         _draw_one_player(ax, game)
     else:

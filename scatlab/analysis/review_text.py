@@ -6,9 +6,10 @@ from itertools import groupby
 
 from scatlab.analysis.luck import CARDS, OTHER_MOVES, OWN_MOVES
 from scatlab.analysis.review import Review, costliest_first
-from scatlab.analysis.review_rows import GameRow, LoggedHand, MoveRow, SplitGame, StepRow, move_rows, split_games
+from scatlab.analysis.review_rows import NEEDS_EVERY_CARD, GameRow, MoveRow, SplitGame, StepRow, move_rows, split_games
 from scatlab.game.cards import parse_card, parse_cards, symbols
-from scatlab.game.story import one_line, place_in_file, seat_name
+from scatlab.game.logs import LoggedHand
+from scatlab.game.story import one_line, place_in_log, seat_name
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import BEST, GRADES
 from scatlab.pages.content import Block, TextTable
@@ -27,16 +28,20 @@ def _player(row: MoveRow | GameRow) -> str:
 def _mistake(row: MoveRow) -> Iterator[str]:
     top = parse_card(row.top) if row.top else None
     seen = f"top discard {top.symbol}" if top else f"drew {parse_card(row.drawn).symbol}"
-    place = f"{place_in_file(row.line, row.game, row.number)}, turn {row.turn}, {seat_name(row.seat, row.agent)}"
-    yield f"{row.grade.capitalize()}, {row.cost:.2f} points. {place}"
+    place = f"{place_in_log(row.file, row.line, row.game, row.number)}, turn {row.turn}"
+    yield f"{row.grade.capitalize()}, {row.cost:.2f} points. {place}, {seat_name(row.seat, row.agent)}"
     yield f"  Held {symbols(parse_cards(row.hand))}, {seen}. Played: {move_in_words(row.move, top)}."
     yield f"  Better: {row.reason}"
     yield ""
 
 
+def _game_of(row: GameRow) -> str:
+    return f"{row.file}:{row.line}"
+
+
 def _mean(rows: Sequence[GameRow], column: str) -> Estimate:
     """Seats of one game that share a name are not independent, so the game is the sample."""
-    return mean([getattr(row, column) for row in rows], [row.line for row in rows])
+    return mean([getattr(row, column) for row in rows], [_game_of(row) for row in rows])
 
 
 def _step_in_words(row: StepRow, names: Sequence[str | None]) -> str:
@@ -90,7 +95,9 @@ class ReviewText:
         if not mistakes:
             yield "Every move was the Hint’s own."
         yield self._grade_table()
-        if len(self._first_hands) > MOST_HANDS_SPLIT_UNASKED:
+        if any(logged.hand.hidden_seats for logged in self._first_hands):
+            yield NEEDS_EVERY_CARD
+        elif len(self._first_hands) > MOST_HANDS_SPLIT_UNASKED:
             yield "To split these games into luck and skill, add --by game, or pick one with --game N."
         else:
             yield from self._games(split_games(self._first_hands, self._review.hint))
@@ -117,7 +124,7 @@ class ReviewText:
         table = [
             {
                 "Player": name,
-                "Games": f"{len({row.line for row in rows}):,}",
+                "Games": f"{len(set(map(_game_of, rows))):,}",
                 "At the start": f"{_mean(rows, 'start').value:.1f}%",
                 **{words.capitalize(): f"{_mean(rows, cause):+.1f}" for cause, words in _CAUSE_NAMES.items()},
                 "At the end": f"{_mean(rows, 'end').value:.1f}%",
@@ -145,4 +152,5 @@ class ReviewText:
                     if row.change
                 ]
                 player = seat_name(first.seat, first.agent)
-                yield TextTable(f"{place_in_file(first.line, first.game, None)}: {player}", table, words=["Cause"])
+                place = place_in_log(first.file, first.line, first.game, None)
+                yield TextTable(f"{place}: {player}", table, words=["Cause"])

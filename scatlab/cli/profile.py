@@ -9,7 +9,7 @@ from scatlab.cli.progress import stages
 
 
 @click.command("profile")
-@click.argument("log")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @click.option("--out", metavar="FILE", help="Where to save the fitted players.  [default: a new folder under ./runs]")
 @click.option(
     "--without", metavar="NAME", multiple=True, help="Leave out this player, such as a bot. Repeat it for more."
@@ -19,11 +19,12 @@ from scatlab.cli.progress import stages
 @click.option("--overwrite", is_flag=True, help="Replace an earlier file and its report.")
 @click.option("--no-report", is_flag=True, help="Write no HTML report.")
 @json_option
-def command(log: str, out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
+def command(logs: tuple[str, ...], out: str | None, no_report: bool, as_json: bool, **options: Any) -> None:
     """Describe how the people in a log play, and fit an agent to each.
 
-    LOG holds records of hands, in which `agents` names the player in each seat. The report compares each player with
-    the Hint. The saved file gives the agents player:file=FILE and player:file=FILE,name=NAME.
+    A LOG is a file of records, a .gz of one, or a folder of them. A record's `agents` names the player in each seat.
+    The report compares each player with the Hint. The saved file gives the agents player:file=FILE and
+    player:file=FILE,name=NAME.
     """
     from scatlab.folders import claimed_file, output_folder
     from scatlab.profiles.profiling import profile
@@ -35,7 +36,7 @@ def command(log: str, out: str | None, no_report: bool, as_json: bool, **options
         beside = file.with_name(f"{file.name.removesuffix('.json')}.report.html")
         page = until_done(claimed_file(beside, options["overwrite"]))
     with stages() as progress:
-        found = profile(log, out=file, progress=progress, **options)
+        found = profile(logs, out=file, progress=progress, **options)
     if page:
         found.report(page)
     show(found, as_json, report=page)

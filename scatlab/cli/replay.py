@@ -1,33 +1,39 @@
 """`scatlab replay`: referees recorded hands."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from math import isnan, nan
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import click
 
-from scatlab import values
 from scatlab.cli.options import json_option, skip_bad_option
-from scatlab.errors import ScatlabError
-from scatlab.files import source_name
-from scatlab.game.record_files import read_records
-from scatlab.game.referee import Hand
+from scatlab.game.logs import Log, LoggedHand
 from scatlab.game.rules import write_lives
 from scatlab.game.story import story
 
-Refereed = tuple[int, dict[str, Any], Hand]
+
+def _result(logged: LoggedHand) -> dict[str, Any]:
+    """What depends on cards that the log hides is None."""
+    hand = logged.hand
+    if logged.result is None:
+        scores = [hand.score(seat) if lives else nan for seat, lives in enumerate(hand.lives)]
+        return {"scores": [None if isnan(points) else points for points in scores], "lost": None, "lives_after": None}
+    after = [write_lives(total, hand.rules) for total in logged.result.lives_after]
+    return {"scores": logged.result.scores, "lost": logged.result.lost, "lives_after": after}
 
 
-def _print_results(records: Iterable[Refereed], with_lines: bool) -> None:
+def _print_results(log: Log, hands: Iterable[LoggedHand]) -> None:
     """Holds the array back until every record has passed, so that bad input prints no half of one."""
     with SpooledTemporaryFile(10_000_000, "w+") as held_back:
-        for index, (line, _, hand) in enumerate(records):
-            result = hand.result()
-            after = [write_lives(total, hand.rules) for total in result.lives_after]
-            written: dict[str, Any] = {"scores": result.scores, "lost": result.lost, "lives_after": after}
-            if with_lines:
-                written["line"] = line
+        for index, logged in enumerate(hands):
+            written = _result(logged)
+            if logged.file:
+                written["file"] = logged.file
+            # Once a record may have been left out, a result's place in the array no longer says whose it is.
+            if logged.file or log.skip_bad or log.repeats.repeated:
+                written["line"] = logged.line
             held_back.write((", " if index else "[") + json.dumps(written))
         held_back.seek(0)
         while text := held_back.read(1 << 16):
@@ -35,30 +41,22 @@ def _print_results(records: Iterable[Refereed], with_lines: bool) -> None:
     click.echo("]")
 
 
-def _records(file: str, game: int | None, skip_bad: bool) -> Iterator[Refereed]:
-    found = False
-    for line, record, hand in read_records(file, skip_bad=skip_bad):
-        if game is None or record.get("game") == game:
-            found = True
-            yield line, record, hand
-    if not found:
-        raise ScatlabError(f"{source_name(file)} holds no hand of game {game}")
-
-
 @click.command("replay")
-@click.argument("file")
-@click.option("--game", metavar="N", help="Show only the hands of this game.")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@click.option("--game", metavar="ID", help="Show only the hands whose `game` is this.")
 @skip_bad_option
 @json_option
-def command(file: str, game: str | None, skip_bad: bool, as_json: bool) -> None:
+def command(logs: tuple[str, ...], game: str | None, skip_bad: bool, as_json: bool) -> None:
     """Check recorded hands against the rules, and tell the story of each.
 
-    FILE holds records, as `scatlab run --record` writes them. Give - to read standard input.
+    A LOG is a file of records, as `scatlab run --record` writes them, a .gz of one, or a folder of them. Give - to
+    read standard input.
     """
-    chosen = None if game is None else values.whole(game, "--game", 0, values.MAX_SEED)
-    records = _records(file, chosen, skip_bad)
+    log = Log(logs, skip_bad=skip_bad)
+    # A program that sends bare hands to be scored expects an answer for each.
+    hands = log.hands(game=game, keep_unnumbered_repeats=True)
     if as_json:
-        _print_results(records, with_lines=skip_bad)
+        _print_results(log, hands)
         return
-    for index, refereed in enumerate(records):
-        click.echo(("\n" if index else "") + "\n".join(story(*refereed)))
+    for index, logged in enumerate(hands):
+        click.echo(("\n" if index else "") + "\n".join(story(logged)))

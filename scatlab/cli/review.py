@@ -7,10 +7,10 @@ from scatlab.cli.options import json_option, model_option, print_blocks, print_j
 
 
 @click.command("review")
-@click.argument("file")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @click.option("--seat", metavar="N", help="Review only the player in this seat. Seats count from 0.")
 @click.option("--agent", metavar="NAME", help="Review only the player with this name, in any seat.")
-@click.option("--game", metavar="N", help="Review only the game with this number in the records.")
+@click.option("--game", metavar="ID", help="Review only the hands whose `game` is this.")
 @click.option(
     "--by",
     default="move",
@@ -26,7 +26,8 @@ from scatlab.cli.options import json_option, model_option, print_blocks, print_j
 @model_option
 @json_option
 def command(
-    file: str,
+    logs: tuple[str, ...],
+    skip_bad: bool,
     by: str,
     worst: str | None,
     chart: str | None,
@@ -38,8 +39,9 @@ def command(
 ) -> None:
     """Grade the moves of recorded hands, and tell luck from skill.
 
-    FILE holds records, as `scatlab run --record` writes them. Give - to read standard input. A move is judged by what
-    its player could see. A cost of 2 points means that it took the chance of winning the game from, say, 30% to 28%.
+    A LOG is a file of records, as `scatlab run --record` writes them, a .gz of one, or a folder of them. Give - to
+    read standard input. A move is judged by what its player could see. A cost of 2 points means that it took the
+    chance of winning the game from, say, 30% to 28%.
 
     \b
     Examples:
@@ -50,9 +52,11 @@ def command(
     from scatlab.analysis.review import Review
     from scatlab.analysis.review_rows import choose_hands
     from scatlab.analysis.review_text import ReviewText
+    from scatlab.game.logs import Log
     from scatlab.hint.advice.advisor import Advisor
 
-    review = Review(choose_hands(file, **choices), Advisor(model, level=level), by, worst, chart, overwrite)
+    hands = choose_hands(Log(logs, skip_bad=skip_bad), **choices)
+    review = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite)
     if as_json:
         rows = review.rows()
         print_json([row._asdict() for row in rows])

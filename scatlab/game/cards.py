@@ -1,7 +1,7 @@
 """Cards and the score of a hand."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from scatlab.errors import ScatlabError, shown
 
@@ -47,6 +47,17 @@ class Card(int):
         return True
 
 
+class _Unseen(Card):
+    __slots__ = ()
+    symbol = "??"
+
+    def __repr__(self) -> str:
+        return self.symbol
+
+    __str__ = __repr__
+
+
+UNSEEN: Card = _Unseen(52)  # a card that a log does not show
 DECK = tuple(Card(index) for index in range(52))
 BY_NAME = {str(card): card for card in DECK}
 
@@ -62,13 +73,13 @@ def parse_card(text: object) -> Card:
     raise ScatlabError(f"{shown(text)} is not a card: write the rank and then the suit, like AS, 10d or 4♥")
 
 
-def parse_cards(cards: object) -> list[Card]:
+def parse_cards(cards: object, read: Callable[[object], Card] = parse_card) -> list[Card]:
     """Reads a list of cards, or one text of cards split by spaces or commas."""
     if isinstance(cards, str):
         cards = re.findall(r"[^\s,]+", cards)
     if not isinstance(cards, (list, tuple)):
         raise ScatlabError(f"{shown(cards)} is not a list of cards")
-    return [parse_card(card) for card in cards]
+    return [read(card) for card in cards]
 
 
 def symbols(cards: Iterable[Card]) -> str:
@@ -81,6 +92,7 @@ def score(cards: Sequence[Card], trips: float | None = 30) -> float:
     if trips is not None and first >> 2 == second >> 2 == third >> 2:
         return trips
     totals = [0, 0, 0, 0]
-    for card in cards:
-        totals[card & 3] += VALUES[card >> 2]
+    totals[first & 3] = VALUES[first >> 2]
+    totals[second & 3] += VALUES[second >> 2]
+    totals[third & 3] += VALUES[third >> 2]
     return max(totals)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from scatlab.errors import ScatlabError
 
@@ -54,18 +54,25 @@ def _after_broken(text: str, start: int) -> int:
     return found.end() if found else len(text)
 
 
-def json_values(text: str) -> Iterator[tuple[int, object]]:
-    """Each value, with the line on which it starts. A broken one comes as a ScatlabError, and reading goes on."""
+def json_values(text: str, read_line: Callable[[str], object]) -> Iterator[tuple[int, object]]:
+    """Each value, with the line on which it starts. A broken one comes as a ScatlabError, and reading goes on.
+
+    `read_line` is a quicker reader, which is offered the rest of each line first. It declines by raising ValueError.
+    """
     line = 1
     start = 0
     end = 0
     while found := _VALUE_START.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()
+        end = text.find("\n", start, start + _FIRST_WINDOW)
         try:
-            value, end = _decode(text, start, line)
-        except ScatlabError as error:
-            value = error
+            value = read_line(text[start : max(start, end)])
+        except (ValueError, RecursionError):
+            try:
+                value, end = _decode(text, start, line)
+            except ScatlabError as error:
+                value = error
+            if not isinstance(value, dict):
+                end = _after_broken(text, start)
         yield line, value
-        if not isinstance(value, dict):
-            end = _after_broken(text, start)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scatlab.errors import ScatlabError
-from scatlab.game.cards import DECK, Card, score
+from scatlab.game.cards import BY_NAME, DECK, UNSEEN, Card, score
 from scatlab.game.position import Position
 from scatlab.game.public import DRAWS, Drawn, PublicHand, Turn, refuse
 from scatlab.game.rules import Rules
@@ -11,9 +11,14 @@ from scatlab.game.showdown import Result, settle
 
 __all__ = ["Hand", "Result"]
 
+_EVERY_CARD = frozenset(DECK)
+_FIRST_TEN = BY_NAME["TC"]  # no lower card is part of a 31
+
 
 class Hand(PublicHand):
     """A hand in play. A turn is `act`, and then `throw` if the action drew a card; `play` does both."""
+
+    hidden_seats: frozenset[int] = frozenset()  # those whose cards a log does not show
 
     def __init__(
         self, rules: Rules, lives: Sequence[int], dealer: int, hands: Sequence[Sequence[Card] | None], upcard: Card
@@ -23,7 +28,8 @@ class Hand(PublicHand):
             raise ScatlabError(f"there are {len(lives)} seats in lives but {len(hands)} in hands")
         self.dealt = [tuple(cards or ()) for cards in hands]
         self.hands = [list(cards) for cards in self.dealt]
-        self.stock = set(DECK) - {upcard}
+        self.stock = set(_EVERY_CARD)
+        self.stock.remove(upcard)
         self.drawn: Drawn | None = None
         for seat, cards in enumerate(self.hands):
             if cards and not lives[seat]:
@@ -31,11 +37,11 @@ class Hand(PublicHand):
             if lives[seat] and len(cards) != 3:
                 raise ScatlabError(f"seat {seat} must be dealt 3 cards, not {len(cards)}")
             for card in cards:
-                if card not in self.stock:
+                if card not in self.stock and card is not UNSEEN:
                     raise ScatlabError(f"{card.symbol} ({card}) is dealt twice")
-                self.stock.remove(card)
-        if any(cards and self.score(seat) == 31 for seat, cards in enumerate(self.hands)):
-            self.ending = "thirty_one"
+                self.stock.discard(card)
+            if cards and self.score(seat) == 31:
+                self.ending = "thirty_one"
 
     def score(self, seat: int) -> float:
         return score(self.hands[seat], self.rules.trips)
@@ -76,11 +82,32 @@ class Hand(PublicHand):
         cards = self.hands[self.seat]
         if card in cards:
             cards[cards.index(card)] = drawn.card
-        self.note(Turn(self.seat, drawn.action, drawn.card, card), thirty_one=self.score(self.seat) == 31)
-        if self.stock_size and not self.stock:
+        self._end_draw(Turn(self.seat, drawn.action, drawn.card, card), self.score(self.seat) == 31)
+
+    def _end_draw(self, turn: Turn, thirty_one: bool) -> None:
+        old_stock = self.reshuffled
+        self.note(turn, thirty_one)
+        if self.reshuffled is not old_stock:
             self.stock = set(self.reshuffled)
 
     def play(self, turn: Turn) -> None:
+        """Most turns are draws that are plainly legal. Logs are long, so those take a short cut."""
+        seat, action, card, throw = turn
+        if seat != self.seat or self.ending or self.drawn or card is None:
+            return self._play_in_two_moves(turn)
+        cards = self.hands[seat]
+        is_there = card in self.stock if action == "stock" else action == "take" and card == self.pile[-1]
+        if is_there and throw == card and action == "stock" and self.rules.throw_back != "none":
+            thirty_one = False
+        elif is_there and throw in cards:
+            cards[cards.index(throw)] = card
+            thirty_one = card >= _FIRST_TEN and score(cards) == 31
+        else:
+            return self._play_in_two_moves(turn)
+        self.stock.discard(card)
+        return self._end_draw(turn, thirty_one)
+
+    def _play_in_two_moves(self, turn: Turn) -> None:
         if self.ending == "thirty_one":
             raise ScatlabError("the hand is already over: a seat holds 31")
         refuse(self.why_not_seat(turn.seat))
@@ -92,7 +119,7 @@ class Hand(PublicHand):
 
     def restarted(self) -> "Hand":
         """The same deal, before its first turn."""
-        return Hand(self.rules, self.lives, self.dealer, self.dealt, self.upcard)
+        return type(self)(self.rules, self.lives, self.dealer, self.dealt, self.upcard)
 
     def position(self) -> Position:
         """What the seat to move can see."""
@@ -103,7 +130,10 @@ class Hand(PublicHand):
         cards = self.hands[self.seat]
         return Position(self.rules, self.lives, self.dealer, self.upcard, turns, self.seat, cards, self.drawn)
 
+    def _unfinished(self) -> ScatlabError:
+        return ScatlabError(f"the hand is unfinished: seat {self.seat} is still to move")
+
     def result(self) -> Result:
         if not self.ending:
-            raise ScatlabError(f"the hand is unfinished: seat {self.seat} is still to move")
-        return settle(self, self.hands)
+            raise self._unfinished()
+        return settle(self, self.hands, {seat: self.score(seat) for seat, lives in enumerate(self.lives) if lives})

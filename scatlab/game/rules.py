@@ -190,6 +190,8 @@ def write_lives(total: int, rules: Rules) -> int | str:
 
 def read_lives(written: object, rules: Rules) -> int:
     """The reverse of `write_lives`."""
+    if type(written) is int and 0 < written <= rules.lives:
+        return written + rules.bus
     if isinstance(written, str) and written.strip().lower() == BUS:
         if not rules.bus:
             raise ScatlabError("a seat is on the bus, but the house rule bus is off")

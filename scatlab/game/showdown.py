@@ -4,10 +4,12 @@ Each outcome comes with its own words, so whatever tells the story of a hand nee
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from scatlab.game.cards import Card, score
+from scatlab.game.cards import Card
 from scatlab.game.public import PublicHand
+from scatlab.game.rules import Rules
 
 
 class Reason(NamedTuple):
@@ -47,61 +49,68 @@ _ALL_TIE = "Every hand scores the same, so nobody loses a life."
 _ALL_OUT = "That would put everyone out at once, so nobody loses a life."
 
 
-def settle(hand: PublicHand, cards: Sequence[Sequence[Card]]) -> Result:
-    """The result of a hand that has ended with each seat holding these cards."""
-    scores = {seat: score(cards[seat], hand.rules.trips) for seat, lives in enumerate(hand.lives) if lives}
-    fates = dict.fromkeys(scores, _SAFE)
-    lowest, won_tie = _lowest(hand, scores, cards)
-    fates |= dict.fromkeys(won_tie, _WON_TIE)
-    if hand.ending == "thirty_one":
-        fates |= _after_thirty_one(hand, scores, lowest)
-    else:
-        fates |= _at_showdown(hand, lowest)
-    why_nobody_loses = None
-    if not any(fate.lost for fate in fates.values()):
-        why_nobody_loses = _ALL_TIE
-    elif all(fate.lost >= hand.lives[seat] for seat, fate in fates.items()):
-        why_nobody_loses = _ALL_OUT
-    if why_nobody_loses:
-        fates = {seat: _Fate(0, Reason(fate.reason.label, "")) for seat, fate in fates.items()}
-    seats = range(len(hand.lives))
-    lost = [fates.get(seat, _SAFE).lost for seat in seats]
-    return Result(
-        scores=[scores.get(seat) for seat in seats],
-        lost=lost,
-        lives_after=[max(0, hand.lives[seat] - lost[seat]) for seat in seats],
-        reasons=[fates[seat].reason if seat in fates else None for seat in seats],
-        why_nobody_loses=why_nobody_loses,
-    )
+class _Showdown(NamedTuple):
+    """All that the seats' fates depend on."""
+
+    rules: Rules
+    seats: tuple[int, ...]  # those that are in
+    knocker: int | None
+    lowest: tuple[int, ...]
+    won_tie: tuple[int, ...]  # those that have the lowest score but won the tie-break
+    with_31: tuple[int, ...]
 
 
-def _lowest(hand: PublicHand, scores: dict[int, float], cards: Sequence[Sequence[Card]]) -> tuple[list[int], list[int]]:
+def settle(hand: PublicHand, cards: Sequence[Sequence[Card]], scores: dict[int, float]) -> Result:
+    """The result of a hand that has ended with each seat holding these cards. `scores` are by seat that is in."""
+    with_31 = tuple([seat for seat in scores if scores[seat] == 31]) if hand.ending == "thirty_one" else ()
+    showdown = _Showdown(hand.rules, tuple(scores), hand.knocker, *_lowest(hand, scores, cards), with_31)
+    lost, reasons = _fates(showdown, len(hand.lives))
+    lives_after = [lives - loss if lives > loss else 0 for lives, loss in zip(hand.lives, lost, strict=True)]
+    listed = list(map(scores.get, range(len(hand.lives))))
+    if any(lost) and any(lives_after):
+        return Result(listed, list(lost), lives_after, list(reasons), None)
+    labels = [reason and Reason(reason.label, "") for reason in reasons]
+    return Result(listed, [0] * len(lost), list(hand.lives), labels, _ALL_OUT if any(lost) else _ALL_TIE)
+
+
+@lru_cache(maxsize=4096)  # a log has the same few showdowns over and over
+def _fates(showdown: _Showdown, seats: int) -> tuple[tuple[int, ...], tuple[Reason | None, ...]]:
+    """What each seat loses, and why."""
+    fates = dict.fromkeys(showdown.seats, _SAFE) | dict.fromkeys(showdown.won_tie, _WON_TIE)
+    fates |= _after_thirty_one(showdown) if showdown.with_31 else _at_showdown(showdown)
+    lost = tuple(fates.get(seat, _SAFE).lost for seat in range(seats))
+    return lost, tuple(fates[seat].reason if seat in fates else None for seat in range(seats))
+
+
+def _lowest(
+    hand: PublicHand, scores: dict[int, float], cards: Sequence[Sequence[Card]]
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The seats that count as lowest, and those that have the lowest score but won the tie-break."""
     least = min(scores.values())
-    tied = [seat for seat in scores if scores[seat] == least]
+    tied = tuple([seat for seat in scores if scores[seat] == least])
     if hand.rules.tie_break == "none":
-        return tied, []
+        return tied, ()
     ranks = {seat: sorted((card.rank for card in cards[seat]), reverse=True) for seat in tied}
-    lowest = [seat for seat in tied if ranks[seat] == min(ranks.values())]
-    return lowest, [seat for seat in tied if seat not in lowest]
+    lowest = tuple(seat for seat in tied if ranks[seat] == min(ranks.values()))
+    return lowest, tuple(seat for seat in tied if seat not in lowest)
 
 
-def _after_thirty_one(hand: PublicHand, scores: dict[int, float], lowest: list[int]) -> dict[int, _Fate]:
-    if hand.rules.thirty_one == "lowest":
+def _after_thirty_one(showdown: _Showdown) -> dict[int, _Fate]:
+    rules, seats, knocker, lowest, _, with_31 = showdown
+    if rules.thirty_one == "lowest":
         fates = dict.fromkeys(lowest, _Fate(1, _LOWEST if len(lowest) == 1 else _TIED))
     else:
-        fates = dict.fromkeys(scores, _Fate(1, _BEATEN_BY_31))
-    if hand.rules.thirty_one == "knocker_pays" and hand.knocker is not None:
-        fates[hand.knocker] = _Fate(hand.rules.knock_penalty, _KNOCKED_INTO_31)
-    return fates | {seat: _HAS_31 for seat in scores if scores[seat] == 31}
+        fates = dict.fromkeys(seats, _Fate(1, _BEATEN_BY_31))
+    if rules.thirty_one == "knocker_pays" and knocker is not None:
+        fates[knocker] = _Fate(rules.knock_penalty, _KNOCKED_INTO_31)
+    return fates | dict.fromkeys(with_31, _HAS_31)
 
 
-def _at_showdown(hand: PublicHand, lowest: list[int]) -> dict[int, _Fate]:
-    rules = hand.rules
-    knocker = hand.knocker
-    if knocker is None and len(lowest) == hand.players:
+def _at_showdown(showdown: _Showdown) -> dict[int, _Fate]:
+    rules, seats, knocker, lowest, _, _ = showdown
+    if knocker is None and lowest == seats:
         return dict.fromkeys(lowest, _Fate(0, _TIED))
-    if lowest == [knocker]:
+    if lowest == (knocker,):
         return {lowest[0]: _Fate(rules.knock_penalty, _KNOCKED_LOWEST)}
     if len(lowest) == 1:
         return {lowest[0]: _Fate(1, _LOWEST)}

@@ -1,9 +1,11 @@
 """A finished hand told for a player to follow."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from math import isnan
 
-from scatlab.game.cards import score, symbols
+from scatlab.game.cards import UNSEEN, symbols
+from scatlab.game.logs import LoggedHand
+from scatlab.game.partly_seen import UNKNOWN_ENDING
 from scatlab.game.public import Turn
 from scatlab.game.referee import Hand, Result
 from scatlab.game.rules import BUS, Rules, write_lives
@@ -25,13 +27,19 @@ def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
+def _scoring(words: str, points: float) -> str:
+    """Nothing is said of a score that the log hides."""
+    return "" if isnan(points) else f"{words} {points:g}"
+
+
 def _move(turn: Turn, points: float) -> str:
     if turn.card is None or turn.throw is None:
-        return f"knocks with {points:g}" if turn.action == "knock" else f"stands pat with {points:g}"
-    draw = f"takes {turn.card.symbol} from the discards" if turn.action == "take" else f"draws {turn.card.symbol}"
+        return ("knocks" if turn.action == "knock" else "stands pat") + _scoring(" with", points)
+    card = "a card" if turn.card is UNSEEN else turn.card.symbol
+    draw = f"takes {card} from the discards" if turn.action == "take" else f"draws {card}"
     if turn.throw == turn.card:
-        return f"{draw} and throws it, staying on {points:g}"
-    return f"{draw} and throws {turn.throw.symbol}, for {points:g}"
+        return f"{draw} and throws it{_scoring(', staying on', points)}"
+    return f"{draw} and throws {turn.throw.symbol}{_scoring(', for', points)}"
 
 
 def _turns(finished: Hand, names: Sequence[str]) -> Iterator[str]:
@@ -45,11 +53,13 @@ def _turns(finished: Hand, names: Sequence[str]) -> Iterator[str]:
             yield "      The stock is empty, so the discards under the top one are shuffled into a new stock."
 
 
-def _ending(hand: Hand, result: Result, names: Sequence[str]) -> str:
+def _ending(hand: Hand, names: Sequence[str]) -> str:
+    if hand.ending == UNKNOWN_ENDING:
+        return "The record ends here. It does not show whether a hidden hand is 31."
     if hand.ending == "thirty_one":
-        holders = [name for name, points in zip(names, result.scores, strict=True) if points == 31]
+        holders = [name for seat, name in enumerate(names) if hand.lives[seat] and hand.score(seat) == 31]
         verb = ("has", "have") if hand.turns else ("is dealt", "are dealt")
-        return f"{' and '.join(holders)} {verb[len(holders) > 1]} 31! The hand ends at once."
+        return f"{' and '.join(holders) or 'Someone'} {verb[len(holders) > 1]} 31! The hand ends at once."
     if hand.ending == "turn_limit":
         return f"Nobody has knocked in {hand.rules.turn_limit} turns, so hands are shown."
     return "The stock is empty, so hands are shown." if hand.ending == "empty_stock" else "Hands are shown."
@@ -69,19 +79,15 @@ def _fate(hand: Hand, result: Result, seat: int) -> str:
     return f"loses {loss}{because}, and {left}"
 
 
-def _dealt_row(hand: Hand, seat: int, name: str) -> list[str]:
-    cards = hand.dealt[seat]
-    return [name, symbols(cards), f"{score(cards, hand.rules.trips):2g}", _lives(hand.lives[seat], hand.rules)]
+def _holding(hand: Hand, seat: int) -> list[str]:
+    points = hand.score(seat)
+    return [symbols(hand.hands[seat]), " ?" if isnan(points) else f"{points:2g}"]
 
 
-def _shown_row(hand: Hand, result: Result, seat: int, name: str) -> list[str]:
-    return [name, symbols(hand.hands[seat]), f"{hand.score(seat):2g}", _fate(hand, result, seat)]
-
-
-def place_in_file(line: int, game: object, number: object) -> str:
+def place_in_log(file: str | None, line: int, game: object, number: object) -> str:
     """A record's `number` counts hands from 0. People are shown it from 1, as at the table in the browser."""
     hand = number + 1 if isinstance(number, int) else number
-    numbers = (("Line", line), ("game", game), ("hand", hand))
+    numbers = (("Line" if file is None else f"{one_line(file)}, line", line), ("game", game), ("hand", hand))
     return ", ".join(f"{word} {one_line(value)}" for word, value in numbers if value is not None)
 
 
@@ -89,26 +95,27 @@ def seat_name(seat: int, agent: object) -> str:
     return f"Seat {seat}" if agent is None else f"Seat {seat} ({one_line(agent)})"
 
 
-def _title(line: int, record: Mapping[str, Any], rules: Rules) -> str:
-    place = place_in_file(line, record.get("game"), record.get("number"))
-    return f"{place} ({rules})" if rules.changes() else place
-
-
-def story(line: int, record: Mapping[str, Any], hand: Hand) -> Iterator[str]:
-    """The lines of the story of what `read_records` yields."""
-    rules = hand.rules
-    result = hand.result()
-    agents = record.get("agents") or [None] * len(hand.lives)
-    names = [seat_name(seat, agent) for seat, agent in enumerate(agents)]
-    seats = [seat for seat, lives in enumerate(hand.lives) if lives]
-    yield _title(line, record, rules)
-    if record.get("note"):
-        yield f"Note: {one_line(record['note'])}"
+def story(logged: LoggedHand) -> Iterator[str]:
+    hand = logged.hand
+    result = logged.result
+    names = [seat_name(seat, agent) for seat, agent in enumerate(logged.names)]
+    place = place_in_log(logged.file, logged.line, logged.game, logged.number)
+    yield f"{place} ({hand.rules})" if hand.rules.changes() else place
+    if logged.note:
+        yield f"Note: {one_line(logged.note)}"
     yield f"{names[hand.dealer]} deals and turns up {hand.upcard.symbol}."
-    yield from _columns([_dealt_row(hand, seat, names[seat]) for seat in seats])
+    dealt = hand.restarted()
+    yield from _columns(
+        [[names[seat], *_holding(dealt, seat), _lives(hand.lives[seat], hand.rules)] for seat in logged.seats]
+    )
     yield from _turns(hand, names)
-    yield _ending(hand, result, names)
-    yield from _columns([_shown_row(hand, result, seat, names[seat]) for seat in seats])
+    yield _ending(hand, names)
+    yield from _columns(
+        [[names[seat], *_holding(hand, seat), _fate(hand, result, seat) if result else ""] for seat in logged.seats]
+    )
+    if result is None:
+        yield "Who loses depends on the hidden cards, since the record has no 'lost'."
+        return
     if result.why_nobody_loses:
         yield result.why_nobody_loses
     left = [name for name, lives in zip(names, result.lives_after, strict=True) if lives]

@@ -5,6 +5,7 @@ Choices in one hand are not independent, so every interval takes the hand as the
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,13 @@ HABITS = {
     "Keeps the best score": (THROWING, "throw_for_best_score"),
     "Throws a high card that the next player wants": (THROWING, "throw_wanted_high_card"),
 }
+_TOO_SOON = "Knocked too soon"
+_MISSED = "Missed a knock"
 _ABOUT_PAT = "Misjudged standing pat"
 # Each kind of mistake, with the change that would mend it.
 CHANGES = {
-    "Knocked too soon": "Knock less readily",
-    "Missed a knock": "Knock sooner",
+    _TOO_SOON: "Knock less readily",
+    _MISSED: "Knock sooner",
     "Took a poor discard": "Take fewer discards",
     "Passed a good discard": "Take more discards",
     "Fed the next player": "Hold back what the next player collects",
@@ -67,9 +70,13 @@ def habits(choices: Sequence[Array]) -> Iterator[Row]:
         yield {"habit": habit, **_beside_hint(_comparable(choices, question), question, trait)}
 
 
+def _knock_scores(knocking: Array) -> Array:
+    return (_trait(knocking, KNOCKING, "knock_score", KNOCK) * SCALE + USUAL_KNOCK).astype(int)
+
+
 def knocks(choices: Sequence[Array]) -> Iterator[Row]:
     asked = choices[KNOCKING]
-    scores = (_trait(asked, KNOCKING, "knock_score", KNOCK) * SCALE + USUAL_KNOCK).astype(int)
+    scores = _knock_scores(asked)
     for score in np.unique(scores):
         yield {"score": int(score), **_beside_hint(asked[scores == score], KNOCKING, "knocks")}
 
@@ -134,3 +141,47 @@ def mistakes(choices: Sequence[Array]) -> Iterator[Row]:
     for mistake, mistaken in _by_mistake(choices).items():
         if mistake != _ABOUT_PAT or may_stand_pat:
             yield {"mistake": mistake, "moves": len(mistaken), **cost([mistaken], choices)}
+
+
+def _knock_changes(choices: Sequence[Array]) -> Iterator[tuple[str, Array]]:
+    """For each run of scores at which the player knocks more than the Hint, or less: the advice, and what it mends.
+
+    A player may well knock too little with low scores and too much with high ones.
+    """
+    knocking, drawing, _ = choices
+    scores = _knock_scores(knocking)
+    knocked = knocking["chosen"] == KNOCK
+    should = knocking["hinted"] == KNOCK
+    # The cost of a missed knock stands with the draw that was made instead.
+    missed = drawing[drawing["hinted"] == KNOCK]
+    missed_scores = scores[should & ~knocked]
+    leaning = np.sign(np.bincount(scores, knocked.astype(int) - should))
+    for lean, run in groupby(np.unique(scores), key=lambda score: leaning[score]):
+        in_run = list(run)
+        if lean > 0:
+            wrong = knocked & ~should & np.isin(scores, in_run)
+            yield f"{CHANGES[_TOO_SOON]} with {_span(scores[wrong])}", knocking[wrong]
+        elif lean < 0:
+            wrong = np.isin(missed_scores, in_run)
+            yield f"{CHANGES[_MISSED]} with {_span(missed_scores[wrong])}", missed[wrong]
+
+
+def _span(scores: Array) -> str:
+    return f"{scores.min()}" if scores.min() == scores.max() else f"{scores.min()} to {scores.max()}"
+
+
+def best_change(choices: Sequence[Array]) -> Row:
+    """The one change that would gain most, and how much."""
+    by_mistake = _by_mistake(choices)
+    changes = [(CHANGES[mistake], by_mistake[mistake]) for mistake in CHANGES if mistake not in (_TOO_SOON, _MISSED)]
+    changes += _knock_changes(choices)
+    if not any(moves["cost"].any() for _, moves in changes):
+        changes = [("Choose better moments to knock", by_mistake[mistake]) for mistake in (_TOO_SOON, _MISSED)]
+    change, moves = max(changes, key=lambda pair: pair[1]["cost"].sum())
+    gain = cost([moves], choices)
+    return {
+        "change": change if gain["cost"] else "",
+        "gain": gain["cost"],
+        "gain_low": gain["low"],
+        "gain_high": gain["high"],
+    }

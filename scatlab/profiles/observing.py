@@ -1,7 +1,7 @@
 """Reads a log into the choices that its players made, each beside the Hint's choice in the same position."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,9 @@ import numpy as np
 from scatlab.engine.layout import KNOCK, STOCK, Array, new_record
 from scatlab.engine.positions import SingleView
 from scatlab.errors import ScatlabError, note, unknown
+from scatlab.game.logs import Log, LoggedHand, with_seen_seats
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
-from scatlab.game.record_files import Log, count_records, log_name, player_names, read_records
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.advice.reviews import GradedMove, review_hand
 from scatlab.profiles.file import typed_name
@@ -90,31 +90,37 @@ class _Observer:
 
 def _check_size(hands: int, log: Log) -> None:
     if hands > MAX_HANDS:
-        raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_HANDS:,} hands. Use a part of it.")
+        raise ScatlabError(f"{log} is over the limit of {MAX_HANDS:,} hands. Use a part of it.")
+
+
+def _hands_without(log: Log, without: Collection[str]) -> Iterator[LoggedHand]:
+    """The hands, with names trimmed, and with these names left out of their `seats`."""
+    every_name: set[str] = set()
+    for logged in log.hands():
+        names = tuple((name or "").strip() for name in logged.names)
+        every_name.update(names)
+        yield logged._replace(names=names, seats=[seat for seat in logged.seats if names[seat] not in without])
+    for name in sorted(set(without) - every_name):
+        raise unknown("player", name, sorted(every_name - {""}))
 
 
 def observe(
-    log: Log, advisor: Advisor, *, without: Collection[str], skip_bad: bool, progress: Callable[[float, str], None]
+    log: Log, advisor: Advisor, *, without: Collection[str], progress: Callable[[float, str], None]
 ) -> Observed:
     """`without` are the names to leave out. `progress` is called as in `profile`."""
-    total = count_records(log, MAX_HANDS + 1)
+    total = log.count(MAX_HANDS + 1)
     _check_size(total or 0, log)
     observer = _Observer(advisor.model.network)
     people: dict[str, int] = {}
     names: list[str] = []
     hands: Counter[int] = Counter()
-    seen: set[str] = set()
     caveats: dict[str | None, None] = {}
     number = 0
-    for number, (_, record, hand) in enumerate(read_records(log, skip_bad=skip_bad), 1):
+    for number, logged in enumerate(with_seen_seats(_hands_without(log, without)), 1):
         _check_size(number, log)
-        seated = [(name or "").strip() for name in player_names(record, hand)]
-        seen.update(seated)
         movers = set()
-        for move in review_hand(
-            hand, advisor, [seat for seat, name in enumerate(seated) if name not in without], reasons=False
-        ):
-            name = seated[move.seat]
+        for move in review_hand(logged.hand, advisor, logged.seats, reasons=False):
+            name = logged.names[move.seat] or ""
             if name and typed_name(name) not in people:
                 people[typed_name(name)] = len(names)
                 names.append(name)
@@ -124,12 +130,10 @@ def observe(
             caveats[move.note] = None
         hands.update(movers)
         if len(names) > MAX_PEOPLE:
-            raise ScatlabError(f"{log_name(log)} is over the limit of {MAX_PEOPLE:,} names. Use a part of it.")
+            raise ScatlabError(f"{log} is over the limit of {MAX_PEOPLE:,} names. Use a part of it.")
         progress(0.5 * number / (total or MAX_HANDS), f"Judging hand {number:,}")
-    for name in sorted(set(without) - seen):
-        raise unknown("player", name, sorted(seen - {""}))
     if not hands:
-        raise ScatlabError(f"{log_name(log)} holds no moves to learn from")
+        raise ScatlabError(f"{log} holds no moves to learn from")
     for caveat in filter(None, caveats):
         note(caveat)
     return Observed(names, hands, observer.choices(), number)

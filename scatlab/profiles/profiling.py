@@ -1,6 +1,5 @@
 """`scatlab.profile`: the habits of the people in a log, and the agent `player` fitted to them."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from scatlab.engine.layout import KNOCK, STOCK, Array
 from scatlab.errors import ScatlabError, keeping_notes, note
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import claimed_file
-from scatlab.game.record_files import Log, log_name
+from scatlab.game.logs import Log, LogLike
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.pages.commands import command
@@ -85,14 +84,10 @@ def _predictions(choices: Sequence[Array], own: Array, crowd: Array) -> Iterator
         yield {"question": name, "choices": len(part), **habits.share(own_right, hands), **others}
 
 
-def _summary(choices: Sequence[Array], mistakes: list[Row], prediction: Row) -> Row:
-    worst = max(mistakes, key=lambda mistake: mistake["cost"])
+def _summary(choices: Sequence[Array], prediction: Row) -> Row:
     return {
         **habits.cost(choices, choices),
-        "change": habits.CHANGES[worst["mistake"]] if worst["cost"] else "",
-        "gain": worst["cost"],
-        "gain_low": worst["low"],
-        "gain_high": worst["high"],
+        **habits.best_change(choices),
         "predicted": prediction["share"],
         "predicted_low": prediction["low"],
         "predicted_high": prediction["high"],
@@ -101,14 +96,13 @@ def _summary(choices: Sequence[Array], mistakes: list[Row], prediction: Row) -> 
 
 def _rows(choices: Sequence[Array], tested: Array, tested_crowd: Array, facts: Row) -> dict[str, list[Row]]:
     """One player's rows of each table. `tested` are the weights that were fitted without the held-out hands."""
-    mistakes = list(habits.mistakes(choices))
     predictions = list(_predictions(_held_out(choices, True), tested, tested_crowd))
     return {
-        "players": [{"hands": facts["hands"], **_summary(choices, mistakes, predictions[0]), "agent": facts["agent"]}],
+        "players": [{"hands": facts["hands"], **_summary(choices, predictions[0]), "agent": facts["agent"]}],
         "habits": list(habits.habits(choices)),
         "knocks": list(habits.knocks(choices)),
         "takes": list(habits.takes(choices)),
-        "mistakes": mistakes,
+        "mistakes": list(habits.mistakes(choices)),
         "predictions": predictions,
     }
 
@@ -143,14 +137,14 @@ def _study(
 def _claimed(out: PathLike, log: Log, overwrite: bool) -> AbstractContextManager[Path]:
     if "," in str(out):
         raise ScatlabError(f"{out}: the agent player:file=… cannot name a file with a comma in it. Choose another.")
-    if isinstance(log, str | os.PathLike) and expanded(log).resolve() == expanded(out).resolve():
+    if any(expanded(file).resolve() == expanded(out).resolve() for file in log.files):
         raise ScatlabError(f"{out} is the log itself. Choose another file for the fitted players.")
     return claimed_file(out, overwrite)
 
 
 @keeping_notes()
 def profile(
-    log: Log,
+    log: LogLike,
     *,
     out: PathLike | None = None,
     without: str | Iterable[str] = (),
@@ -164,17 +158,18 @@ def profile(
     The fitted players are written to `out`, if it is given. `without` names players to leave out, such as the game's
     own bots. `progress` is called with the share of the work done and what is going on.
     """
-    with nullcontext() if out is None else _claimed(out, log, overwrite) as file:
+    source = Log(log, skip_bad=skip_bad)
+    with nullcontext() if out is None else _claimed(out, source, overwrite) as file:
         left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
         hint_model = load_model(model)
         tell = progress or (lambda share, doing: None)
-        observed = observe(log, Advisor(hint_model), without=left_out, skip_bad=skip_bad, progress=tell)
+        observed = observe(source, Advisor(hint_model), without=left_out, progress=tell)
         if EVERYONE in observed.names:
             raise ScatlabError(
                 f"a player is called {EVERYONE}, which is the name of the crowd's rows. Rename the player."
             )
         if not observed.names:
-            note(f"No record in {log_name(log)} names its players in 'agents', so only the crowd is described.")
+            note(f"No record in {source} names its players in 'agents', so only the crowd is described.")
         if observed.hand_count < _FEW_HANDS:
             note(f"The log has under {_FEW_HANDS} hands, so the fitted players are only rough likenesses.")
         # The matrices are small. On a busy machine, sharing them among threads makes the fit many times slower.
@@ -183,6 +178,5 @@ def profile(
         if file:
             needs_hint = any(person.needs_hint for person in (crowd, *people.values()))
             Players(crowd, people, hint_model if needs_hint else None).save(file)
-    source = log if isinstance(log, str | os.PathLike) else STDIN
-    again = command("profile", source, out=out, model=model, without=left_out, skip_bad=skip_bad)
-    return Profile(log=log_name(log), command=again, hands=observed.hand_count, file=file, **tables)
+    again = command("profile", source.given or STDIN, out=out, model=model, without=left_out, skip_bad=skip_bad)
+    return Profile(log=str(source), command=again, hands=observed.hand_count, file=file, **tables)

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 import scatlab
 from scatlab import Hint
 from scatlab.analysis.luck import CAUSES, follow_game, split_course, split_game
-from scatlab.analysis.review_rows import LoggedHand, games_in
 from scatlab.errors import ScatlabWarning
 from scatlab.game.records import referee_record
 from tests.support.hands import record
@@ -87,37 +86,18 @@ def two_games():
 def test_games_are_found_in_a_log_that_mixes_tables_or_lacks_a_hand(two_games):
     first, second = two_games
     apart = scatlab.review(first + second, by="game")
-    mixed = scatlab.review(sorted(first + second, key=lambda each: each["number"]), by="game")
+    mixed = scatlab.review(sorted(first + second, key=lambda each: -each["number"]), by="game")
+    mixed = mixed.sort_values(["game", "seat"], ignore_index=True)
     assert len(apart) == 4 and apart.drop(columns="line").equals(mixed.drop(columns="line"))
-    unnumbered = [{key: value for key, value in each.items() if key not in ("game", "number")} for each in first]
-    assert scatlab.review(unnumbered * 2, by="game").cards.tolist() == apart.cards.tolist()[:2] * 2
     unfinished = scatlab.review(first[:1], by="game")
     assert unfinished.hands.tolist() == [1, 1] and unfinished.end.between(1, 99).all()
     assert unfinished[PARTS].sum(axis=1).tolist() == pytest.approx(unfinished.end.tolist())
 
 
-def test_a_game_stays_whole_however_the_log_names_its_hands(two_games):
-    first, _ = two_games
-    whole = scatlab.review(first, by="game").cards.tolist()
-    assert scatlab.review([{**each, "seed": each["number"]} for each in first], by="game").cards.tolist() == whole
-    bare = [{key: each[key] for key in each.keys() - {"seed", "game", "number", "agents"}} for each in first]
-    two_tables = [each for hand in bare for each in (hand, hand)]
-    assert sorted(scatlab.review(two_tables, by="game").cards) == sorted(whole * 2)
-
-
-def test_a_game_goes_on_after_the_name_of_a_seat_that_is_out_is_dropped():
-    hands = records_of(["tips", "random", "threshold"], 1, rules={"lives": 1}, most=20)
-    for each in hands:
-        each["agents"] = [name if lives else None for name, lives in zip(each["agents"], each["lives"], strict=True)]
-    logged = [LoggedHand(0, each, referee_record(each), each["agents"], [0, 1, 2]) for each in hands]
-    assert any(None in each["agents"] for each in hands)
-    assert len(list(games_in(logged))) == len({each["game"] for each in hands})
-
-
 def test_a_note_says_that_games_were_cut(two_games):
-    first, _ = two_games
+    first, second = two_games
     with pytest.warns(ScatlabWarning, match="no end for 1 of its 2 games"):
-        scatlab.review([first[0], *first], by="game")
+        scatlab.review([first[0], *second], by="game")
 
 
 def test_the_command_gives_the_rows_and_draws_the_chart(cli, tmp_path, two_games):

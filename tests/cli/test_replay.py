@@ -71,9 +71,10 @@ def test_a_files_text_cannot_steer_the_terminal(replay):
 
 
 def test_one_game(replay):
-    records = [{**HAND, "game": game} for game in (0, 1, 1)]
+    records = [{**HAND, "game": game, "number": number} for game, number in ((0, 0), (1, 0), ("1", "1"), ("a7", 0))]
     assert len(json.loads(replay(records, "--game", 1, "--json").stdout)) == 2
-    assert "no hand of game 2" in replay(records, "--game", 2).stderr
+    assert replay(records, "--game", "a7").stdout.startswith("Line 4, game a7, hand 1")
+    assert "no hand of game '2'" in replay(records, "--game", 2).stderr
 
 
 @pytest.mark.parametrize("arguments", [["replay", "-"], ["rules"], ["--help"]])

@@ -106,7 +106,7 @@ def test_the_expert_can_grade(cli, saved):
         ("--by hand", "unknown kind of row 'hand'"),
         ("--by game --worst 3", "does not go with a review by game"),
         ("--worst 0", "worst must be a whole number"),
-        ("--game 7", "there is no game '7'"),
+        ("--game 7", "holds no hand of game '7'"),
         ("--level easy", "unknown level 'easy'"),
         ("--chart hands.jsonl", "must end in .png"),
     ],

@@ -1,6 +1,7 @@
 """The logs here are simulated: their people are agents."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +80,11 @@ def test_the_crowds_mistakes_cost_the_same_whatever_the_seats_are_called(log, na
 
 def test_each_player_is_told_their_own_fault(profile):
     changes = profile.players.set_index("name")["change"]
-    assert changes[["Slow, Sam", "<b>Hasty</b>", "Ace"]].tolist() == ["Knock sooner", "Knock less readily", ""]
+    assert changes["Ace"] == ""
+    for name, advice, lean in (("Slow, Sam", "Knock sooner", -1), ("<b>Hasty</b>", "Knock less readily", 1)):
+        low, high = map(int, re.fullmatch(rf"{advice} with (\d+) to (\d+)", changes[name]).groups())
+        knocks = row(profile.knocks, name).query(f"{low} <= score <= {high}")
+        assert (np.sign(knocks["share"] - knocks["hint"]) == lean).all()
     by_kind = profile.mistakes.groupby("name")["cost"].sum()
     assert by_kind[changes.index].tolist() == pytest.approx(profile.players["cost"].tolist(), abs=1e-5)
 
@@ -146,7 +151,7 @@ def test_a_log_with_no_names_describes_the_crowd():
 def test_a_log_over_the_limit_is_refused_before_any_hand_is_judged(monkeypatch):
     monkeypatch.setattr(observing, "MAX_HANDS", 2)
     with pytest.raises(ScatlabError, match="over the limit of 2 hands"):
-        scatlab.profile(["not even a hand"] * 3)
+        scatlab.profile([{"not even": "a hand"}] * 3)
 
 
 def test_a_file_of_format_1_plays_the_same():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scatlab.errors import ScatlabError, ScatlabWarning
-from scatlab.game.record_files import read_records
+from scatlab.game.logs import Log
 from scatlab.game.records import referee_record, write_record
 from tests.support.hands import record
 
@@ -13,12 +13,16 @@ ONE = json.dumps(FIRST)
 TWO = json.dumps(SECOND)
 
 
+def read_records(source, **options):
+    return Log(source, **options).hands(keep_unnumbered_repeats=True)
+
+
 @pytest.fixture
 def read(tmp_path):
     def lines_and_losses(content):
         path = tmp_path / "hands.jsonl"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(line, hand.result().lost) for line, _, hand in read_records(path)]
+        return [(logged.line, logged.result.lost) for logged in read_records(path)]
 
     return lines_and_losses
 
@@ -83,9 +87,9 @@ def test_what_is_not_records(read, content, message):
         read(content)
 
 
-def test_records_come_before_the_rest_is_read(tmp_path):
+def test_records_come_before_the_rest_is_refereed(tmp_path):
     (tmp_path / "hands").write_text(f"{ONE}\nrubbish\n")
-    assert next(read_records(tmp_path / "hands"))[1] == FIRST
+    assert next(read_records(tmp_path / "hands")).line == 1
 
 
 def test_a_written_record_reads_back():
@@ -136,7 +140,7 @@ def test_bad_hands_are_skipped_and_named(tmp_path, indent, spoil, why):
     (tmp_path / "log").write_text(f"{good}\n{bad}\n{good}\n")
     bad_line = good.count("\n") + 2
     with pytest.warns(ScatlabWarning, match=f"Skipped 1 of the 3 hands in .*log:\n  line {bad_line}: {why}"):
-        lines = [line for line, _, _ in read_records(tmp_path / "log", skip_bad=True)]
+        lines = [logged.line for logged in read_records(tmp_path / "log", skip_bad=True)]
     assert lines == [1, bad_line + bad.count("\n") + 1]
 
 
@@ -184,10 +188,10 @@ def test_zeros_that_a_crash_left_cost_only_their_line(tmp_path):
     line = json.dumps(SECOND)
     (tmp_path / "log").write_text(f"{line}\n" + "\0" * 4096 + f"\n{line}\n")
     with pytest.warns(ScatlabWarning, match="line 2: not valid JSON"):
-        assert [line for line, _, _ in read_records(tmp_path / "log", skip_bad=True)] == [1, 3]
+        assert [logged.line for logged in read_records(tmp_path / "log", skip_bad=True)] == [1, 3]
 
 
 def test_half_an_emoji_in_a_name_or_a_note_is_replaced():
     cut = "Zoë \ud83d"
-    ((_, record, _),) = read_records({**SECOND, "agents": [cut] * len(SECOND["lives"]), "note": cut})
-    assert record["agents"][0] == record["note"] == "Zoë ?"
+    (logged,) = read_records({**SECOND, "agents": [cut] * len(SECOND["lives"]), "note": cut})
+    assert logged.names[0] == logged.note == "Zoë ?"
