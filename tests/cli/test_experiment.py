@@ -60,6 +60,6 @@ def test_report_rebuilds_the_page_and_exports_without_playing(cli, monkeypatch):
 def test_unfinished_results_can_be_reported(cli, games):
     with pytest.raises(scatlab.Stopped):
         scatlab.experiment(SWEEP, out="out", progress=stop_after(games))
-    assert "unfinished" in cli("report", "out").stdout
+    assert "Play stopped after" in cli("report", "out").stderr
     answer = json.loads(cli("report", "out", "--json", "--no-report").stdout)
     assert (answer["complete"], answer["summary"][-1]["win_rate"]) == (False, None)

@@ -67,7 +67,8 @@ def test_ctrl_c_returns_what_is_known():
 
     result = scatlab.compare(HIGH, "threshold:knock=24", seed=1, margin=0, progress=interrupt)
     unbroken = scatlab.compare(HIGH, "threshold:knock=24", seed=1, margin=0, games=result.games)
-    assert result.as_dict() == unbroken.as_dict() | {"interrupted": True}
+    assert result.as_dict() == unbroken.as_dict() | {"interrupted": True, "caveats": result.all_caveats()}
+    assert "Stopped early" in result.all_caveats()[0]
 
 
 def test_ctrl_c_before_any_game_is_passed_on(monkeypatch):

@@ -42,3 +42,13 @@ def sample():
 @pytest.fixture(params=DESIGNS)
 def any_results(request, sample):
     return sample(request.param)
+
+
+QUICKLY_REPORTED = ("table", "no knocks", "round robin", "grid", "rule sweep")
+
+
+@pytest.fixture(
+    params=[pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICKLY_REPORTED)) for name in DESIGNS]
+)
+def reported(request, sample):
+    return sample(request.param)

@@ -44,10 +44,10 @@ def headings(text):
     return re.findall("<h3>(.*?)</h3>", text)
 
 
-def test_every_kind_of_page_stands_alone_and_names_its_origin(any_results, page):
-    text = page(any_results)
-    assert unescape(text).index(any_results.finding()) < text.index("<img")
-    assert any_results.command in unescape(text)
+def test_every_kind_of_page_stands_alone_and_names_its_origin(reported, page):
+    text = page(reported)
+    assert unescape(text).index(reported.finding()) < text.index("<img")
+    assert reported.command in unescape(text)
     assert "<dt>Seed</dt><dd>7</dd>" in text
     assert "knock_penalty=2" in text
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', text))
@@ -72,11 +72,13 @@ def test_a_table_where_nobody_knocks_says_so(sample, page):
     assert "Nobody knocked." in page(sample("no knocks"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "played"), [("table", 0), ("grid", 1), ("grid", 3), ("cube", 17), ("round robin", 1)])
 def test_an_unfinished_page_warns(sample, page, name, played):
     assert f"Play stopped after {sample(name, played).games_played:,} of" in page(sample(name, played))
 
 
+@pytest.mark.slow
 def test_the_same_results_give_the_same_bytes_whatever_the_settings(page, tmp_path):
     results = scatlab.run(games=2000, seed=1, out=tmp_path / "run")
     expected = page(results)
@@ -86,6 +88,7 @@ def test_the_same_results_give_the_same_bytes_whatever_the_settings(page, tmp_pa
         assert dict.items(matplotlib.rcParams) == dict.items(before)
 
 
+@pytest.mark.slow
 def test_a_run_is_reported_alike_by_another_process_without_pyplot_or_pandas(page, tmp_path):
     code = (
         "import sys, scatlab; scatlab.run(games=2000, seed=1).report(sys.argv[1]);"
@@ -96,7 +99,7 @@ def test_a_run_is_reported_alike_by_another_process_without_pyplot_or_pandas(pag
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ["table", "round robin"])
+@pytest.mark.parametrize("name", ["table", pytest.param("round robin", marks=pytest.mark.slow)])
 def test_users_text_stays_text(sample, page, name):
     def renamed(cell):
         return replace(cell, labels=tuple(HOSTILE if label == "tips" else label for label in cell.labels))
@@ -130,6 +133,7 @@ def test_backticks_in_a_note_become_code_and_stay_text(sample, page):
     assert "`" not in page_of([Chart(lambda ax: None, alt="Against `tips`", title="`tips`", caption="`tips`")])
 
 
+@pytest.mark.slow
 def test_on_a_phone_no_cell_of_a_table_is_cut_off(sample, page):
     playwright = pytest.importorskip("playwright.sync_api")
     from tests.support.browser import PHONE, find_program
