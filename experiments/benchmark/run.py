@@ -12,7 +12,7 @@ from rows import EFFORT, cpu_facts
 
 from scatlab.files import write_file
 
-SECTIONS = ("engine", "own_agents", "lab", "hint", "search", "table")
+SECTIONS = ("engine", "own_agents", "lab", "turns", "hint", "search", "table")
 COLUMNS = ("Work", "Median", "Range", "Note")
 
 

@@ -24,8 +24,12 @@ def _offsets(items: Sequence[Any]) -> Any:
     return np.cumsum([0, *map(len, items)], dtype="i4")
 
 
-def column(values: Any) -> Any:
-    """From numbers, switches, texts, or arrays of numbers (a list in each row)."""
+def _bits(switches: Any) -> Any:
+    return pa.py_buffer(np.packbits(switches, bitorder="little"))
+
+
+def column(values: Any, present: Any = None) -> Any:
+    """From numbers, switches, texts, or arrays of numbers (a list in each row). A number is null unless `present`."""
     if len(values) and isinstance(values[0], str):
         texts = [text.encode(errors="replace") for text in values]
         return pa.StringArray.from_buffers(len(texts), pa.py_buffer(_offsets(texts)), pa.py_buffer(b"".join(texts)))
@@ -33,8 +37,9 @@ def column(values: Any) -> Any:
         lists = [array.ravel() for array in values]
         return pa.ListArray.from_arrays(column(_offsets(lists)), column(np.concatenate(lists)))
     array = np.ascontiguousarray(values)
-    content = np.packbits(array, bitorder="little") if array.dtype == bool else array
-    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, pa.py_buffer(content)])
+    content = _bits(array) if array.dtype == bool else pa.py_buffer(array)
+    validity = None if present is None or present.all() else _bits(present)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [validity, content])
 
 
 def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
@@ -42,15 +47,15 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
     return pa.Table.from_arrays([column([row[name] for row in listed]) for name in listed[0]], list(listed[0]))
 
 
-def write(path: Path, tables: Iterable[ArrowTable], signature: str) -> None:
-    """Writes tables with the same columns as one file, whole or not at all."""
+def write(path: Path, tables: Iterable[ArrowTable], signature: str, **options: Any) -> None:
+    """Writes tables with the same columns as one file, whole or not at all. `options` are `ParquetWriter`'s."""
     tables = iter(tables)
     first = next(tables)
     schema = first.schema.with_metadata({"scatlab": signature})
     with (
         replacing(path) as temporary,
         temporary.open("wb") as file,
-        pq.ParquetWriter(file, schema, write_page_checksum=True) as writer,
+        pq.ParquetWriter(file, schema, write_page_checksum=True, **options) as writer,
     ):
         for table in chain([first], tables):
             writer.write_table(table)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.files import PathLike, expanded
+from scatlab.game.columns import PLAYER_COLUMNS, TURN_COLUMNS
 from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.frames import rows as frames
 from scatlab.lab.frames.json_form import json_form
@@ -28,7 +29,10 @@ from scatlab.version import __version__
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_HAND_KEY = ("cell", "game", "number")
 _CSV_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
+CellName = int | Mapping[str, Value]  # its number, or swept values such as {"knock": 25}
+Columns = str | Iterable[str] | None  # None is all of them
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,7 +62,7 @@ class Results(ReportedResult):
     dimensions: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()  # the dimensions that the subject chooses; the others are conditions
     rechecks: Mapping[int, Counts] = field(default_factory=dict)  # best cells on new seeds, by cell number
-    keep: tuple[str, ...] = ()  # "hands" and "knocks", if a row is stored for each
+    keep: tuple[str, ...] = ()  # the tables of rows that are kept, such as "turns"
     stopping: Stopping | None = None  # of a comparison
     version: str = __version__  # of the package that played
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
@@ -208,23 +212,36 @@ class Results(ReportedResult):
         cell's as `gap`, `gap_low`, `gap_high`. That interval is for one comparison; the standing allows for all."""
         return frame_of(frames.ranking(self))
 
-    def hand_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+    def hand_rows(self, cell: CellName | None = None, *, columns: Columns = None) -> "DataFrame":
         """Reads a row for each hand, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
         `players` (still in), `dealer` and `knocker` (positions), `turns`, `ending`, `low_score`, `high_score` and
         `lost` (penalties in all)."""
-        return self._kept_rows("hands", cell)
+        return self._kept_rows("hands", cell, columns)
 
-    def knock_rows(self, cell: int | Mapping[str, Value] | None = None) -> "DataFrame":
+    def knock_rows(self, cell: CellName | None = None, *, columns: Columns = None) -> "DataFrame":
         """Reads a row for each knock, of one cell or all, if the experiment kept them: `cell`, `game`, `number`,
         `position`, `agent`, `players` (still in), `turn` (the knocker's own), `score`, `outcome`, `lost`."""
-        return self._kept_rows("knocks", cell)
+        return self._kept_rows("knocks", cell, columns)
 
-    def _kept_rows(self, name: str, cell: int | Mapping[str, Value] | None) -> "DataFrame":
+    def turn_rows(self, cell: CellName | None = None, *, columns: Columns = None) -> "DataFrame":
+        """Reads a row for each turn, of one cell or all, if the experiment kept them: `cell`, `game`, `number`, `turn`,
+        `own_turn`, `seat`, `agent`, `players`, `lives`, `held_1` to `held_3`, `top`, `score_before`, `action`, `card`,
+        `throw`, `score`, `after_knock`, `lost` and `won`. `columns` reads only some, and may also name `position`."""
+        return self._kept_rows("turns", cell, (*_HAND_KEY, *TURN_COLUMNS) if columns is None else columns)
+
+    def player_rows(self, cell: CellName | None = None, *, columns: Columns = None) -> "DataFrame":
+        """Reads a row for each player in each hand, as `turn_rows` does: `cell`, `game`, `number`, `seat`, `agent`,
+        `players`, `lives`, `dealt_score`, `score`, `knocked`, `lost` and `won`."""
+        return self._kept_rows("players", cell, (*_HAND_KEY, *PLAYER_COLUMNS) if columns is None else columns)
+
+    def _kept_rows(self, name: str, cell: CellName | None, columns: Columns) -> "DataFrame":
         from scatlab.lab.row_tables import read_rows
 
-        return read_rows(self, name, None if cell is None else self.cells.index(self._played(cell)))
+        number = None if cell is None else self.cells.index(self._played(cell))
+        wanted = [columns] if isinstance(columns, str) else columns
+        return read_rows(self, name, number, None if wanted is None else list(dict.fromkeys(wanted)))
 
-    def difference(self, first: int | Mapping[str, Value], second: int | Mapping[str, Value]) -> Estimate:
+    def difference(self, first: CellName, second: CellName) -> Estimate:
         """The first agent's win rate in one cell minus that in another, with a 95% interval that is paired by deal.
         Name a cell by its number or by swept values, such as `{"knock": 25}`."""
         one = self._played(first)
@@ -236,7 +253,7 @@ class Results(ReportedResult):
         lead = Estimate(pairs.difference, *pairs.interval)
         return lead if one is self.cells[0] else -lead
 
-    def _played(self, wanted: int | Mapping[str, Value]) -> Cell:
+    def _played(self, wanted: CellName) -> Cell:
         if isinstance(wanted, Mapping):
             for name in wanted.keys() - self.dimensions:
                 raise unknown("dimension", name, self.dimensions)

@@ -1,4 +1,4 @@
-"""The optional tables with a row for each hand and each knock: a Parquet file for each chunk, written as it ends."""
+"""The optional tables of rows, such as one for each turn: a Parquet file for each chunk, written as it ends."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from scatlab.engine.layout import NOBODY, Array
-from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, unknown
 from scatlab.folders import make_folder
 from scatlab.lab import parquet
+from scatlab.lab.play.cells import Cell
+from scatlab.lab.play.chunks import Played
+from scatlab.lab.row_columns import ROW_TABLES, named
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,61 +24,25 @@ if TYPE_CHECKING:
     from scatlab.lab.results import Results
 
 _FILE_NAME = re.compile(r"cell-(\d+)-games-(\d+)-(\d+)\.parquet")
+_MAY_BE_NULL = ("knocker", "card", "throw")
 
 
 def _file_name(cell: int, games: range) -> str:
     return f"cell-{cell:04}-games-{games.start:013}-{games.stop:013}.parquet"
 
 
-def _named(codes: Array, names: Sequence[str]) -> Any:
-    distinct = list(dict.fromkeys(names))
-    return pa.DictionaryArray.from_arrays(np.array([distinct.index(name) for name in names], "i1")[codes], distinct)
+def _write(path: Path, table: parquet.ArrowTable, signed: str) -> None:
+    """These settings write twice as fast as the usual ones."""
+    schema = pa.schema(column.with_nullable(column.name in _MAY_BE_NULL) for column in table.schema)
+    coded = [column.name for column in schema if not pa.types.is_integer(column.type)]
+    options = {"compression": "lz4", "use_dictionary": coded, "write_statistics": ["cell", "game"]}
+    parquet.write(path, [pa.Table.from_arrays(table.columns, schema=schema)], signed, **options)
 
 
-def _at_seat(hands: Array, name: str, seats: Array) -> Array:
-    return np.asarray(hands[name][np.arange(len(hands)), seats], "i2")
-
-
-def _leading(cell: int, hands: Array) -> dict[str, Any]:
-    return {"cell": np.full(len(hands), cell, "i4"), "game": hands["game"], "number": hands["number"].astype("i4")}
-
-
-def _hand_columns(cell: int, labels: Sequence[str], hands: Array) -> dict[str, Any]:
-    still_in = hands["lives"] > 0
-    no_knock = hands["knocker"] == NOBODY
-    return {
-        **_leading(cell, hands),
-        "players": hands["players"].astype("i2"),
-        "dealer": _at_seat(hands, "agents", hands["dealer"]),
-        "knocker": pa.array(_at_seat(hands, "agents", np.where(no_knock, 0, hands["knocker"])), mask=no_knock),
-        "turns": hands["turns"].astype("i2"),
-        "ending": _named(hands["ending"], ENDINGS),
-        "low_score": hands["points"].min(axis=1, where=still_in, initial=NOBODY).astype("f4") / 2,
-        "high_score": hands["points"].max(axis=1, where=still_in, initial=0).astype("f4") / 2,
-        "lost": hands["lost"].sum(axis=1, dtype="i2"),
-    }
-
-
-def _knock_columns(cell: int, labels: Sequence[str], hands: Array) -> dict[str, Any]:
-    hands = hands[hands["knocker"] != NOBODY]
-    position = _at_seat(hands, "agents", hands["knocker"])
-    return {
-        **_leading(cell, hands),
-        "position": position,
-        "agent": _named(position, labels),
-        "players": hands["players"].astype("i2"),
-        "turn": hands["knock_round"].astype("i2") + 1,
-        "score": _at_seat(hands, "points", hands["knocker"]).astype("f4") / 2,
-        "outcome": _named(hands["knock_outcome"], KNOCK_OUTCOMES),
-        "lost": _at_seat(hands, "lost", hands["knocker"]),
-    }
-
-
-def write_rows(folder: Path, signed: str, cell: int, labels: Sequence[str], games: range, hands: Array) -> None:
-    """`folder` is named for its table, and `hands` are KEPT_HAND."""
+def write_rows(folder: Path, signed: str, number: int, cell: Cell, games: range, played: Played) -> None:
+    """`folder` is named for its table, and `number` is the cell's."""
     make_folder(folder)
-    columns = (_hand_columns if folder.name == "hands" else _knock_columns)(cell, labels, hands)
-    parquet.write(folder / _file_name(cell, games), [pa.table(columns)], signed)
+    _write(folder / _file_name(number, games), ROW_TABLES[folder.name].of(played, number, cell), signed)
 
 
 def files_by_cell(folder: Path) -> defaultdict[int, list[tuple[range, Path]]]:
@@ -109,11 +74,13 @@ def copy_rows(source: Path, stored: Results, target: Path, wanted: Results, cell
             columns = dict(zip(table.column_names, table.columns, strict=True))
             columns["cell"] = np.full(len(table), cell, "i4")
             if "agent" in columns:
-                columns["agent"] = _named(columns["position"].to_numpy(), wanted.cells[cell].labels)
-            parquet.write(target / _file_name(cell, games), [pa.table(columns)], wanted_signature)
+                columns["agent"] = named(columns["position"].to_numpy(), wanted.cells[cell].labels)
+            _write(target / _file_name(cell, games), pa.table(columns), wanted_signature)
 
 
-def _tables(results: Results, name: str, only: int | None) -> Iterator[parquet.ArrowTable]:
+def _tables(
+    results: Results, name: str, only: int | None, columns: Sequence[str] | None
+) -> Iterator[parquet.ArrowTable]:
     if name not in results.keep or results.folder is None:
         raise ScatlabError(f'these results have no row for each {name[:-1]}: set keep = ["{name}"] in the experiment')
     files = files_by_cell(results.folder / name)
@@ -128,7 +95,10 @@ def _tables(results: Results, name: str, only: int | None) -> Iterator[parquet.A
         for part, path in files[number]:
             if part.start < games:
                 with parquet.opened(path, signed) as file:
-                    table = file.read()
+                    stored = file.schema_arrow.names
+                    table = file.read(columns and [column for column in columns if column in stored])
+                for column in set(columns or ()) - set(stored):
+                    raise unknown("column", column, stored)
                 yield table
 
 
@@ -138,11 +108,10 @@ def _frame(table: parquet.ArrowTable) -> DataFrame:
 
 
 def row_batches(results: Results, name: str) -> Iterator[DataFrame]:
-    return map(_frame, _tables(results, name, None))
+    return map(_frame, _tables(results, name, None, None))
 
 
-def read_rows(results: Results, name: str, cell: int | None) -> DataFrame:
-    tables = list(_tables(results, name, cell))
-    if not tables:
+def read_rows(results: Results, name: str, cell: int | None, columns: Sequence[str] | None) -> DataFrame:
+    if not results.games_played:
         raise ScatlabError("no games have been played yet")
-    return _frame(pa.concat_tables(tables))
+    return _frame(pa.concat_tables(_tables(results, name, cell, columns), promote_options="default"))

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from scatlab.engine.faults import AgentFault
-from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
+from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError, note
 from scatlab.lab.frames import rows
 from scatlab.lab.options import Progress
@@ -19,6 +19,7 @@ from scatlab.lab.play.record_file import RecordFile
 from scatlab.lab.play.splitting import in_rounds
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
+from scatlab.lab.row_columns import ROW_TABLES
 from scatlab.lab.stats.differences import recheck_seed
 from scatlab.lab.storage.store import Store
 
@@ -106,7 +107,7 @@ class Runner:
     def _missing(self, keys: Iterable[Key]) -> dict[Key, Chunk]:
         """All the games that each key still lacks, as one chunk."""
         wanted = self.plan.results
-        keep = KEEP_HANDS if wanted.keep else KEEP_NOTHING
+        keep = max((ROW_TABLES[name].keep for name in wanted.keep), default=KEEP_NOTHING)
         if self.record:
             keep = KEEP_TURNS
         missing = {}
@@ -154,7 +155,7 @@ class Runner:
         if chunk.keep and self.record:
             self.record.add(chunk, played)
         elif chunk.keep and self.store:
-            self.store.add_rows(key.cell, chunk.games, played.hands)
+            self.store.add_rows(key.cell, chunk.games, played)
         if key in self._counts:
             counts = self._counts[key] + counts
         self._counts[key] = counts

@@ -48,12 +48,14 @@ def cluster(tmp_path_factory):
 def test_the_command_gives_the_same_results_with_an_agents_file(cluster, cli, tmp_path):
     (tmp_path / "mine.py").write_text(AGENT_FILE)
     (tmp_path / "own.toml").write_text(
-        'agent = "mine.py:eager"\nfield = "tips"\nseed = 1\ngames = 500\nkeep = "knocks"\nsweep.knock = [20, 25]'
+        'agent = "mine.py:eager"\nfield = "tips"\nseed = 1\ngames = 500\n'
+        'keep = ["knocks", "turns"]\nsweep.knock = [20, 25]'
     )
     for options in (["--out", "threads"], ["--out", "dask", "--scheduler", cluster[0].scheduler.address]):
         assert cli("experiment", "own.toml", "--no-report", *options).exit_code == 0
     assert_same(scatlab.load("dask"), scatlab.load("threads"))
-    pd.testing.assert_frame_equal(scatlab.load("dask").knock_rows(), scatlab.load("threads").knock_rows())
+    for rows in (scatlab.Results.knock_rows, scatlab.Results.turn_rows):
+        pd.testing.assert_frame_equal(rows(scatlab.load("dask")), rows(scatlab.load("threads")))
 
 
 def test_agents_from_a_notebook_and_from_a_module_that_workers_lack(cluster):

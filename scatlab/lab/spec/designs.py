@@ -18,7 +18,7 @@ from scatlab.values import read_seed
 
 KEYS = ("name", "kind", "games", "seed", "agent", "agents", "field", "players", START_LIVES, "rules", "sweep", "keep")
 KINDS = ("table", "round robin", "gauntlet", "sweep")
-KEEPS = ("hands", "knocks")
+KEEPS = ("hands", "knocks", "turns", "players")
 DEFAULT_GAMES = 100_000
 MAX_GAMES = 10**12
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
 from scatlab.folders import claimed_folder, writing_in
 from scatlab.lab import parquet, row_tables
 from scatlab.lab.play.cells import Counts, Key
+from scatlab.lab.play.chunks import Played
 from scatlab.lab.results import Results
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.storage import contents, growth
@@ -187,10 +187,9 @@ class Store:
     def _games(self) -> int:
         return sum(counts.games for key, counts in self.counts.items() if not key.recheck)
 
-    def add_rows(self, cell: int, games: range, hands: Array) -> None:
-        labels = self._wanted.cells[cell].labels
+    def add_rows(self, cell: int, games: range, played: Played) -> None:
         for name in self._wanted.keep:
-            row_tables.write_rows(self._place / name, self._signature, cell, labels, games, hands)
+            row_tables.write_rows(self._place / name, self._signature, cell, self._wanted.cells[cell], games, played)
 
     def checkpoint(self, changed: Mapping[Key, Counts]) -> None:
         self._checkpoints.write(changed)

@@ -1,0 +1,56 @@
+"""A row for every turn: played, stored and read into pandas, beside the C yardstick."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine import FOUR, build_yardstick, games_for, thresholds
+from rows import EFFORT, Row, alternate, figure, ratios, run_command, scatlab
+
+from scatlab import experiment, load
+
+HANDS = 1_000_000
+DESIGN = {"agents": thresholds(FOUR), "keep": ["turns"], "seed": 1}
+
+
+def speed_and_size(folder: Path) -> Iterator[Row]:
+    games = games_for(HANDS, len(FOUR))
+    program = build_yardstick(str(folder), "native")
+    out = folder / "results"
+    experiment(DESIGN, games=1, out=out).turn_rows()  # so that compiling and importing are not timed
+
+    def ours() -> float:
+        """By processor time, since reading uses every core."""
+        start = time.process_time()
+        turns = experiment(DESIGN, games=games, out=out, overwrite=True, threads=1).turn_rows()
+        return len(turns) / (time.process_time() - start)
+
+    def theirs() -> float:
+        found = run_command(program, 4 * games, *FOUR).json()
+        return found["hands_per_second"] * found["turns_per_hand"]
+
+    speeds, yardstick = alternate(ours, theirs)
+    results = load(out)
+    turns = results.turn_rows()
+    what = f"{results.hands_played:,} hands played, stored and read as {len(turns):,} turns"
+    yield Row(what, [len(turns) / speed for speed in speeds], "s", note="processor time")
+    note = f"the yardstick plays {figure(max(yardstick) / 1e6)} million turns a second at best"
+    yield Row("The same, against the yardstick", ratios(yardstick, speeds), "× its time", at_most=25, note=note)
+    yield Row("A turn in the frame", [turns.memory_usage(deep=True).sum() / len(turns)], "bytes", at_most=50)
+    yield Row("A turn on disk", [sum(file.stat().st_size for file in out.glob("turns/*")) / len(turns)], "bytes")
+
+
+def memory(folder: Path) -> Iterator[Row]:
+    file = folder / "rows.toml"
+    file.write_text(f'agents = {thresholds(FOUR)}\nkeep = ["turns", "players"]')
+    for hands in (HANDS, (2 if EFFORT.quick else 8) * HANDS):
+        finished = scatlab("experiment", file, "--games", games_for(hands, len(FOUR)), "--json", "--no-report")
+        what = f"Peak memory while writing the turns and players of {finished.json()['hands']:,} hands"
+        yield Row(what, [finished.peak_mb], "MB", at_most=500)
+
+
+def measure() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from speed_and_size(Path(folder))
+        yield from memory(Path(folder))
