@@ -43,7 +43,7 @@ def _rollout_row(field: str, me: str, rollouts: int, at_least: int | None) -> Ro
 
 def _usual_seconds() -> float:
     start = time.perf_counter()
-    scatlab.whatif(POSITION, threads=1)
+    scatlab.whatif(POSITION, field="hint", threads=1)
     return time.perf_counter() - start
 
 

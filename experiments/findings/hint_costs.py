@@ -46,7 +46,9 @@ def _check(runner: StudyRunner, position: dict[str, Any], advised: str, number: 
 
     def played_out(rollouts: int, step: int) -> scatlab.WhatIf:
         count = TRIAL_ROLLOUTS if runner.games else rollouts
-        return scatlab.whatif(position, rollouts=count, seed=SEED + 2 * number + step, threads=runner.threads)
+        return scatlab.whatif(
+            position, field="hint", rollouts=count, seed=SEED + 2 * number + step, threads=runner.threads
+        )
 
     better = played_out(FIRST_ROLLOUTS, 0).move
     cost = 0.0 if better == advised else _lead(played_out(SECOND_ROLLOUTS, 1), better, advised)
@@ -58,7 +60,7 @@ def _worst(runner: StudyRunner, checks: pd.DataFrame) -> dict[str, Any]:
     rollouts = TRIAL_ROLLOUTS if runner.games else WORST_ROLLOUTS
     found = []
     for row in checks.nlargest(WORST_CHECKED, "cost").itertuples():
-        result = scatlab.whatif(row.position, rollouts=rollouts, seed=SEED - 1, threads=runner.threads)
+        result = scatlab.whatif(row.position, field="hint", rollouts=rollouts, seed=SEED - 1, threads=runner.threads)
         advised = result.options.set_index("move").loc[row.advised]
         drawn = row.position.get("drawn")
         found.append(

@@ -13,6 +13,7 @@ from scatlab.agents.base import Agent
 from scatlab.agents.seated import SeatedAgent
 from scatlab.agents.user.answers import unwrapped
 from scatlab.analysis.seats import PositionLike, agents_by_seat, as_position
+from scatlab.analysis.strangers import Stranger
 from scatlab.errors import ScatlabError, keeping_notes, note, shown
 from scatlab.game.cards import DECK, Card, parse_card
 from scatlab.game.public import ACTIONS
@@ -28,6 +29,8 @@ from scatlab.search.reading import Range, Reading
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_STRANGERS_HANDS = 100_000  # a sample, since asking every kind of player about every hand takes seconds for a turn
 
 
 def reading_notes(hidden: HiddenHands, agents: Sequence[Agent]) -> list[str]:
@@ -180,7 +183,13 @@ class Ranges(StudyResult):
     def sample(self, seed: object = None) -> WholeHand:
         """The position with the hidden cards dealt as they might really lie. The same seed gives the same cards."""
         random = np.random.default_rng(values.read_seed(seed))
-        return WholeHand(self.referee_hand(random), self._players, int(random.integers(values.MAX_SEED)))
+        hand = self.referee_hand(random)
+        key = int(random.integers(values.MAX_SEED))
+        players = list(self._players)
+        for seat, found in self._hidden.ranges.items():
+            if isinstance(agent := self._agents[seat], Stranger):
+                players[seat] = SeatedAgent(agent.holding(hand.hands[seat], found, random))
+        return WholeHand(hand, players, key)
 
     def referee_hand(self, random: np.random.Generator) -> Hand:
         return self._hidden.whole_hand(self._own, random)
@@ -194,20 +203,23 @@ class Ranges(StudyResult):
 def ranges(
     position: PositionLike,
     *,
-    field: AgentLike | Sequence[AgentLike] = "hint",
+    field: AgentLike | Sequence[AgentLike] | None = None,
     me: AgentLike = "hint",
     model: ModelLike = None,
 ) -> Ranges:
-    """Reads the other players' hands from their moves, given that `field` made them.
+    """Reads the other players' hands from their moves, given that `field` made them, or else any kind of player.
 
     `me` plays the seat to move when a sampled hand is told to `finish`.
     """
     found = as_position(position)
     agents = agents_by_seat(found, field, me, model)
-    # A range is exact, so it needs chance only for agents that move by chance.
+    # The same position always gets the same ranges.
     random = np.random.default_rng(0)
     questioner = Questioner()
-    hidden = HiddenHands(found, [Reading(agent.policy()) for agent in agents], questioner, random)
+    readings = [
+        agent.reading(_STRANGERS_HANDS) if isinstance(agent, Stranger) else Reading(agent.policy()) for agent in agents
+    ]
+    hidden = HiddenHands(found, readings, questioner, random)
     for text in reading_notes(hidden, agents):
         note(text)
     return Ranges(agents, hidden, own_range(found, Reading(None), questioner, random))

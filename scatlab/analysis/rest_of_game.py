@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from scatlab.agents.base import Agent
-from scatlab.engine.lanes import Lanes
 from scatlab.engine.layout import Array
 from scatlab.game.public import next_seat
 from scatlab.game.rules import Rules
-from scatlab.threads import IsStopped, thread_map
+from scatlab.lab.play.chunks import Chunk
+from scatlab.lab.play.workers import Threads
+from scatlab.lab.spec.table import Table
 
 _LEAST_GAMES = 4
 _JOB_SECONDS = 0.2
 
 
-class Standing(NamedTuple):
+class BetweenHands(NamedTuple):
     """A game between two hands."""
 
     lives: tuple[int, ...]
@@ -36,25 +37,19 @@ class Chances(NamedTuple):
         return np.asarray(np.sqrt(shares**2 @ self.variance))
 
 
-def _wins(
-    rules: Rules, agents: Sequence[Agent], seat: int, standing: Standing, games: range, seed: int, stopped: IsStopped
-) -> int:
+def _chunk(rules: Rules, agents: Sequence[Agent], standing: BetweenHands, games: range, seed: int) -> Chunk:
     """The seats that are out leave the table, which changes nothing for the others."""
-    seats = [other for other, lives in enumerate(standing.lives) if lives]
+    seats = [seat for seat, lives in enumerate(standing.lives) if lives]
+    table = Table(tuple(agents[seat] for seat in seats), rules, tuple(standing.lives[seat] for seat in seats))
     dealer = seats.index(next_seat(standing.last_dealer, standing.lives))
-    lanes = Lanes(rules, seed, start_lives=[standing.lives[other] for other in seats])
-    lanes.seat([agents[other].policy() for other in seats], np.array(games), np.array([[*range(len(seats)), dealer]]))
-    for _ in lanes.play():
-        if stopped():
-            break
-    return int(np.count_nonzero(lanes.winners == seats.index(seat)))
+    return Chunk(table, seed, games, with_winners=True, dealer=dealer)
 
 
 def play_on(
     rules: Rules,
     agents: Sequence[Agent],
     seat: int,
-    standings: Sequence[Standing],
+    standings: Sequence[BetweenHands],
     importance: Array,
     *,
     games: int,
@@ -71,15 +66,12 @@ def play_on(
         for index, end in enumerate(counts.cumsum().tolist())
         for start in range(end - counts[index], end, games_a_job)
     ]
-
-    def work(job: tuple[int, range], stopped: IsStopped) -> int:
-        return _wins(rules, agents, seat, standings[job[0]], job[1], seed, stopped)
-
+    chunks = (_chunk(rules, agents, standings[index], numbers, seed) for index, numbers in jobs)
     wins = np.zeros(len(standings))
-    thread_safe = all(agent.thread_safe for agent in agents)
-    with closing(thread_map(work, jobs, threads, lambda job: thread_safe)) as results:
-        for (index, _), won in zip(jobs, results, strict=True):
-            wins[index] += won
+    with closing(Threads(threads).play(chunks)) as results:
+        for (index, _), result in zip(jobs, results, strict=True):
+            place = np.count_nonzero(standings[index].lives[:seat])
+            wins[index] += np.count_nonzero(result.winners == place)
     played = np.maximum(counts, 1)
     chance = np.where(is_open, wins / played, [standing.lives[seat] > 0 for standing in standings])
     # Smoothed, so that a few games which all went one way do not pass for certainty.
@@ -95,5 +87,5 @@ def outcome_codes(before: Sequence[int], after: Array) -> Array:
     return codes
 
 
-def standing_of(code: int, before: Sequence[int], dealer: int) -> Standing:
-    return Standing(tuple(lives - (code >> 2 * seat & 3) for seat, lives in enumerate(before)), dealer)
+def standing_of(code: int, before: Sequence[int], dealer: int) -> BetweenHands:
+    return BetweenHands(tuple(lives - (code >> 2 * seat & 3) for seat, lives in enumerate(before)), dealer)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scatlab.agents.base import Agent
+from scatlab.analysis.strangers import Stranger
 from scatlab.errors import ScatlabError, at
 from scatlab.files import PathLike, read_text, source_name
 from scatlab.game.position import Position
@@ -61,13 +62,16 @@ def rollout_agent(agent: AgentLike, model: ModelLike = None) -> Agent:
 
 
 def agents_by_seat(position: Position, field: object, me: AgentLike, model: ModelLike) -> list[Agent]:
-    """`field` is one agent for every other seat, or a list with one for each, going left from the seat to move."""
+    """`field` is one agent for every other seat, or a list with one for each, going left from the seat to move.
+
+    Without a field, the other seats hold strangers.
+    """
     given = list(field) if isinstance(field, Sequence) and not isinstance(field, str) else [field]
     if len(given) not in (1, position.players - 1):
         raise ScatlabError(
             f"give one agent as the field, or one for each other player ({position.players - 1}), not {len(given)}"
         )
-    others = [rollout_agent(agent, model) for agent in given]
+    others = [Stranger(load_model(model)) if field is None else rollout_agent(agent, model) for agent in given]
     agents = [rollout_agent(me, model)] * len(position.lives)
     for number, seat in enumerate(other_seats(position)):
         agents[seat] = others[number % len(others)]

@@ -12,6 +12,7 @@ from scatlab.agents.base import Agent
 from scatlab.analysis.ranges import reading_notes
 from scatlab.analysis.rest_of_game import Chances, outcome_codes, play_on, standing_of
 from scatlab.analysis.seats import SLOW_AGENT, PositionLike, agents_by_seat, as_position, other_seats
+from scatlab.analysis.strangers import ImaginedHands, Stranger
 from scatlab.analysis.whatif_result import Option, WhatIf
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, keeping_notes, note
@@ -40,6 +41,8 @@ _LEAST_GAMES = 100
 _DEALS_FOR_HOLDINGS = 10_000
 _HANDS_A_ROLLOUT = 10  # a slow agent is asked about a sample of hands: this many for each rollout
 _LEAST_HANDS = 2000
+_STRANGERS_HANDS = (20_000, 300_000)  # the least and the most in the sample of a stranger's hands
+_STRANGERS_HANDS_A_ROLLOUT = 2
 _FEW_DEALS = 25
 
 
@@ -136,10 +139,11 @@ def _options(position: Position, played: _Played, codes: Array, shares: Array, a
     return [options[index] for index in order]
 
 
-def _read_hands(position: Position, agents: Sequence[Agent], rollouts: int, seed: int) -> HiddenHands:
+def _reading(agent: Agent, rollouts: int) -> Reading:
+    if isinstance(agent, Stranger):
+        return agent.reading(int(np.clip(_STRANGERS_HANDS_A_ROLLOUT * rollouts, *_STRANGERS_HANDS)))
     sample = max(_LEAST_HANDS, _HANDS_A_ROLLOUT * rollouts)
-    readings = [Reading(agent.policy(), most=sample if agent.cost > SLOW_AGENT else None) for agent in agents]
-    return HiddenHands(position, readings, Questioner(), np.random.default_rng([seed, 0]))
+    return Reading(agent.policy(), most=sample if agent.cost > SLOW_AGENT else None)
 
 
 def _note_doubts(hidden: HiddenHands, agents: Sequence[Agent], weights: Array) -> None:
@@ -155,7 +159,7 @@ def _note_doubts(hidden: HiddenHands, agents: Sequence[Agent], weights: Array) -
 def whatif(
     position: PositionLike | str | Sequence[str | Card],
     *,
-    field: AgentLike | Sequence[AgentLike] = "hint",
+    field: AgentLike | Sequence[AgentLike] | None = None,
     me: AgentLike = "hint",
     rollouts: int | str | None = None,
     seed: int | str | None = None,
@@ -175,13 +179,14 @@ def whatif(
     """Plays every legal move out `rollouts` times, on the same deals of the cards that you cannot see.
 
     `position` is a whole position (a dict, or the Path of a JSON file), or else your three cards, with `top` and the
-    options after it as for `Hint.ask`. `field` plays the other seats, and `me` plays your later moves.
+    options after it as for `Hint.ask`. `field` plays the other seats, and `me` plays your later moves. Without a field,
+    each other seat may be any kind of player, and nothing is read from turns that had to be made up.
     """
     said = Situation(position, top, drawn, players, turn, place, lives, knocked, next_took, rules)
     if isinstance(position, str) and position.lower().endswith(".json"):
         raise ScatlabError(f"a text is read as your cards. Give a file as a path: pathlib.Path({position!r})")
     if isinstance(position, str | Sequence):
-        found, assumed = assume(said)
+        found, assumed = assume(said, with_takes=field is not None)
     elif knocked or any(value is not None for value in (top, drawn, players, turn, place, lives, next_took)):
         raise ScatlabError("a whole position says everything, so leave out top, drawn, players and the like")
     else:
@@ -195,20 +200,25 @@ def whatif(
     thread_total = thread_count(threads)
     hint_model = load_model(model)
 
-    hidden = _read_hands(found, agents, count, chosen_seed)
+    is_made_up = field is None and isinstance(position, str | Sequence)
+    readings = [_reading(agent, count) for agent in agents]
+    random = np.random.default_rng([chosen_seed, 0])
+    hidden = (ImaginedHands if is_made_up else HiddenHands)(found, readings, Questioner(), random)
     played = _play(hidden, agents, count, chosen_seed, thread_total, progress)
     totals = np.array([np.bincount(column, played.weights, 4 ** len(found.lives)) for column in played.outcomes.T])
     codes = np.flatnonzero(totals.any(axis=0))
     shares = totals[:, codes] / played.weights.sum()
     standings = [standing_of(code, found.lives, found.dealer) for code in codes.tolist()]
-    if _table_applies(hint_model, found, agents):
+    # Nothing is known of how strangers will play later hands, so they are taken to be the Hint's equals.
+    later_agents = [HintAgent("hint", hint_model) if isinstance(agent, Stranger) else agent for agent in agents]
+    if _table_applies(hint_model, found, later_agents):
         chance = chances_after(hint_model, found, found.seat, np.array([standing.lives for standing in standings]))
         after = Chances(chance, np.zeros(len(chance)), 0)
     else:
         games = max(_LEAST_GAMES, played.outcomes.size // _ROLLOUTS_A_GAME)
         after = play_on(
             found.rules,
-            agents,
+            later_agents,
             found.seat,
             standings,
             shares.max(axis=0),

@@ -34,7 +34,7 @@ class Option(NamedTuple):
     loses_life: float  # the chance of losing at least one life in this hand
 
 
-def _best_suits() -> Array:
+def best_suits() -> Array:
     """The suit in which each of HANDS has the highest total."""
     values = np.array(VALUES)[HANDS // 4]
     return np.asarray(np.argmax([(values * (suit == HANDS % 4)).sum(axis=1) for suit in range(4)], axis=0))
@@ -171,7 +171,7 @@ class WhatIf(StudyResult):
         return sum(chance for score, chance in self._scores(seat).items() if score < self.own_score)
 
     def _suits(self, seat: int) -> dict[str, float]:
-        chances = np.bincount(_best_suits(), self._holdings[seat], len(SUIT_NAMES))
+        chances = np.bincount(best_suits(), self._holdings[seat], len(SUIT_NAMES))
         return dict(zip(SUIT_NAMES, chances.tolist(), strict=True))
 
     def _cards(self, seat: int) -> Array:

@@ -22,7 +22,7 @@ _PICTURE_KINDS = ("png", "svg", "pdf")
     "--field",
     metavar="AGENT",
     multiple=True,
-    help="Plays the other seats. Repeat it to name each in turn, from the next player on.  [default: hint]",
+    help="Plays the other seats. Repeat it to name each in turn, from the next player on.  [default: any player]",
 )
 @click.option("--me", metavar="AGENT", default="hint", help="Plays your later moves.  [default: hint]")
 @click.option("--rollouts", metavar="N", help="How often to play out each move.  [default: about a second's worth]")
@@ -46,8 +46,9 @@ def command(
 ) -> None:
     """Play out every move of a position, and read the other hands.
 
-    HAND is your three cards. The other players are dealt hidden cards with which the --field agent would have made
-    their moves so far. The rest of the hand is then played many times after each of your moves, on the same deals.
+    HAND is your three cards. The other players are dealt hidden cards that fit their moves so far. The rest of the hand
+    is then played many times after each of your moves, on the same deals. Without --field, each other player may be of
+    any kind, from careless to as strong as the Hint.
 
     \b
     Examples:
@@ -70,7 +71,7 @@ def command(
             asked = as_position(written, options["rules"])
     with progress_bar("Playing out", "deals") as progress:
         knock = knocked if knocker is None else knocker
-        result = whatif(asked, field=field or "hint", knocked=knock, progress=progress, **options)
+        result = whatif(asked, field=field or None, knocked=knock, progress=progress, **options)
     show(result, as_json)
     if plot:
         with replacing(picture) as temporary:

@@ -11,9 +11,15 @@ import pytest
 import scatlab
 from scatlab import rl
 from scatlab.analysis.ranges import ranges
+from scatlab.analysis.strangers import ImaginedHands
 from scatlab.analysis.whatif import whatif
 from scatlab.game.cards import DECK, parse_cards, score
 from scatlab.game.records import referee_record
+from scatlab.hint.advice.situations import Situation, assume
+from scatlab.registry import make_agent
+from scatlab.search.questions import Questioner, hand_points
+from scatlab.search.reading import Reading
+from tests.support.playing import decisions, records_of
 
 # The last turn of a game: seat 1 knocked on the cards that it was dealt, and both are on their last life.
 LAST_TURN = {
@@ -74,6 +80,44 @@ def test_the_seed_fixes_the_result_whatever_the_threads():
     assert first == second and first["games"] == 0
     assert [seat["seat"] for seat in first["seats"]] == [2, 3]
     assert json.loads(json.dumps(first))["options"][0]["gap_ci95"] == [0, 0]
+
+
+def test_without_a_field_nobody_is_taken_to_play_exactly_as_the_hint():
+    """Seat 0 threw away high cards turn after turn. The Hint does that only with 30, but most players just do."""
+    throws = ["TH", "6C", "QC", "3S", "AD", "2D", "KC", "8C", "6D"]
+    turns = [{"seat": turn % 2, "action": "stock", "throw": card} for turn, card in enumerate(throws)]
+    turns[1]["action"] = turns[4]["action"] = "take"
+    position = {"dealer": 1, "lives": [1, 2], "upcard": "7D", "turns": turns, "seat": 1, "hand": "9H KH TH"}
+    found = whatif(position, rollouts=2000, seed=1, threads=1)
+    assert found.options.set_index("move")["loses_life"]["knock"] < 0.25 and not found.notes
+    read = ranges(position)
+    assert read.hands(0).query("score < 29")["chance"].sum() > 0.75
+    hand = read.sample(1)
+    assert hand.copy().play("knock").finish() == read.sample(1).play("knock").finish()
+
+
+def test_without_a_field_made_up_turns_favour_no_suit():
+    found = whatif("7C 7D 7H", top="7S", players=2, turn=4, rollouts=5000, seed=1, threads=1)
+    assert found.seats[["clubs", "diamonds", "hearts", "spades"]].to_numpy() == pytest.approx(0.25, abs=0.05)
+    assert not any("taken" in words for words in found.assumed)
+    told = whatif("7C 7D 7H", top="2S", players=2, next_took="KD", rollouts=100, seed=1, threads=1)
+    assert told.cards.set_index("card")["chance"]["KD"] == pytest.approx(1) and told.seats["diamonds"][0] > 0.6
+
+
+@pytest.mark.parametrize("knocked", [False, True])
+def test_imagined_turns_leave_the_scores_that_real_turns_do(knocked):
+    agent = "threshold:knock=25"
+    real = [
+        hand.score(1 - hand.seat)
+        for record in records_of([agent] * 2, 400)
+        for hand, _ in decisions(record)
+        if len(hand.turns) == 6 and not hand.drawn and (hand.knocker is not None) == knocked
+    ]
+    said = {"hand": "9C 6C 4D", "top": "5H", "players": 2, "turn": 4, "knocked": knocked}
+    position, _ = assume(Situation(**dict.fromkeys(Situation._fields) | said))
+    readings = [Reading(make_agent(agent).policy(), most=20_000)] * 2
+    found = ImaginedHands(position, readings, Questioner(), np.random.default_rng(1)).ranges[1]
+    assert found.weights() @ hand_points(30) / 2 == pytest.approx(np.mean(real), abs=0.7)
 
 
 def test_a_users_agent_can_be_the_field():

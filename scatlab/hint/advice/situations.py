@@ -177,7 +177,7 @@ def _read_cards(said: Situation, rules: Rules) -> _Cards:
     return _Cards(hand, top, drawn, taken)
 
 
-def _assumed_history(said: Situation, cards: _Cards, position: Position) -> Iterator[str]:
+def _assumed_history(said: Situation, cards: _Cards, position: Position, with_takes: bool) -> Iterator[str]:
     turn = position.round + 1
     if said.turn is None:
         yield "this is your first turn" if turn == 1 else f"this is your turn number {turn}"
@@ -187,7 +187,7 @@ def _assumed_history(said: Situation, cards: _Cards, position: Position) -> Iter
         yield "the player just before you knocked"
     if position.knocker is None:
         yield "nobody has knocked"
-    if any(each.action == "stock" for each in position.turns):
+    if with_takes and any(each.action == "stock" for each in position.turns):
         yield "nobody else has taken a discard" if cards.taken else "nobody has taken a discard"
     if cards.top is None:
         yield f"the discards are {symbols(position.pile)}"
@@ -195,8 +195,11 @@ def _assumed_history(said: Situation, cards: _Cards, position: Position) -> Iter
         yield f"the earlier discards are {symbols(position.pile[:-1])}"
 
 
-def assume(said: Situation) -> tuple[Position, list[str]]:
-    """The position, and a few words on each thing that was assumed."""
+def assume(said: Situation, *, with_takes: bool = True) -> tuple[Position, list[str]]:
+    """The position, and a few words on each thing that was assumed.
+
+    `with_takes` is false for a caller that does not rely on who took a discard in the made-up turns.
+    """
     rules = parse_rules(said.rules)
     cards = _read_cards(said, rules)
     lives, assumed = _read_lives(said, rules)
@@ -216,4 +219,4 @@ def assume(said: Situation) -> tuple[Position, list[str]]:
     dealer = (players - place) % players
     with at("this cannot happen (you are seat 0, and the next player is seat 1)"):
         position = Position(rules, lives, dealer, upcard, turns, 0, cards.hand, draw)
-    return position, [*assumed, *_assumed_history(said, cards, position)]
+    return position, [*assumed, *_assumed_history(said, cards, position, with_takes)]

@@ -22,7 +22,7 @@ from scatlab.hint.agents.search import Search, Verdict, hand_generator
 from scatlab.hint.net.judge import Judgement
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import hint_policy, new_player
-from scatlab.search.mixture import mixture
+from scatlab.search.mixture import Mixture, mixture
 from scatlab.search.reading import EVERY_CARD, Reading, card_bits, read_range
 
 # The kinds of opponent, with the chance of each before it has made a move. First come Hints, by their slack.
@@ -40,7 +40,7 @@ _RULE_AGENTS: tuple[tuple[str, dict[str, float], float], ...] = (
     ("threshold", {"knock": 30}, 0.03),
     ("random", {}, 0.02),
 )
-_SLIP = 0.005  # nobody plays exactly like any of them
+SLIP = 0.005  # nobody plays exactly like any of them
 _DOUBT = 0.02  # after each hand, this share of the belief about a player goes back to how it began
 _HANDS_READ = 2000
 _MOST_DEALS = 512
@@ -48,20 +48,20 @@ _MOST_DEALS = 512
 Beliefs = Mapping[int, Array]  # by seat, the chance of each kind of player
 
 
-def _kinds(model: Model) -> list[tuple[Policy, float]]:
+def any_player(model: Model) -> tuple[Mixture, Array]:
+    """Every kind of opponent in one policy, and the chance of each."""
     kinds = [(hint_policy("hint", new_player(model.network, slack)), chance) for slack, chance in _HINTS.items()]
     kinds.append((card_agent(model.card).policy(), _CARD))
     kinds += [(PRESETS[name].build(name, given).policy(), chance) for name, given, chance in _RULE_AGENTS]
-    return kinds
+    policies, chances = zip(*kinds, strict=True)
+    return mixture("any player", policies), np.array(chances)
 
 
 class Expert:
     """For one thread at a time."""
 
     def __init__(self, model: Model) -> None:
-        policies, chances = zip(*_kinds(model), strict=True)
-        self._anyone = mixture("any player", policies)
-        self._stranger = np.array(chances)
+        self._anyone, self._stranger = any_player(model)
         self._search = Search(model, self._anyone, _MOST_DEALS)
 
     def __call__(self, position: Position) -> Judgement:
@@ -103,7 +103,7 @@ class Expert:
         return np.asarray((1 - _DOUBT) * self._anyone.chances(entries) + _DOUBT * self._stranger)
 
     def _reading(self, chances: Array) -> Reading:
-        return Reading(self._anyone, _SLIP, _HANDS_READ, probes=False, first_memory=self._anyone.first_memory(chances))
+        return Reading(self._anyone, SLIP, _HANDS_READ, probes=False, first_memory=self._anyone.first_memory(chances))
 
 
 def expert_policy(name: str, model: Model) -> Policy:
