@@ -99,7 +99,7 @@ class _Follower:
 
     def _follow_move(self, hand: Hand, event: Event, random: np.random.Generator) -> None:
         position = hand.position()
-        best = self._hint.rank(position)[0][0].move
+        best = self._hint.agents_move(position)
 
         def play_out(*moves: str) -> Array:
             lives = self._rollouts.play(position, moves, true_deals(hand, self._count, random))

@@ -82,6 +82,11 @@ class Advisor:
             judgement = self._judge(position)
         return advise(position, _moves(position, judgement))
 
+    def agents_move(self, position: Position) -> str:
+        """The move of the agent `hint`. It is the advised one, unless an older model prefers a bluff."""
+        with self._lock:
+            return _moves(position, self._judge(position))[0].move
+
     def advise(self, position: Position | Mapping[str, Any]) -> dict[str, Any]:
         """The best `move`, its `reason`, and all `options`, best first.
 
