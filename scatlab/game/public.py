@@ -78,7 +78,7 @@ class PublicHand:
         """A sentence that says what follows this hand's knock or, if nobody has knocked, a knock made now."""
         if self.knock_shows_at_once:
             return "It is the very first turn, so nobody else gets one."
-        return "Everyone else gets one last turn."
+        return f"{'The other player' if self.players == 2 else 'Everyone else'} gets one last turn."
 
     def why_not_action(self, action: str, score: float | None) -> str | None:
         """`score` is that of the seat to move, if it is known."""

@@ -28,10 +28,16 @@ def _in_words(step: Step, hand: Hand, narrator: Narrator) -> str:
     return f"Hand {step.hand}, turn {step.turn}: {happening}."
 
 
+def _rounded(figures: Json) -> Json:
+    """To the one decimal that is shown. JavaScript would round 2.25 up, where `scatlab review` rounds it down."""
+    return {name: round(value, 1) if isinstance(value, float) else value for name, value in figures.items()}
+
+
 def split(hands: Sequence[Hand], first_number: int, narrator: Narrator, hint: Hint) -> Json:
     """`hands` are finished hands that the player was in, one after another."""
     found = split_course(follow_game(hands, hint, first_number), PLAYER)
     steps = [
-        {**step._asdict(), "text": _in_words(step, hands[step.hand - first_number], narrator)} for step in found.steps
+        {**_rounded(step._asdict()), "text": _in_words(step, hands[step.hand - first_number], narrator)}
+        for step in found.steps
     ]
-    return {**found._asdict(), "steps": steps}
+    return {**_rounded(found._asdict()), "steps": steps}

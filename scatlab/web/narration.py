@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scatlab.game.public import Turn
+from scatlab.game.public import Turn, next_seat
 from scatlab.game.referee import Hand
 from scatlab.game.rules import BUS, write_lives
 from scatlab.game.showdown import Result
@@ -62,6 +62,8 @@ class Narrator:
 
     def event(self, hand: Hand, event: Event) -> str:
         if event.kind == "knock":
+            if hand.players == 2 and not hand.knock_shows_at_once:
+                return f"{self.clause(event)}! {self.does([next_seat(event.seat, hand.lives)], 'get')} one last turn."
             return f"{self.clause(event)}! {hand.after_knock}"
         return f"{self.clause(event)}."
 
@@ -96,7 +98,7 @@ class Narrator:
             lives = _LIVES.get(lost, f"{lost} lives")
             if not lost:
                 fate = f"{self.does(seats, 'are')} safe"
-            elif hand.ending == "thirty_one" and len(seats) == hand.players - 1:
+            elif hand.ending == "thirty_one" and 1 < len(seats) == hand.players - 1:
                 fate = f"Everyone else loses {lives}"
             elif len(seats) > 1:
                 fate = f"{self.does(seats, 'each lose')} {lives}"

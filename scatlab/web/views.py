@@ -172,6 +172,7 @@ def listing(game: Game) -> Json:
         "opponents": game.setup.opponents,
         "house_rules": changes_in_words(game.setup.rules),
         "number": len(game.hands),
+        "hands_played": sum(hand.lives[PLAYER] > 0 for hand in game.hands),
         "lives": write_lives(game.lives[PLAYER], game.setup.rules),
         "result": None,
         "place": None,

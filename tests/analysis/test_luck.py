@@ -44,6 +44,7 @@ def test_a_game_between_hints_is_all_luck():
     assert (rows[["own_moves", "other_moves"]] == 0).all(axis=None) and rows.cards.abs().min() > 30
 
 
+@pytest.mark.slow
 def test_luck_averages_zero_for_a_player_whom_the_network_misjudges():
     """With one life, the first deal is the only one. The other player knocks at once on any hand, as no Hint would."""
     hint = Hint()

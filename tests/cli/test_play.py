@@ -31,6 +31,7 @@ def playing(folder, *arguments):
             server.kill()
 
 
+@pytest.mark.slow
 def test_a_killed_server_resumes_on_the_same_port_and_ctrl_c_closes_it(tmp_path):
     with playing(tmp_path, "--port", "0") as (_, url), httpx.Client(base_url=url, trust_env=False) as http:
         assert url.startswith("http://127.0.0.1:")

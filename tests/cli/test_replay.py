@@ -37,7 +37,7 @@ def test_the_story(replay):
         "  Seat 2 (Cy)   K♥ 9♥ 8♥  27  3 lives",
         "   1. Seat 0 (Ann) takes 2♦ from the discards and throws 2♠, for 8.",
         "   2. Seat 2 (Cy) draws 10♥ and throws 8♥, for 29.",
-        "   3. Seat 0 (Ann) knocks with 8. Everyone else gets one last turn.",
+        "   3. Seat 0 (Ann) knocks with 8. The other player gets one last turn.",
         "   4. Seat 2 (Cy) draws 3♣ and throws it, staying on 29.",
         "Hands are shown.",
         "  Seat 0 (Ann)  6♦ 5♥ 2♦    8  loses 2 lives for knocking with the lowest hand, and is on the bus",

@@ -199,4 +199,4 @@ def test_first_knock():
 
 def test_a_knock_later_in_the_first_round_leaves_the_others_their_turn():
     hand = played([MIDDLE, HIGH], IDLE, "knock", IDLE_TOO, first_knock="shows")
-    assert hand.after_knock == "Everyone else gets one last turn."
+    assert hand.after_knock == "The other player gets one last turn."

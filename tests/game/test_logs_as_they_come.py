@@ -215,7 +215,7 @@ def test_the_story_and_result_of_a_partly_seen_hand(cli):
     write("own.jsonl", [hidden_knock("stock ?? 3C")])
     assert cli("replay", "own.jsonl").stdout.splitlines()[3:] == [
         "  Seat 1  ?? ?? ??   ?  3 lives",
-        "   1. Seat 0 knocks with 27. Everyone else gets one last turn.",
+        "   1. Seat 0 knocks with 27. The other player gets one last turn.",
         "   2. Seat 1 draws a card and throws 3♣.",
         "The record ends here. It does not show whether a hidden hand is 31.",
         "  Seat 0  K♥ 9♥ 8♥  27",

@@ -49,6 +49,7 @@ def win_rate(agent, games):
 
 
 @pytest.mark.parametrize("agent", PEOPLE)
+@pytest.mark.slow
 def test_a_fitted_player_wins_as_often_as_the_true_one(profile, agent):
     player = row(profile.players, PEOPLE[agent])
     assert player["predicted_low"] > 0.9

@@ -104,6 +104,7 @@ class Visitor:
         if not self._is_at_table:
             self.enter_lobby()
         self.page.evaluate(_START_OVER)
+        self.type("Shift")
 
     def go_to(self, address):
         """`address` is the part from # on. The page is loaded only if it is not there yet."""
@@ -137,11 +138,16 @@ class Visitor:
         return within.get_by_role("button", name=name, exact=True)
 
     def tap(self, target):
-        self.page.locator(target).click()
-        return self.waiting_for()
+        return self._click(self.page.locator(target))
 
     def press(self, name):
-        self.button(name).click()
+        return self._click(self.button(name))
+
+    def _click(self, control):
+        """A test taps faster than any person. With a key in between, two taps at one spot are not a double tap."""
+        self.type("Shift")
+        control.click()
+        self.type("Shift")
         return self.waiting_for()
 
     def type(self, *keys):

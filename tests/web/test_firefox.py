@@ -1,6 +1,7 @@
 """One whole game in Firefox. Playwright drives only its own build of it, so this uses Mozilla's Marionette."""
 
 import socket
+import time
 
 import pytest
 from marionette_driver import By
@@ -15,6 +16,8 @@ NOTE_FAULTS = """
     addEventListener("unhandledrejection", ({ reason }) => faults.push(String(reason)));
     addEventListener("securitypolicyviolation", ({ violatedDirective }) => faults.push(violatedDirective));
 """
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -65,6 +68,12 @@ def test_a_game_in_firefox_from_the_form_to_the_review(firefox, table):
     def find(selector):
         return firefox.find_element(By.CSS_SELECTOR, selector)
 
+    def press(control):
+        """At a person's pace, since the page drops the second of two quick taps at one spot."""
+        time.sleep(0.55)
+        control.click()
+        time.sleep(0.55)
+
     def waiting_for():
         return find("#table[data-waiting-for]:not([data-waiting-for=others])").get_attribute("data-waiting-for")
 
@@ -80,7 +89,7 @@ def test_a_game_in_firefox_from_the_form_to_the_review(firefox, table):
 
     while (waiting := waiting_for()) != "nothing":
         if waiting == "next":
-            find("dialog .primary").click()
+            press(find("dialog .primary"))
         else:
             find("#hint").click()
             find(".hinted").click()
@@ -89,9 +98,9 @@ def test_a_game_in_firefox_from_the_form_to_the_review(firefox, table):
     shown = {card.get_attribute("data-card") for card in firefox.find_elements(By.CSS_SELECTOR, "dialog .card")}
     assert shown == {str(card) for cards in game.hand.hands for card in cards}
 
-    find("dialog .primary").click()
+    press(find("dialog .primary"))
     assert find("dialog.winner h2").text == ("You win!" if game.lives[0] else "Fox wins!")
-    firefox.find_element(By.XPATH, "//dialog//button[text()='Review the game']").click()
+    press(firefox.find_element(By.XPATH, "//dialog//button[text()='Review the game']"))
     assert "of your moves were the best" in find("dialog.review #sheet-lead").text
     assert find(".totals div:last-child dd").text == ("100.0%" if game.lives[0] else "0.0%")
     assert firefox.execute_script("return window.faults", sandbox=None) == []

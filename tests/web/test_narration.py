@@ -97,7 +97,8 @@ def test_a_31_beats_the_knocker():
     hand.play(Turn(0, "knock"))
     hand.play(Turn(1, "take", parse_card("QH"), parse_card("2S")))
     assert NARRATOR.headline(hand, hand.result()) == "Fox has 31!"
-    assert NARRATOR.summary(hand, hand.result()) == "Everyone else loses a life for not having 31."
+    assert NARRATOR.summary(hand, hand.result()) == "You lose a life for not having 31."
+    assert NARRATOR.turn(hand, hand.turns[0]) == "You knock! Fox gets one last turn."
     assert narration.remark(hand, hand.result(), 0) == "Knocked, beaten by 31"
 
 

@@ -242,7 +242,10 @@ def test_luck_and_skill_are_the_labs_and_tell_only_of_finished_hands(table):
     shown = game.get("/luck").json()
     texts = [step.pop("text") for step in shown["steps"]]
     right = split_game(finished, Hint(), 0)
-    assert shown == {**right._asdict(), "steps": [step._asdict() for step in right.steps]}
+    wanted = [right._replace(steps=None), *right.steps]
+    for figures, exact in zip([{**shown, "steps": None}, *shown["steps"]], wanted, strict=True):
+        printed = [float(f"{value:.1f}") if isinstance(value, float) else value for value in exact]
+        assert figures == dict(zip(exact._fields, printed, strict=True))
     first = finished[0].turns[0]
     assert texts[:4] == [
         "Hand 1: the cards are dealt.",
@@ -263,6 +266,7 @@ def test_a_hand_that_the_player_only_watched_has_nothing_to_review(table):
     assert game.get("/luck").json()["end"] == 0
 
 
+@pytest.mark.slow
 def test_the_expert_plays_at_the_table_as_it_does_in_the_lab(table):
     game = table.start([EXPERT], seed=quiet_seed())
     game.move("stock")

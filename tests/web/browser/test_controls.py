@@ -3,6 +3,7 @@
 import re
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
 
 from scatlab.game.cards import score
@@ -42,6 +43,7 @@ def test_drawing_picking_and_discarding(visit):
     assert [str(part) for part in you.truth.hand.turns[3]] == ["0", "take", top, first]
 
 
+@pytest.mark.slow
 def test_a_move_that_is_not_allowed_says_why(visit):
     you = visit().sit_down(seed=quiet_seed(), rules={"min_knock": 29, "pat": True})
 
@@ -61,6 +63,7 @@ def test_a_move_that_is_not_allowed_says_why(visit):
     assert you.truth.moves == ["take"]
 
 
+@pytest.mark.slow
 def test_the_hint_marks_a_pile_a_card_or_a_button_and_gives_every_chance(visit):
     you = visit()
     hint = Hint()
@@ -88,6 +91,7 @@ def test_the_hint_marks_a_pile_a_card_or_a_button_and_gives_every_chance(visit):
     assert marked > {"throw", "knock"}
 
 
+@pytest.mark.slow
 def test_a_knocker_who_is_lowest_loses_two_rides_the_bus_and_can_review_it(visit):
     you = visit().sit_down(seed=hopeless_seed(), rules={"lives": 2, "bus": True})
     assert you.press("Knock") == "next"
@@ -107,6 +111,7 @@ def test_a_knocker_who_is_lowest_loses_two_rides_the_bus_and_can_review_it(visit
     assert len(you.held()) == 3
 
 
+@pytest.mark.slow
 def test_a_31_ends_the_hand_at_once(visit):
     def one_card_short(hand):
         return not hand.ending and any(score([*pair, hand.upcard]) == 31 for pair in combinations(hand.hands[0], 2))
@@ -119,6 +124,7 @@ def test_a_31_ends_the_hand_at_once(visit):
     you.check_screen()
 
 
+@pytest.mark.slow
 def test_an_opponents_knock_starts_the_last_round_and_the_player_may_stand_pat(visit):
     seed = seed_where(lambda hand: 27 <= hand.score(1) < 31 and hand.score(0) < 12)
     you = visit().sit_down(seed=seed, rules={"pat": True})
@@ -133,6 +139,7 @@ def test_an_opponents_knock_starts_the_last_round_and_the_player_may_stand_pat(v
     expect(you.sheet).to_contain_text("You lose a life for having the lowest hand")
 
 
+@pytest.mark.slow
 def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
     note_animations = """() => {
         window.durations = [];
@@ -164,6 +171,7 @@ def test_cards_fly_at_the_chosen_speed_and_never_with_reduced_motion(visit):
     assert flights["reduce", "Fast"] == []
 
 
+@pytest.mark.slow
 def test_a_tap_out_of_turn_says_so_and_a_watched_hand_can_be_cut_short(visit):
     you = visit(clock_stopped=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4), rules={"lives": 2})
     page = you.page
@@ -175,6 +183,8 @@ def test_a_tap_out_of_turn_says_so_and_a_watched_hand_can_be_cut_short(visit):
     page.clock.run_for(60_000)
     you.button("Watch the next hand").click()
     expect(you.cards).to_have_count(0)
+    page.locator("#stock").click(force=True)
+    you.expect_refusal("You are out of this game.")
     you.button("Skip to the end").click()
     page.clock.run_for(2_000)
     expect(you.sheet).to_contain_text("You came 4th")

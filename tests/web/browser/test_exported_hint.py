@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from scatlab import Hint
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_page_gives_a_translated_hint_from_a_file(browser, tmp_path):

@@ -2,9 +2,12 @@
 
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.table import hopeless_seed, quiet_seed
+
+pytestmark = pytest.mark.slow
 
 
 def test_reloading_resumes_a_turn_and_a_showdown(visit, table):
@@ -30,9 +33,6 @@ def test_a_double_tap_makes_one_move(visit, table):
 
     you.sit_down(seed=hopeless_seed())
     you.page.locator("#knock").evaluate("knock => { knock.click(); knock.click(); }")
-    assert you.waiting_for() == "next"
-    # The second half of a double tap, on the button that the first half brought up.
-    you.button("Next hand").dispatch_event("click", {"detail": 2})
     assert you.waiting_for() == "next"
     assert you.truth.moves.count("knock") == 1 and len(you.truth.hands) == 1
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from scatlab.game.records import referee_record
@@ -9,6 +10,8 @@ from tests.support.browser import PHONE
 from tests.support.table import quiet_seed, short_seed
 
 MARKUP = "<img src=x onerror=alert(1)><b>Al</b>"
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_game_from_the_form_to_the_winner_and_again(visit, table):

@@ -1,10 +1,14 @@
 """The form for a new game, the house rules, and the list of saved games."""
 
+import pytest
 from playwright.sync_api import expect
 
 from scatlab.game.rules import HOUSE_RULES
+from scatlab.web import saves
 from tests.support.browser import PHONE
 from tests.support.table import hopeless_seed, quiet_seed, seed_where
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_value_out_of_range_is_explained_at_its_field_and_is_not_kept(visit, table):
@@ -112,8 +116,8 @@ def test_every_saved_game_is_listed_and_none_is_deleted_without_a_second_tap(vis
     you.forgive("404")
     expect(rows).to_have_count(11)
     expect(rows.filter(has_text="Kept")).to_contain_text("Kept against 2 × Tips, EasyStanding pat: On")
-    expect(rows.filter(has_text="Ann 0")).to_contain_text("You came 2nd of 2 in 1 hand")
-    expect(rows.last).to_contain_text("is left alone: it is damaged")
+    expect(rows.filter(has_text="Ann 0")).to_contain_text("You came 2nd of 2, out in hand 1")
+    expect(rows.last).to_contain_text("it is damaged")
 
     def delete(text):
         return rows.filter(has_text=text).get_by_role("button", name="Delete", exact=True)
@@ -131,3 +135,44 @@ def test_every_saved_game_is_listed_and_none_is_deleted_without_a_second_tap(vis
     assert dropped.get().status_code == 404
     you.page.get_by_role("link", name="Resume").click()
     assert you.waiting_for() == "draw" and you.page.url.endswith(kept.id)
+
+
+def test_deal_is_hit_at_the_first_press_after_a_seed_is_corrected(visit):
+    you = visit({"viewport": {"width": 1024, "height": 2400}}).enter_lobby()
+    page = you.page
+    page.locator("#more-rules summary").click()
+    page.locator("#seed").fill("x")
+    page.keyboard.press("Enter")
+    you.expect_refusal("in digits only")
+    page.locator("#seed").fill("7")
+    expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+    you.button("Deal").click(position={"x": 20, "y": 48}, delay=50)
+    you.waiting_for()
+    assert you.truth.setup.seed == 7
+
+
+def test_deleting_a_game_keeps_the_place_in_the_list_and_ends_the_message_about_the_limit(visit, table, monkeypatch):
+    monkeypatch.setattr(saves, "MAX_OPEN_GAMES", 14)
+    for _ in range(14):
+        table.start(seed=quiet_seed())
+    you = visit(PHONE).enter_lobby()
+    page = you.page
+    you.button("Deal").click()
+    you.expect_refusal("finish or delete one first")
+    you.forgive("429")
+    rows = page.locator("#saved-games li")
+    rows.nth(8).get_by_role("button", name="Delete").click()
+    top = rows.nth(8).bounding_box()["y"]
+    you.button("Really delete?").click()
+    expect(rows).to_have_count(13)
+    expect(rows.nth(8)).to_be_focused()
+    assert abs(rows.nth(8).bounding_box()["y"] - top) < 60
+    expect(page.locator("#setup-error")).to_be_empty()
+
+
+def test_a_saved_game_says_when_the_player_went_out(visit, table):
+    game = table.start(["threshold"] * 2, seed=hopeless_seed(3), rules={"lives": 2})
+    game.move("knock")
+    game.move("skip")
+    assert len(game.truth.hands) > 1
+    expect(visit().enter_lobby().page.locator("#saved-games")).to_contain_text("You came 3rd of 3, out in hand 1")

@@ -10,6 +10,8 @@ EIGHT = ["threshold"] * 8
 TABLE = (".plate", ".seat .card", ".pile", "#hand button", "#score", ".controls button:not([hidden])")
 SHEET = ("dialog h2", "#sheet-lead", "dialog li", "dialog .button")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("screen", [PHONE, PHONE_ON_ITS_SIDE], ids=["upright", "on its side"])
 def test_nine_players_fit_a_phone_and_a_player_who_is_out_watches_and_skips(visit, screen):
@@ -60,3 +62,17 @@ def test_nine_players_fit_a_phone_and_a_player_who_is_out_watches_and_skips(visi
     expect(you.sheet).to_contain_text("You came 9th")
     you.expect_in_view(*SHEET, ".seed")
     you.check_screen()
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 560), (320, 568), (568, 320)])
+@pytest.mark.parametrize("players", [2, 9])
+def test_on_the_smallest_phones_nothing_covers_a_throw_or_leaves_the_screen(visit, table, players, width, height):
+    seed = seed_where(lambda hand: not hand.ending and hand.score(1) >= 27, players)
+    game = table.start(EIGHT[: players - 1], seed=seed)
+    game.move("stock")
+    game.move()
+    you = visit({**PHONE, "viewport": {"width": width, "height": height}}).open_game(game)
+    shown = (*TABLE, ".latest > span", "#last-round", "#prompt")
+    you.expect_in_view(*shown)
+    assert you.tap("#stock") == "throw"
+    you.expect_in_view(*shown)

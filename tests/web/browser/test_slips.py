@@ -7,7 +7,10 @@ from playwright.sync_api import expect
 
 from scatlab.analysis.luck import split_game
 from scatlab.hint.public import Hint
-from tests.support.table import hopeless_seed, quiet_seed
+from tests.support.browser import PHONE
+from tests.support.table import hopeless_seed, quiet_seed, seed_where
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_hint_picks_its_card_so_that_discard_throws_that_one(visit, table):
@@ -112,6 +115,53 @@ def test_enter_twice_does_one_thing_and_the_last_showdown_can_be_opened_again(vi
     expect(title).to_have_text("Fox wins!")
 
 
+def test_a_second_enter_or_tap_is_dropped_by_the_clock_and_a_later_one_counts(visit):
+    you = visit(clock_stopped=True).sit_down(seed=quiet_seed())
+    page = you.page
+    page.locator("#stock").focus()
+    you.type("Enter")
+    assert you.waiting_for() == "throw"
+    page.clock.run_for(450)
+    you.type("Enter")
+    expect(page.locator("#hand [aria-pressed=true]")).to_have_count(0)
+    page.clock.run_for(100)
+    you.type("Enter")
+    expect(page.locator("#hand [aria-pressed=true]")).to_have_count(1)
+
+    # On a last turn, the showdown's Next hand comes up where Discard was.
+    seed = seed_where(lambda hand: not hand.ending and hand.score(1) >= 27, 9)
+    game = you.table.start(["threshold"] * 8, seed=seed)
+    for move in ("stock", None, "stock"):
+        game.move(move)
+    you = visit(PHONE, clock_stopped=True).open_game(game)
+    page = you.page
+    you.cards.last.tap()
+    box = you.button("Discard").bounding_box()
+    spot = box["x"] + box["width"] / 2, box["y"] + 8
+    page.touchscreen.tap(*spot)
+    assert you.waiting_for() == "next"
+    assert page.evaluate("([x, y]) => document.elementFromPoint(x, y).textContent", spot) == "Next hand"
+    page.clock.run_for(450)
+    page.mouse.click(*spot)
+    assert you.waiting_for() == "next" and len(you.truth.hands) == 1
+    page.clock.run_for(100)
+    page.mouse.click(*spot)
+    expect(page.locator("#hand-number")).to_have_text("Hand 2")
+
+
+def test_the_graded_moves_stay_when_luck_cannot_be_had(visit):
+    you = visit().sit_down(seed=hopeless_seed())
+    you.press("Knock")
+    you.page.route("**/luck*", lambda route: route.abort(), times=1)
+    you.press("Review this hand")
+    you.expect_refusal("This part could not be worked out")
+    you.forgive("ERR_FAILED")
+    expect(you.sheet.locator(".slip")).to_be_visible()
+    expect(you.sheet).to_contain_text("Your one move could have been better.")
+    you.press("Try again")
+    expect(you.page.locator(".totals dd")).to_have_count(5)
+
+
 def test_the_menu_holds_the_game_and_lists_only_the_turns_already_shown(visit):
     you = visit(clock_stopped=True).sit_down(["threshold"] * 3, seed=hopeless_seed(4))
     page = you.page
@@ -154,10 +204,11 @@ def test_the_review_numbers_moves_as_scatlab_review_does_and_charts_luck_and_ski
 
     split = split_game(game.truth.finished_hands, Hint(), 0)
     expect(you.page.locator(".totals dd")).to_have_count(5)
-    totals = [float(text.replace("−", "-").rstrip("%")) for text in you.page.locator(".totals dd").all_inner_texts()]
-    assert totals == pytest.approx([split.start, split.cards, split.own_moves, split.other_moves, split.end], abs=0.21)
-    assert sum(totals[:-1]) == pytest.approx(totals[-1])
-    own_changes = [step for step in split.steps if step.kind == "own_moves" and step.change]
+    totals = [text.replace("−", "-") for text in you.page.locator(".totals dd").all_inner_texts()]
+    assert re.search(r"\nyou +1 +(.*)", printed)[1].replace("+0.0", "0.0").split() == totals
+    costs = [text.removeprefix("Cost ") for text in you.page.locator(".slip .cost").all_inner_texts()]
+    assert costs == re.findall(r"([\d.]+) points\. line", printed)
+    own_changes = [step for step in split.steps if step.kind == "own_moves" and round(step.change, 1)]
     expect(you.page.locator(".riser[data-cause=own_moves]")).to_have_count(len(own_changes))
     reading = you.page.locator(".reading")
     you.page.get_by_role("slider").press("Home")

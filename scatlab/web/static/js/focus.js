@@ -6,6 +6,7 @@
 import { byId } from "./dom.js";
 
 const DOUBLE_PRESS_MS = 500;
+const SAME_SPOT_PX = 32;
 const PRESSING_KEYS = ["Enter", " "];
 
 export const restFocus = () => byId("piles").focus({ preventScroll: true });
@@ -16,27 +17,39 @@ export function offerFocus(control) {
   if (focusIsResting()) control.focus({ preventScroll: true });
 }
 
-/** A card takes both halves of a double tap: the first picks it, and the second throws it. */
-const takesOneTap = (target) => target.closest("button, a") && !target.closest("#hand");
+let lastTap = null;
 
+const isRecent = (input) => input !== null && performance.now() - input.time < DOUBLE_PRESS_MS;
+
+// The clock decides, since a browser's own count of clicks has a shorter patience, and starts again on a new element.
 function dropSecondTap(event) {
-  if (event.detail < 2 || !takesOneTap(event.target)) return;
-  event.stopPropagation();
-  event.preventDefault();
+  const { clientX: x, clientY: y } = event;
+  const control = event.target.closest("button, a");
+  const isByKey = event.detail === 0;
+  if (isByKey) return;
+  const isSecond = isRecent(lastTap) && Math.hypot(x - lastTap.x, y - lastTap.y) < SAME_SPOT_PX;
+  // A card takes both halves of a double tap: the first picks it, and the second throws it.
+  const isSameCard = isSecond && control === lastTap.control && control?.closest("#hand");
+  if (isSecond && control && !isSameCard) {
+    event.stopPropagation();
+    event.preventDefault();
+  } else {
+    lastTap = control && { control, x, y, time: performance.now() };
+  }
 }
 
 let lastPress = null;
 
 function dropSecondPress(event) {
   const { key, target } = event;
+  lastTap = null;
   if (!PRESSING_KEYS.includes(key)) {
     lastPress = null;
     return;
   }
   // With no other key in between, a new target means that the page has moved the focus.
-  const isSecond = lastPress && lastPress.target !== target && performance.now() - lastPress.time < DOUBLE_PRESS_MS;
-  const isHeldDown = event.repeat && target.closest("button, a");
-  if (isHeldDown || (isSecond && takesOneTap(target))) event.preventDefault();
+  const isSecond = isRecent(lastPress) && lastPress.target !== target;
+  if ((event.repeat || isSecond) && target.closest("button, a")) event.preventDefault();
   else lastPress = { target, time: performance.now() };
 }
 

@@ -176,6 +176,7 @@ export class Game {
 
   /** The reason against a move, or null. It is empty for the instant that the player's last move is on its way. */
   #whyNot(move) {
+    if (!byId("hand").firstChild) return "You are out of this game.";
     if (this.#isBusy) {
       if (this.#isOverdue) return "The server has not answered your last move yet.";
       return byId("opponents").querySelector(".moving") ? "It is not your turn yet." : "";
@@ -277,9 +278,7 @@ export class Game {
   review(hand, back) {
     const download = () => this.download();
     this.#ask(api.review(this.id, hand), (review) => {
-      const luck = luckSection();
-      openReview(review, hand, { luck: luck.section, back, download });
-      this.#ask(api.luck(this.id, hand), luck.show);
+      openReview(review, hand, { luck: luckSection(() => api.luck(this.id, hand)), back, download });
     });
   }
 

@@ -67,7 +67,9 @@ export function drawLobby(options, deal) {
 
   checkChoices();
   if (seedField.value) foldedPart.open = true;
-  form.oninput = keepChoices;
+  // A message that came or went as a field lost the focus would move Deal from under the finger that is pressing it.
+  form.oninput = () => (form.querySelector("[aria-invalid=true]") ? update() : keepChoices());
+  byId("deal").onmousedown = (event) => event.preventDefault();
   form.onchange = update;
   form.onsubmit = submit;
   byId("reset-rules").onclick = () => {

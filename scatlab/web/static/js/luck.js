@@ -1,9 +1,10 @@
 // Luck and skill: what moved the player's chance of winning, as three totals and as a chart, step by step.
 
+import { Refused, Unreachable } from "./api.js";
 import { rich, spoken } from "./cards.js";
-import { el, fill, svg } from "./dom.js";
+import { button, el, fill, svg } from "./dom.js";
 
-const CAUSES = { cards: "The cards", own_moves: "Your moves", other_moves: "The others' moves" };
+const CAUSES = { cards: "The cards", own_moves: "Your moves", other_moves: "Others’ moves" };
 const MOST_HAND_LABELS = 8;
 const SCALE_TOPS = [10, 20, 40, 60, 80, 100];
 const ABOUT =
@@ -16,14 +17,6 @@ function signed(change) {
   const size = Math.abs(change).toFixed(1);
   if (size === "0.0") return size;
   return change > 0 ? `+${size}` : `−${size}`;
-}
-
-/** The figures to one decimal. The cards take up the rounding, so that the column adds up as it is shown. */
-function rounded(split) {
-  const round = (key) => Number(split[key].toFixed(1));
-  const shown = Object.fromEntries(["start", "own_moves", "other_moves", "end"].map((key) => [key, round(key)]));
-  shown.cards = shown.end - shown.start - shown.own_moves - shown.other_moves;
-  return shown;
 }
 
 function totals(split) {
@@ -127,12 +120,28 @@ function chart(split) {
   ];
 }
 
-/** A section that is still waiting for its figures, and a function that puts them in. */
-export function luckSection() {
-  const heading = el("h3", {}, "Luck and skill");
-  const waiting = el("p", { class: "aside" }, "Playing the cards out again…");
-  const section = el("section", { class: "luck" }, heading, waiting);
-  const show = (split) =>
-    fill(section, heading, totals(rounded(split)), chart(split), el("p", { class: "aside" }, ABOUT));
-  return { section, show };
+/** A section that fills itself in from `request()`. If that fails, the rest of the review stays. */
+export function luckSection(request) {
+  const heading = el("h3", { tabindex: -1 }, "Luck and skill");
+  const body = el("div");
+
+  async function load() {
+    fill(body, el("p", { class: "aside" }, "Playing the cards out again…"));
+    try {
+      const split = await request();
+      fill(body, totals(split), chart(split), el("p", { class: "aside" }, ABOUT));
+    } catch (error) {
+      if (!(error instanceof Refused || error instanceof Unreachable)) throw error;
+      const cause = error instanceof Refused ? error.message : "The server did not answer.";
+      fill(body, el("p", { role: "alert" }, `This part could not be worked out. ${cause}`), button("Try again", retry));
+    }
+  }
+
+  function retry() {
+    heading.focus();
+    load();
+  }
+
+  load();
+  return el("section", { class: "luck" }, heading, body);
 }

@@ -39,8 +39,14 @@ function showGame(id, { state, steps }) {
 
 async function removeGame(id) {
   try {
-    drawSavedGames(await api.remove(id), options, removeGame);
-    byId(byId("saved").hidden ? "setup-title" : "saved-title").focus();
+    const saved = await api.remove(id);
+    const rows = byId("saved-games").children;
+    const place = [...rows].findIndex((row) => row.dataset.id === id);
+    drawSavedGames(saved, options, removeGame);
+    // There is now room for another game.
+    banner("");
+    byId("setup-error").textContent = "";
+    (rows[place] ?? rows[place - 1] ?? byId("setup-title")).focus({ preventScroll: true });
   } catch (error) {
     fail(error);
   }

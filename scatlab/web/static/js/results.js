@@ -69,7 +69,7 @@ export function openWinner(game) {
     kind: "winner golden",
     above: el("div", { class: "champion" }, icon("icon-crown"), avatar(outcome.winner)),
     title: outcome.headline,
-    lead: place === 1 ? `You outlasted everyone, in ${hands}.` : `You came ${ordinal(place)} in a game of ${hands}.`,
+    lead: place === 1 ? `You won in ${hands}.` : `You came ${ordinal(place)} in a game of ${hands}.`,
     body: [
       seatList(outcome.standings.map((row) => standing(row, game))),
       el("p", { class: "seed" }, "Seed ", el("code", {}, setup.seed)),

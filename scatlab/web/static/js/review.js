@@ -6,10 +6,9 @@ import { button, el, plural } from "./dom.js";
 import { openSheet } from "./sheet.js";
 
 const ABOUT_COSTS =
-  "The costliest moves come first. A cost of 2.0 means that the move lowered your chance of winning the game by two " +
+  "The costliest moves come first. A cost of 2 means that the move lowered your chance of winning the game by two " +
   "points, say from 30% to 28%, judged only by what you could see.";
 
-const points = (cost) => (cost < 0.05 ? "under 0.1" : cost.toFixed(1));
 const labelled = (label, cards) => el("span", { class: "labelled" }, el("small", {}, label), cardRow(cards));
 
 function entry({ hand, turn_of_hand: turn, cards, drawn, top, move, better, cost, grade, reason }) {
@@ -21,7 +20,7 @@ function entry({ hand, turn_of_hand: turn, cards, drawn, top, move, better, cost
       { class: "verdict" },
       el("b", { class: "grade", "data-grade": grade }, grade),
       el("span", {}, ` Hand ${hand}, turn ${turn} `),
-      better && el("b", { class: "cost" }, `Cost ${points(cost)}`),
+      better && el("b", { class: "cost" }, `Cost ${cost.toFixed(2)}`),
     ),
     el(
       "div",
@@ -41,8 +40,9 @@ function entry({ hand, turn_of_hand: turn, cards, drawn, top, move, better, cost
 
 function verdict(moves, slips) {
   if (!moves.length) return "You had no move to make.";
-  if (slips.length) return `${slips.length} of ${plural(moves.length, "move")} could have been better.`;
-  return moves.length === 1 ? "Your one move was the best." : `All ${moves.length} of your moves were the best.`;
+  if (moves.length === 1) return `Your one move ${slips.length ? "could have been better" : "was the best"}.`;
+  if (slips.length) return `${slips.length} of your ${moves.length} moves could have been better.`;
+  return `${moves.length === 2 ? "Both" : `All ${moves.length}`} of your moves were the best.`;
 }
 
 function gradedMoves(slips, best) {

@@ -15,10 +15,10 @@ function opponentsInWords(keys, options) {
   return counted.join(", ");
 }
 
-function standing({ result, place, players, number, lives }) {
+function standing({ result, place, players, number, hands_played: played, lives }) {
   if (!result) return `Hand ${number}, ${livesText(lives)}`;
   if (place === 1) return `You won in ${plural(number, "hand")}`;
-  return `You came ${ordinal(place)} of ${players} in ${plural(number, "hand")}`;
+  return `You came ${ordinal(place)} of ${players}, out in hand ${played}`;
 }
 
 /** A row's buttons. Delete asks first, with Keep in its place and under the focus, so a second press deletes nothing. */
@@ -35,6 +35,9 @@ function actions(link, remove) {
   return fill(holder, link, ask);
 }
 
+/** It takes the focus when the row above it is deleted. */
+const row = (id, ...parts) => el("li", { "data-id": id, tabindex: -1 }, parts);
+
 function gameRow(game, options, remove) {
   const about = el(
     "span",
@@ -49,13 +52,13 @@ function gameRow(game, options, remove) {
     ? el("a", { class: "button", href }, "Open")
     : el("a", { class: "button primary", href }, "Resume");
   const buttons = actions(link, () => remove(game.id));
-  return el("li", {}, about, buttons);
+  return row(game.id, about, buttons);
 }
 
 function unreadableRow({ id, problem }, remove) {
   const about = el("span", { class: "about" }, el("b", {}, "Cannot be opened"), el("small", {}, problem));
   const buttons = actions(null, () => remove(id));
-  return el("li", {}, about, buttons);
+  return row(id, about, buttons);
 }
 
 /** Unfinished games come first. `remove(id)` deletes a game. */
