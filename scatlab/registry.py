@@ -181,6 +181,21 @@ def named_apart(agents: Sequence[Agent]) -> list[Agent]:
     return [copies.get(agent, agent) for agent in agents]
 
 
+def is_built_in(text: str) -> bool:
+    return agent_name(text.partition(":")[0]) in NAMED
+
+
+def without_unused(text: str, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """A strategy's text and changes to it, less the parameters of the parts that it would not have."""
+    spec = _split(text.strip())
+    if spec.path or spec.name not in PRESETS or not changes:
+        return text, dict(changes)
+    keys = {setting.key for setting in PRESETS[spec.name].parameters(spec.changed(changes).parameters)}
+    if not keys.issuperset(spec.parameters):
+        text = spec._replace(parameters={key: value for key, value in spec.parameters.items() if key in keys}).written()
+    return text, {key: value for key, value in changes.items() if key in keys}
+
+
 def with_parameters(text: str, changes: Mapping[str, object]) -> str:
     """An agent's text with some parameters set, as a sweep needs."""
     return _split(text.strip()).changed(changes).written()

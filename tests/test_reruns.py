@@ -76,15 +76,30 @@ def test_an_agent_given_as_an_object_is_named_as_the_obstacle(tmp_path):
         scatlab.rerun(tmp_path)
 
 
-def test_games_that_come_out_differently_are_pointed_out(cli):
+def test_an_agent_that_now_plays_other_games_is_refused(cli, monkeypatch):
     Path("moody.py").write_text(AGENT_FILE.replace("knock=22", "knock=int(__import__('os').environ['MOOD'])"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MOOD", "18")
-        scatlab.run(["moody.py:eager", "tips"], games=40, seed=1, out="out")
-        patch.setenv("MOOD", "28")
-        result = cli("rerun", "out", "--no-report", "--json")
-    assert json.loads(result.stdout)["same_as_stored"] is False
-    assert "differ from those stored" in result.stderr
+    monkeypatch.setenv("MOOD", "18")
+    scatlab.run(["moody.py:eager", "tips"], games=40, seed=1, out="out")
+    monkeypatch.setenv("MOOD", "28")
+    result = cli("rerun", "out", "--seed", 2, "--no-report", "--json")
+    assert result.exit_code == 2 and "now plays other games than those stored" in result.stderr
+
+
+@pytest.mark.parametrize("agent", ["bot.py:eager", "bots/reader.py:eager:data=knock.json"])
+def test_data_in_the_current_folder_is_read_from_its_copy(cli, agent):
+    Path("bots").mkdir()
+    Path("bot.py").write_text(AGENT_FILE.replace("knock=22", "knock=int(open('knock.json').read())"))
+    reader = AGENT_FILE.replace("knock=22", "data=''").replace(">= knock", ">= int(pathlib.Path(data).read_text())")
+    Path("bots/reader.py").write_text(f"import pathlib\n{reader}")
+    Path("knock.json").write_text("22")
+    table = {"agents": [agent, "tips"], "seed": 1}
+    scatlab.experiment(table, games=8, out="out")
+    longer = scatlab.experiment(table, games=40)
+    Path("knock.json").write_text("5")
+    assert_same(longer, scatlab.rerun("out", games=40, out="out"))
+    assert_same(longer, scatlab.load("out"))
+    Path("knock.json").write_text("22")
+    assert_same(longer, scatlab.experiment(table, games=40, out="out"))
 
 
 def test_a_folder_from_the_first_release_is_played_again_from_its_agents_names(monkeypatch):

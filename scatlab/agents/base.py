@@ -19,6 +19,7 @@ class Agent(ABC):
     """An agent ready to play. It pickles, so it can be sent to another process."""
 
     label: str  # as the user wrote it
+    text: str | None = None  # that makes it again, if it was made from a text for a study
     # Roughly how many seconds of one core its seat costs a game. It sizes the chunks of work, and changes no result.
     cost: float = 2e-7
     # Whether several threads may play it at once.

@@ -12,7 +12,7 @@ from scatlab.game.rules import DEFAULT_RULES, Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.workers import Threads
-from scatlab.lab.spec.table import Table
+from scatlab.lab.spec.table import Table, opponents
 
 BASELINE = "threshold:knock=25"
 _FEWEST_GAMES = 500
@@ -26,7 +26,7 @@ def field_text(field: Sequence[str], players: int) -> str:
 
 def _line_ups(field: Sequence[Agent], players: int) -> list[list[Agent]]:
     """Tables of opponents in which each agent of the field sits equally often."""
-    return [[field[(first + seat) % len(field)] for seat in range(players - 1)] for first in range(len(field))]
+    return [opponents(field, players, first) for first in range(len(field))]
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ class Matches:
         return np.equal(Threads(self.threads).winners(whole), 0)
 
     def games_against(self, seconds: float, agent: Agent, field: Sequence[Agent], players: int) -> int:
-        return min(self.games_in(seconds, [agent, *opponents]) for opponents in _line_ups(field, players))
+        return min(self.games_in(seconds, [agent, *others]) for others in _line_ups(field, players))
 
     def wins_against(self, agent: Agent, field: Sequence[Agent], players: int, games: int) -> Array:
         """As `wins`, where the opponents come from the field in turn. Each line-up has deals of its own."""
         each = math.ceil(games / len(field))
         wins = []
-        for number, opponents in enumerate(_line_ups(field, players)):
-            wins.append(replace(self, seed=self.seed ^ number << 8).wins([agent, *opponents], each))
+        for number, others in enumerate(_line_ups(field, players)):
+            wins.append(replace(self, seed=self.seed ^ number << 8).wins([agent, *others], each))
         return np.concatenate(wins)

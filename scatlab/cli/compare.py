@@ -45,7 +45,7 @@ def command(a: str, b: str, field: tuple[str, ...], no_report: bool, as_json: bo
     """
     from scatlab.folders import output_folder
     from scatlab.lab.comparison import compare
-    from scatlab.lab.storage.contents import REPORT
+    from scatlab.lab.storage.folder import REPORT
     from scatlab.lab.storage.store import load
 
     given = {name: value for name, value in {**options, "field": field or None}.items() if value is not None}

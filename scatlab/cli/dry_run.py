@@ -1,12 +1,13 @@
 """What `--dry-run` prints."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
 
 from scatlab.cli.options import print_blocks, print_json, tell
-from scatlab.lab.dry_run import Estimate, estimate
+from scatlab.lab.forecast import Forecast, forecast, free_bytes, size_text
 from scatlab.lab.plans import Plan
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
@@ -20,7 +21,7 @@ def _duration(seconds: float) -> str:
     return f"about {seconds:.0f} seconds" if seconds >= 2 else "a second or two"
 
 
-def _as_json(estimate: Estimate) -> dict[str, Any]:
+def _as_json(estimate: Forecast) -> dict[str, Any]:
     results = estimate.results
     cells = [
         {
@@ -38,10 +39,12 @@ def _as_json(estimate: Estimate) -> dict[str, Any]:
         "cells": cells,
         "games_to_play": estimate.games,
         "estimated_seconds": estimate.seconds,
+        "estimated_bytes": estimate.row_bytes,
+        "free_bytes": free_bytes(results.folder or Path()),
     }
 
 
-def _show(estimate: Estimate) -> None:
+def _show(estimate: Forecast) -> None:
     results = estimate.results
     rows = [
         {
@@ -59,12 +62,18 @@ def _show(estimate: Estimate) -> None:
         f"\nEstimated time: {_duration(estimate.seconds)} for {estimate.games:,} games, "
         f"on {estimate.cores} of this machine's cores."
     )
+    if results.keep:
+        free = free_bytes(results.folder or Path())
+        fits = "" if estimate.row_bytes <= free else " They do not fit."
+        click.echo(
+            f"Estimated size on disk: {size_text(estimate.row_bytes)} of rows, with {size_text(free)} free.{fits}"
+        )
 
 
 def show_dry_run(plan: Plan, options: Mapping[str, Any], as_json: bool) -> None:
     for caveat in plan.results.caveats:
         tell(f"Note: {caveat}")
-    found = estimate(plan, options["threads"], options["overwrite"])
+    found = forecast(plan, options["threads"], options["overwrite"])
     if as_json:
         print_json(_as_json(found))
     else:

@@ -24,6 +24,15 @@ no_report_option = click.option("--no-report", is_flag=True, help="Write no HTML
 scheduler_option = click.option(
     "--scheduler", "client", metavar="ADDRESS", help="Play on the Dask cluster at this address, and not on threads."
 )
+keep_option = click.option(
+    "--keep",
+    multiple=True,
+    metavar="TABLE",
+    help="Store a row for each of the hands, knocks, turns or players. Repeat it for more, or join them with commas.",
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Only estimate the time and the size on disk. Nothing is stored."
+)
 out_option = click.option("--out", metavar="DIR", help="The folder for the results.  [default: a new one under ./runs]")
 
 
@@ -44,7 +53,7 @@ def experiment_options(command: Command) -> Command:
     options = [
         click.option("--games", metavar="N", help="The games to play in each cell.  [default: the file's, or 100,000]"),
         scheduler_option,
-        click.option("--dry-run", is_flag=True, help="Only list the cells and estimate the time. Nothing is stored."),
+        dry_run_option,
     ]
     return _with_options(playing_options(command), options)
 
@@ -60,7 +69,7 @@ def _stopped_advice(kind: str, results: "Results") -> str:
 
 def show_stored(result: "ReportedResult", folder: Path, no_report: bool, as_json: bool, **extra: object) -> None:
     """Prints a result that is stored in `folder`, and writes its report there."""
-    from scatlab.lab.storage.contents import REPORT
+    from scatlab.lab.storage.folder import REPORT
 
     report = None if no_report else folder / REPORT
     try:

@@ -20,14 +20,15 @@ def command(folder: str, out: str | None, csv: str | None, overwrite: bool, no_r
     is run.
     """
     from scatlab.folders import claimed_file
-    from scatlab.lab.storage.contents import REPORT, holds_tuning
+    from scatlab.lab.storage.folder import REPORT, holds_tuning, is_foreign
     from scatlab.lab.storage.store import load
     from scatlab.tuning.file import load_tuning
 
     results = load_tuning(folder) if holds_tuning(expanded(folder)) else load(folder)
     page = None
     if not no_report:
-        page = until_done(claimed_file(expanded(folder) / REPORT if out is None else out, overwrite or out is None))
+        page = expanded(folder) / REPORT if out is None else expanded(out)
+        until_done(claimed_file(page, overwrite or (out is None and not is_foreign(page))))
     files = [] if csv is None else results.to_csv(csv, overwrite=overwrite)
     if page:
         results.report(page)

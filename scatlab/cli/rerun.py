@@ -23,7 +23,7 @@ def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | N
     from scatlab.tuning.file import read_tuning
     from scatlab.tuning.result import Tuning
 
-    stored, _ = read_tuning(expanded(folder))
+    stored = read_tuning(expanded(folder)).tuning
 
     def sameness(tuning: Tuning) -> dict[str, Any]:
         return {"same_as_stored": same_rounds(stored, tuning)}
@@ -66,7 +66,7 @@ def command(folder: str, out: str | None, no_report: bool, as_json: bool, **opti
 
     To finish a stopped experiment in its own folder, give DIR as --out too.
     """
-    from scatlab.lab.storage.contents import holds_tuning
+    from scatlab.lab.storage.folder import holds_tuning
 
     play_again = _tune_again if holds_tuning(expanded(folder)) else _play_again
     if play_again(folder, options, out=out, no_report=no_report, as_json=as_json):

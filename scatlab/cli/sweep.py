@@ -7,7 +7,7 @@ import click
 
 from scatlab import values
 from scatlab.cli.options import rule_option
-from scatlab.cli.outcomes import experiment_options, play_and_show
+from scatlab.cli.outcomes import experiment_options, keep_option, play_and_show
 from scatlab.game.rules import Rules
 
 
@@ -17,6 +17,7 @@ from scatlab.game.rules import Rules
 @click.option("--field", multiple=True, metavar="AGENT", help="The opponents. Repeat it to mix.  [default: AGENT]")
 @click.option("--players", metavar="N", help="Seats at the table.  [default: 4]")
 @rule_option
+@keep_option
 @experiment_options
 def command(
     agent: str,
@@ -24,6 +25,7 @@ def command(
     field: tuple[str, ...],
     players: str | None,
     rules: Rules,
+    keep: tuple[str, ...],
     dry_run: bool,
     out: str | None,
     no_report: bool,
@@ -46,8 +48,8 @@ def command(
 
     grid = values.assignments(swept, "sweep")
     if dry_run:
-        plan = sweep_plan(agent, grid, field or None, players, rules, cast(Options, {**options, "out": out}))
+        plan = sweep_plan(agent, grid, field or None, players, rules, keep, cast(Options, {**options, "out": out}))
         show_dry_run(plan, options, as_json)
     else:
-        play = partial(sweep, agent, grid, field=field or None, players=players, rules=rules, **options)
+        play = partial(sweep, agent, grid, field=field or None, players=players, rules=rules, keep=keep, **options)
         play_and_show("sweep", play, out=out, no_report=no_report, as_json=as_json)

@@ -25,7 +25,7 @@ def tune_and_show(
 ) -> "Tuning":
     """Calls `play(out=, progress=)`, and shows the result. `extra` gives more keys for its JSON."""
     from scatlab.folders import output_folder
-    from scatlab.lab.storage.contents import holds_tuning
+    from scatlab.lab.storage.folder import holds_tuning
 
     folder = until_done(output_folder("tune", out))
     with stages() as show_stage:

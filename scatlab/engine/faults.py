@@ -18,6 +18,7 @@ class AgentFault(ScatlabError):
         self.problem = problem
         self.lane = lane
         self.details = details  # lines to show last, such as a program's standard error
+        self.command_seed: int | None = None  # if the game's own seed was derived from it
         self._game: dict[str, int] = {}
         self._position: dict[str, Any] = {}
         self._turn = 0
@@ -44,7 +45,8 @@ class AgentFault(ScatlabError):
         lines = [self.problem]
         if game := self._game:
             hand = game["number"] + 1
-            lines.append(f"This was with seed {game['seed']}, in game {game['game']}, hand {hand}, turn {self._turn}.")
+            seed = game["seed"] if self.command_seed is None else self.command_seed
+            lines.append(f"This was with seed {seed}, in game {game['game']}, hand {hand}, turn {self._turn}.")
         lines.append(self._cards)
         if self._position:
             lines.append(f"The position: {json.dumps(self._game | self._position)}")

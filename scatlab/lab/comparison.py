@@ -7,12 +7,11 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from scatlab import values
-from scatlab.errors import ScatlabError, at, keeping_notes, note, shown
+from scatlab.errors import ScatlabError, at, keeping_notes, note, notes_so_far, shown
 from scatlab.files import PathLike
 from scatlab.folders import read_folder
 from scatlab.lab.comparison_result import Comparison
-from scatlab.lab.frames import rows
-from scatlab.lab.options import Options, Progress, open_workers
+from scatlab.lab.options import Options, Progress, open_workers, read_games
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
 from scatlab.lab.play.cells import Counts, Key
@@ -21,13 +20,13 @@ from scatlab.lab.play.splitting import split
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
 from scatlab.lab.runner import add_to_message
-from scatlab.lab.spec.designs import Design, read_games
+from scatlab.lab.spec.agent_specs import read_field
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value
-from scatlab.lab.spec.table import Table, check_field, opponents, read_players
+from scatlab.lab.spec.table import Table, read_players
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.stats import sequential
 from scatlab.lab.stats.pairs import Pairs, Stopping
+from scatlab.lab.storage.store import open_store
 from scatlab.pages.commands import command
 from scatlab.registry import AgentLike, named_apart
 from scatlab.values import read_seed
@@ -104,51 +103,24 @@ def _play(plan: Plan, margin: float, workers: Workers, progress: Progress | None
     assert so_far
     results = wanted.with_counts({Key(0, recheck=False): so_far.a, Key(1, recheck=False): so_far.b})
     stopping = Stopping(so_far.pairs, margin, wanted.games, interrupted)
-    return replace(results, games=so_far.pairs.games, stopping=stopping)
+    caveats = tuple(dict.fromkeys([*wanted.caveats, *notes_so_far()]))
+    return replace(results, games=so_far.pairs.games, stopping=stopping, caveats=caveats)
 
 
 def play_comparison(plan: Plan, margin: float, options: Options) -> Results:
     """Plays a plan of two cells for at most its games, and stores them if it has a folder."""
     with (
         open_workers(options.get("threads"), options.get("client")) as workers,
-        plan.store(resume=False, overwrite=options.get("overwrite", False)) as store,
+        open_store(plan, workers, resume=False, overwrite=options.get("overwrite", False)) as store,
     ):
         try:
             results = _play(plan, margin, workers, options.get("progress"))
             if store:
-                store.finish(results, rows.tidy_tables(results))
+                store.finish(results)
         except BaseException as error:
             add_to_message(error, store.abandon({}) if store else "Nothing was stored.")
             raise
     return results
-
-
-def _design(given: Sequence[AgentLike], players: int | None, rules: object, games: int, seed: int) -> Design:
-    """`given` is A, then B, then the field."""
-    origins = Origins()
-    agents = []
-    for position, agent in enumerate(given):
-        with at(("A", "B")[position] if position < 2 else "the field"):
-            agents.append(origins.make_agent(agent))
-    a, b, *field = named_apart(agents)
-    with at("the field"):
-        if not field:
-            raise ScatlabError("give at least one agent")
-        check_field(len(field), players)
-    cells: list[tuple[dict[str, Value], Table]] = [
-        ({"subject": f"{letter}: {agent.label}"}, Table.of([agent, *opponents(field, players)], rules))
-        for letter, agent in (("A", a), ("B", b))
-    ]
-    return Design(
-        name="Comparison",
-        kind="comparison",
-        seed=seed,
-        games=games,
-        cells=cells,
-        origins=origins,
-        dimensions=("subject",),
-        choices=("subject",),
-    )
 
 
 @keeping_notes()
@@ -178,12 +150,31 @@ def compare(
     `out` is a folder to store the games in, and `progress` is called with the games played and the most that may be.
     `client` is a Dask client or a scheduler's address, to play on in place of threads.
     """
-    players = read_players(players)
     margin = read_margin(margin)
-    given = [a, b, *listed(field)]
-    design = _design(given, players, rules, read_games(games), read_seed(seed))
-    _, table = design.cells[0]
-    settings = {"players": table.seats, "rules": table.rules, "margin": margin, "games": design.games}
-    plan = Plan.of(design, command("compare", a, b, field=given[2:], **settings, seed=design.seed), read_folder(out))
+    settings = {"games": read_games(games), "seed": read_seed(seed)}
+    origins = Origins()
+    with at("A"):
+        agent_a = origins.make_agent(a)
+    with at("B"):
+        agent_b = origins.make_agent(b)
+    agent_a, agent_b, *others = named_apart([agent_a, agent_b, *read_field(field, origins)])
+    cells = [
+        ({"subject": f"{letter}: {agent.label}"}, Table.against(agent, others, read_players(players), rules))
+        for letter, agent in (("A", agent_a), ("B", agent_b))
+    ]
+    _, table = cells[0]
+    plan = Plan.of(
+        cells,
+        origins,
+        name="Comparison",
+        kind="comparison",
+        dimensions=("subject",),
+        choices=("subject",),
+        command=command(
+            "compare", a, b, field=listed(field), players=table.seats, rules=table.rules, margin=margin, **settings
+        ),
+        folder=read_folder(out),
+        **settings,
+    )
     options = Options(threads=threads, client=client, overwrite=overwrite, progress=progress)
     return Comparison.of(play_comparison(plan, margin, options))

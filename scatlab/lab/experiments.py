@@ -3,30 +3,43 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from scatlab.errors import ScatlabError, at, keeping_notes, note, shown
+from scatlab import values
+from scatlab.errors import ScatlabError, at, keeping_notes, shown, unknown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.game.rules import parse_rules
-from scatlab.lab.options import Options, open_workers, overrides
+from scatlab.lab.options import Options, overrides, read_games
 from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
-from scatlab.lab.runner import Runner
-from scatlab.lab.spec.designs import Design, read_design, read_keys
+from scatlab.lab.row_tables import read_keep
+from scatlab.lab.runner import play_plan
 from scatlab.lab.spec.experiment_file import read_experiment_file
+from scatlab.lab.spec.grids import START_LIVES
+from scatlab.lab.spec.layouts import read_layout
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.storage.store import stored_seed
 from scatlab.pages.commands import command, python_call
 from scatlab.registry import AgentLike
 
+KEYS = ("name", "kind", "games", "seed", "agent", "agents", "field", "players", START_LIVES, "rules", "sweep", "keep")
+DEFAULT_GAMES = 100_000
 Source = PathLike | Mapping[str, Any]
 
 
-def _design(given: Mapping[str, Any], options: Options, file: Path | None = None) -> Design:
+def _read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:
+    keys = {name: value for name, value in values.keyed(given.items(), "key").items() if value is not None}
+    for name in keys:
+        if name not in KEYS:
+            raise unknown("key", name, KEYS)
+    return keys
+
+
+def _plan(given: Mapping[str, Any], options: Options, file: Path | None = None) -> Plan:
+    """With no command yet."""
     folder = read_folder(options.get("out"))
     replaced = overrides(options)
     origins = Origins()
@@ -34,38 +47,42 @@ def _design(given: Mapping[str, Any], options: Options, file: Path | None = None
         whole_path = expanded(file).absolute()
         origins = Origins(whole_path.parent, whole_path)
     with at(str(file)) if file else nullcontext():
-        keys = read_keys(given) | replaced
-        design = read_design(keys, origins, file.stem if file else "Experiment")
+        keys = _read_keys(given) | replaced
+        name = keys.get("name") or (file.stem if file else "Experiment")
+        if not isinstance(name, str | int | float):
+            raise ScatlabError(f"name must be a text, not {shown(name)}")
+        described = {
+            "name": str(name),
+            "games": read_games(keys.get("games", DEFAULT_GAMES)),
+            "seed": values.read_seed(keys.get("seed")),
+            "keep": read_keep(keys.get("keep")),
+        }
+        layout = read_layout(keys, origins)
+        plan = Plan.of(
+            layout.tables(),
+            origins,
+            **described,
+            kind=layout.kind,
+            dimensions=tuple(dimension.name for dimension in layout.dimensions),
+            choices=tuple(dimension.name for dimension in layout.dimensions if dimension.is_choice),
+            command="",
+            folder=folder,
+        )
     if "seed" in keys or folder is None or options.get("overwrite"):
-        return design
-    identities = [tuple(agent.identity for agent in table.agents) for _, table in design.cells]
-    seed = stored_seed(folder, identities)
-    return design if seed is None else replace(design, seed=seed)
+        return plan
+    seed = stored_seed(folder, [cell.identities for cell in plan.results.cells])
+    return plan if seed is None else plan.changed(seed=seed)
 
 
 def experiment_plan(source: Source, options: Options) -> Plan:
     if isinstance(source, Mapping):
-        design = _design(source, options)
-        again = python_call("experiment", read_keys(source) | {"games": design.games, "seed": design.seed})
-    elif isinstance(source, str | os.PathLike):
-        design = _design(read_experiment_file(source), options, Path(source))
-        again = command("experiment", Path(source), games=design.games, seed=design.seed)
-    else:
+        plan = _plan(source, options)
+        keys = _read_keys(source) | {"games": plan.results.games, "seed": plan.results.seed}
+        return plan.changed(command=python_call("experiment", keys))
+    if not isinstance(source, str | os.PathLike):
         raise ScatlabError(f"an experiment is the path of a TOML file or a dict, not {shown(source)}")
-    return Plan.of(design, again, read_folder(options.get("out")))
-
-
-def play_plan(plan: Plan, options: Options) -> Results:
-    if plan.results.keep and not plan.results.folder:
-        raise ScatlabError("keep: rows for each hand or knock are streamed to a folder, so give one as `out`")
-    with (
-        open_workers(options.get("threads"), options.get("client")) as workers,
-        plan.store(resume=True, overwrite=options.get("overwrite", False)) as store,
-    ):
-        results = Runner(plan, workers, store, progress=options.get("progress")).play()
-    for warning in results.edge_warnings():
-        note(warning)
-    return results
+    plan = _plan(read_experiment_file(source), options, Path(source))
+    return plan.changed(command=command("experiment", Path(source), games=plan.results.games, seed=plan.results.seed))
 
 
 @keeping_notes()
@@ -80,16 +97,22 @@ def experiment(source: Source, **options: Unpack[Options]) -> Results:
 
 
 def sweep_plan(
-    agent: AgentLike, grid: Mapping[str, Any], field: object, players: object, rules: object, options: Options
+    agent: AgentLike,
+    grid: Mapping[str, Any],
+    field: object,
+    players: object,
+    rules: object,
+    keep: object,
+    options: Options,
 ) -> Plan:
     if not grid:
         raise ScatlabError("say what to sweep, such as knock=17..31")
     others = None if field is None else listed(field)
     keys = {"name": "Sweep", "agent": agent, "field": others, "players": players, "rules": rules, "sweep": grid}
-    design = _design(keys, options)
-    settings = {"players": players, "rules": parse_rules(rules), "games": design.games, "seed": design.seed}
-    again = command("sweep", agent, grid, field=others, **settings)
-    return Plan.of(design, again, read_folder(options.get("out")))
+    plan = _plan(keys | {"keep": keep}, options)
+    results = plan.results
+    settings = {"rules": parse_rules(rules), "keep": results.keep, "games": results.games, "seed": results.seed}
+    return plan.changed(command=command("sweep", agent, grid, field=others, players=players, **settings))
 
 
 @keeping_notes()
@@ -100,11 +123,12 @@ def sweep(
     field: AgentLike | Iterable[AgentLike] | None = None,
     players: int | str | None = None,
     rules: object = None,
+    keep: str | Iterable[str] | None = None,
     **options: Unpack[Options],
 ) -> Results:
     """Plays `agent` against a field for each value in `grid`, such as `{"knock": range(17, 32)}`.
 
     `grid` is an experiment's `sweep` table. By default there are four players, and the field is `agent` as it was
-    given. The other options are those of `experiment`.
+    given. `keep` names the tables of rows to keep, as for `run`. The other options are those of `experiment`.
     """
-    return play_plan(sweep_plan(agent, grid, field, players, rules, options), options)
+    return play_plan(sweep_plan(agent, grid, field, players, rules, keep, options), options)

@@ -7,9 +7,9 @@ from typing import Any, TypedDict
 from scatlab import values
 from scatlab.files import PathLike
 from scatlab.lab.play.workers import Threads, Workers
-from scatlab.lab.spec.designs import read_games
 from scatlab.threads import thread_count
 
+MAX_GAMES = 10**12
 Progress = Callable[[float, float], None]  # games done, games in all
 
 
@@ -23,6 +23,10 @@ class Options(TypedDict, total=False):
     threads: int | str | None
     client: Any  # a Dask client, or the address of a scheduler
     progress: Progress | None  # called with the games done and the games in all
+
+
+def read_games(games: object) -> int:
+    return values.whole(games, "games", 1, MAX_GAMES)
 
 
 def overrides(options: Options) -> dict[str, Any]:

@@ -47,6 +47,13 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
     return pa.Table.from_arrays([column([row[name] for row in listed]) for name in listed[0]], list(listed[0]))
 
 
+def size_of(table: ArrowTable, **options: Any) -> int:
+    """The bytes of its file."""
+    file = pa.MockOutputStream()
+    pq.write_table(table, file, write_page_checksum=True, **options)
+    return int(file.size())
+
+
 def write(path: Path, tables: Iterable[ArrowTable], signature: str, **options: Any) -> None:
     """Writes tables with the same columns as one file, whole or not at all. `options` are `ParquetWriter`'s."""
     tables = iter(tables)

@@ -1,17 +1,15 @@
 """A plan: the tables to play, and the results that their games will fill."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from scatlab.errors import notes_so_far
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.results import Results
-from scatlab.lab.spec.designs import Design
 from scatlab.lab.spec.origins import Origins
+from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
-from scatlab.lab.storage.store import Store
 
 
 class Plan(NamedTuple):
@@ -20,27 +18,13 @@ class Plan(NamedTuple):
     origins: Origins
 
     @classmethod
-    def of(cls, design: Design, command: str, folder: Path | None) -> "Plan":
-        tables = [table for _, table in design.cells]
-        results = Results(
-            name=design.name,
-            kind=design.kind,
-            seed=design.seed,
-            games=design.games,
-            command=command,
-            cells=tuple(Cell.of(table, swept, design.origins) for swept, table in design.cells),
-            dimensions=design.dimensions,
-            choices=design.choices,
-            keep=design.keep,
-            caveats=tuple(
-                dict.fromkeys([*notes_so_far(), *(caveat for table in tables for caveat in table.caveats())])
-            ),
-            folder=folder,
-        )
-        return cls(results, tables, design.origins)
+    def of(cls, cells: Iterable[tuple[Mapping[str, Value], Table]], origins: Origins, **described: Any) -> "Plan":
+        """Takes each cell's swept values and table, and the other fields of `Results`."""
+        swept, tables = zip(*cells, strict=True)
+        origins.agents.update(agent for table in tables for agent in table.agents)
+        caveats = [*notes_so_far(), *(caveat for table in tables for caveat in table.caveats())]
+        results = Results(cells=tuple(map(Cell.of, tables, swept)), caveats=tuple(dict.fromkeys(caveats)), **described)
+        return cls(results, tables, origins)
 
-    def store(self, *, resume: bool, overwrite: bool) -> AbstractContextManager[Store | None]:
-        """Opens the plan's folder, if it has one. `resume` lets it add to the games that are stored there."""
-        if self.results.folder is None:
-            return nullcontext()
-        return Store(self.results.folder, self.results, self.origins).opened(resume=resume, overwrite=overwrite)
+    def changed(self, **described: Any) -> "Plan":
+        return self._replace(results=replace(self.results, **described))

@@ -29,6 +29,8 @@ from scatlab.version import __version__
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from scatlab.lab.row_tables import ScratchFolder
+
 _HAND_KEY = ("cell", "game", "number")
 _CSV_FRAMES = ("summary", "tables", "places", "lives_lost", "knocks", "endings", "seat_effect")
 CellName = int | Mapping[str, Value]  # its number, or swept values such as {"knock": 25}
@@ -67,6 +69,7 @@ class Results(ReportedResult):
     version: str = __version__  # of the package that played
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
     folder: Path | None = None
+    scratch: "ScratchFolder | None" = None  # for the rows, if there is no folder
 
     @cached_property
     def contests(self) -> list[Contest]:
@@ -132,7 +135,7 @@ class Results(ReportedResult):
             warnings.append(warning)
         return warnings
 
-    @property
+    @cached_property
     def signature(self) -> str:
         """A hash of all that decides the games. Every stored Parquet file carries it, so its recipe must not change."""
         decisive = [self.seed, self.kind, self.keep, [cell.as_dict() for cell in self.cells]]

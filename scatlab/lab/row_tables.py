@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import re
+import shutil
+import tempfile
+import time
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from scatlab.errors import ScatlabError, unknown
+from scatlab import values
+from scatlab.engine.loop import KEEP_NOTHING
+from scatlab.errors import ScatlabError, at, unknown
 from scatlab.folders import make_folder
 from scatlab.lab import parquet
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.play.chunks import Played
 from scatlab.lab.row_columns import ROW_TABLES, named
+from scatlab.lab.spec.value_lists import listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from scatlab.lab.results import Results
 
+KEEPS = tuple(ROW_TABLES)
 _FILE_NAME = re.compile(r"cell-(\d+)-games-(\d+)-(\d+)\.parquet")
 _MAY_BE_NULL = ("knocker", "card", "throw")
 
@@ -31,18 +39,55 @@ def _file_name(cell: int, games: range) -> str:
     return f"cell-{cell:04}-games-{games.start:013}-{games.stop:013}.parquet"
 
 
-def _write(path: Path, table: parquet.ArrowTable, signed: str) -> None:
-    """These settings write twice as fast as the usual ones."""
+def read_keep(keep: object) -> tuple[str, ...]:
+    """From names of tables, in a list or with commas between them."""
+    given = [] if keep is None else listed(keep)
+    names = [name for item in given for name in str(item).split(",") if name.strip()]
+    with at("keep"):
+        return tuple(sorted({values.choice(name, "table", KEEPS) for name in names}))
+
+
+def kept(names: Sequence[str]) -> int:
+    """What the engine must keep for these tables."""
+    return max((ROW_TABLES[name].keep for name in names), default=KEEP_NOTHING)
+
+
+class ScratchFolder:
+    """Holds the rows of results that have no folder. It is deleted when they are no longer in use."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="scatlab-rows-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+def _to_write(table: parquet.ArrowTable) -> tuple[parquet.ArrowTable, dict[str, Any]]:
+    """The table, and settings that write it twice as fast as the usual ones."""
     schema = pa.schema(column.with_nullable(column.name in _MAY_BE_NULL) for column in table.schema)
     coded = [column.name for column in schema if not pa.types.is_integer(column.type)]
     options = {"compression": "lz4", "use_dictionary": coded, "write_statistics": ["cell", "game"]}
-    parquet.write(path, [pa.Table.from_arrays(table.columns, schema=schema)], signed, **options)
+    return pa.Table.from_arrays(table.columns, schema=schema), options
 
 
-def write_rows(folder: Path, signed: str, number: int, cell: Cell, games: range, played: Played) -> None:
-    """`folder` is named for its table, and `number` is the cell's."""
-    make_folder(folder)
-    _write(folder / _file_name(number, games), ROW_TABLES[folder.name].of(played, number, cell), signed)
+def _write(path: Path, table: parquet.ArrowTable, signed: str) -> None:
+    table, options = _to_write(table)
+    parquet.write(path, [table], signed, **options)
+
+
+def write_rows(place: Path, results: Results, cell: int, games: range, played: Played) -> None:
+    """Writes one chunk's rows of each table that the results keep."""
+    for name in results.keep:
+        make_folder(place / name)
+        rows = ROW_TABLES[name].of(played, cell, results.cells[cell])
+        _write(place / name / _file_name(cell, games), rows, results.signature)
+
+
+def trial_write(name: str, cell: Cell, played: Played) -> tuple[int, float]:
+    """The bytes that a chunk's rows add to a file, and the seconds that they take to write."""
+    table, options = _to_write(ROW_TABLES[name].of(played, 0, cell))
+    overhead = parquet.size_of(table[:1], **options)
+    started = time.perf_counter()  # only now, since the first call compiles
+    table, options = _to_write(ROW_TABLES[name].of(played, 0, cell))
+    return parquet.size_of(table, **options) - overhead, time.perf_counter() - started
 
 
 def files_by_cell(folder: Path) -> defaultdict[int, list[tuple[range, Path]]]:
@@ -68,28 +113,34 @@ def copy_rows(source: Path, stored: Results, target: Path, wanted: Results, cell
     stored_signature = stored.signature
     wanted_signature = wanted.signature
     for cell, stored_cell in cells.items():
+        renamed = dict(zip(stored.cells[stored_cell].labels, wanted.cells[cell].labels, strict=True))
         for games, path in files[stored_cell]:
             with parquet.opened(path, stored_signature) as file:
                 table = file.read()
             columns = dict(zip(table.column_names, table.columns, strict=True))
             columns["cell"] = np.full(len(table), cell, "i4")
             if "agent" in columns:
-                columns["agent"] = named(columns["position"].to_numpy(), wanted.cells[cell].labels)
+                agents = table["agent"].combine_chunks()
+                labels = [renamed[label] for label in agents.dictionary.to_pylist()]
+                columns["agent"] = named(agents.indices.to_numpy(), labels or wanted.cells[cell].labels)
             _write(target / _file_name(cell, games), pa.table(columns), wanted_signature)
 
 
 def _tables(
     results: Results, name: str, only: int | None, columns: Sequence[str] | None
 ) -> Iterator[parquet.ArrowTable]:
-    if name not in results.keep or results.folder is None:
-        raise ScatlabError(f'these results have no row for each {name[:-1]}: set keep = ["{name}"] in the experiment')
-    files = files_by_cell(results.folder / name)
+    folder = results.scratch.path if results.scratch else results.folder
+    if name not in results.keep or folder is None:
+        raise ScatlabError(
+            f'these results have no row for each {name[:-1]}: play with keep=["{name}"], or --keep {name}'
+        )
+    files = files_by_cell(folder / name)
     signed = results.signature
     for number in range(len(results.cells)) if only is None else [only]:
         games = results.cells[number].counts.games
         if not covers(files[number], games):
             raise ScatlabError(
-                f"{results.folder / name} is damaged: files of cell {number} are missing. "
+                f"{folder / name} is damaged: files of cell {number} are missing. "
                 "The experiment's command will play their games again."
             )
         for part, path in files[number]:

@@ -5,27 +5,30 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from scatlab.engine.faults import AgentFault
-from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
-from scatlab.errors import ScatlabError, note
-from scatlab.lab.frames import rows
-from scatlab.lab.options import Progress
+from scatlab.engine.loop import KEEP_TURNS
+from scatlab.errors import ScatlabError, note, notes_so_far
+from scatlab.files import PathLike
+from scatlab.lab import row_tables
+from scatlab.lab.forecast import check_room
+from scatlab.lab.options import Options, Progress, open_workers
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
 from scatlab.lab.play.cells import Counts, Key
 from scatlab.lab.play.chunks import Chunk, Played
-from scatlab.lab.play.record_file import RecordFile
+from scatlab.lab.play.record_file import RecordFile, open_record_file
 from scatlab.lab.play.splitting import in_rounds
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
-from scatlab.lab.row_columns import ROW_TABLES
 from scatlab.lab.stats.differences import recheck_seed
-from scatlab.lab.storage.store import Store
+from scatlab.lab.storage.store import Store, open_store
 
 # Checkpoints come less often where the disk is slow, so that they never take more than this share of the time.
 _CHECKPOINT_SHARE = 0.01
-LONGEST_CHECKPOINT_GAP = 30.0
+_CHECKPOINT_SECONDS = 1.0
+_LONGEST_CHECKPOINT_GAP = 30.0
 
 
 class Stopped(KeyboardInterrupt):
@@ -48,19 +51,26 @@ def add_to_message(error: BaseException, line: str) -> None:
         error.add_note(line)
 
 
+def name_seed(error: BaseException, seed: int) -> None:
+    """Some games have a seed that is derived from the user's, but it is the user's that meets a fault again."""
+    if isinstance(error, AgentFault):
+        error.command_seed = seed
+
+
 @dataclass
 class Runner:
     plan: Plan
     workers: Workers
-    store: Store | None = None
-    record: RecordFile | None = None
-    progress: Progress | None = None
-    checkpoint_seconds: float = 1.0
+    store: Store | None
+    record: RecordFile | None
+    progress: Progress | None
+    checkpoint_seconds: float
 
     def __post_init__(self) -> None:
         self._counts: dict[Key, Counts] = dict(self.store.counts) if self.store else {}
         self._unstored: dict[Key, Counts] = {}
         self._seconds = 0.0
+        self._scratch = row_tables.ScratchFolder() if self.plan.results.keep and not self.store else None
 
     def play(self) -> Results:
         """Raises Stopped on Ctrl-C. The message of any other failure ends by saying what was stored."""
@@ -68,7 +78,7 @@ class Runner:
             self._play_all()
             results = self._results()
             if self.store:
-                self.store.finish(results, rows.tidy_tables(results))
+                self.store.finish(results)
         except KeyboardInterrupt:
             results = self._results()
             if self.store:
@@ -77,6 +87,7 @@ class Runner:
                 self.record.commit(results.games_played)
             raise Stopped(results) from None
         except Exception as error:
+            name_seed(error, self.plan.results.seed)
             add_to_message(error, self._abandon())
             raise
         if self.record:
@@ -84,7 +95,16 @@ class Runner:
         return results
 
     def _results(self) -> Results:
-        return replace(self.plan.results.with_counts(self._counts), seconds=self._seconds)
+        results = self.plan.results.with_counts(self._counts)
+        caveats = tuple(dict.fromkeys([*results.caveats, *notes_so_far()]))
+        return replace(results, seconds=self._seconds, caveats=caveats, scratch=self._scratch)
+
+    @property
+    def _place_of_rows(self) -> Path:
+        if self.store:
+            return self.store.place
+        assert self._scratch
+        return self._scratch.path
 
     def _abandon(self) -> str:
         sentences = []
@@ -97,7 +117,10 @@ class Runner:
     def _play_all(self) -> None:
         wanted = self.plan.results
         for caveat in wanted.caveats:
-            note(caveat)
+            if caveat not in notes_so_far():
+                note(caveat)
+        if wanted.keep:
+            check_room(self.plan, wanted.with_counts(self._counts), self._place_of_rows)
         missing = self._missing(Key(cell, recheck=False) for cell in range(len(wanted.cells)))
         self.workers.warm_up(whole.table for whole in missing.values())
         self._play(missing, later=wanted.games * wanted.recheck_count)
@@ -107,9 +130,7 @@ class Runner:
     def _missing(self, keys: Iterable[Key]) -> dict[Key, Chunk]:
         """All the games that each key still lacks, as one chunk."""
         wanted = self.plan.results
-        keep = max((ROW_TABLES[name].keep for name in wanted.keep), default=KEEP_NOTHING)
-        if self.record:
-            keep = KEEP_TURNS
+        keep = KEEP_TURNS if self.record else row_tables.kept(wanted.keep)
         missing = {}
         for key in keys:
             table = self.plan.tables[key.cell]
@@ -154,8 +175,8 @@ class Runner:
         counts = played.counts
         if chunk.keep and self.record:
             self.record.add(chunk, played)
-        elif chunk.keep and self.store:
-            self.store.add_rows(key.cell, chunk.games, played)
+        if chunk.keep and self.plan.results.keep:
+            row_tables.write_rows(self._place_of_rows, self.plan.results, key.cell, chunk.games, played)
         if key in self._counts:
             counts = self._counts[key] + counts
         self._counts[key] = counts
@@ -167,5 +188,21 @@ class Runner:
         store.checkpoint(self._unstored)
         self._unstored = {}
         ended = time.perf_counter()
-        affordable_gap = min((ended - started) / _CHECKPOINT_SHARE, LONGEST_CHECKPOINT_GAP)
+        affordable_gap = min((ended - started) / _CHECKPOINT_SHARE, _LONGEST_CHECKPOINT_GAP)
         return ended + max(self.checkpoint_seconds, affordable_gap)
+
+
+def play_plan(plan: Plan, options: Options, *, resume: bool = True, record: PathLike | None = None) -> Results:
+    """`resume` lets it add to the games in the plan's folder."""
+    overwrite = options.get("overwrite", False)
+    with (
+        open_workers(options.get("threads"), options.get("client")) as workers,
+        open_record_file(record, overwrite) as record_file,
+        open_store(plan, workers, resume=resume, overwrite=overwrite) as store,
+    ):
+        # Where play is never resumed, checkpoints only limit what a crash loses.
+        checkpoint_seconds = _CHECKPOINT_SECONDS if resume else _LONGEST_CHECKPOINT_GAP
+        results = Runner(plan, workers, store, record_file, options.get("progress"), checkpoint_seconds).play()
+    for warning in results.edge_warnings():
+        note(warning)
+    return results

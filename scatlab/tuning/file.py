@@ -1,212 +1,151 @@
-"""tuning.json: what a tuning was asked for, and every round that it has played."""
+"""tuning.json: what a tuning was asked for, and every round that it has played.
+
+Format 2 added `identified_by`, the digests of the inputs and each trial's `samples`. Its trials leave out the
+parameters that they did not use.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, cast, get_args
+from typing import Any, NamedTuple
 
-from scatlab import values
+import msgspec
+from msgspec import Struct
+
 from scatlab.errors import ScatlabError, in_the_way, shown
-from scatlab.files import PathLike, expanded, read_text, write_file
-from scatlab.folders import claimed_folder, make_folder, writing_in
+from scatlab.files import PathLike, expanded, write_file
 from scatlab.game.rules import parse_rules
+from scatlab.lab.play.cells import Sample
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.storage.contents import MANIFEST, REPORT, STAGED, TUNING_FILE, check_free, holds_tuning, remove
-from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
-from scatlab.lab.storage.manifest import read_inputs, read_origin
+from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.table import Table
+from scatlab.lab.storage.folder import STAGED, TUNING_FILE, StudyFolder, recover
+from scatlab.lab.storage.inputs import Inputs
+from scatlab.lab.storage.manifest import Count, Games, StoredOrigin
+from scatlab.lab.storage.same_agents import IDENTIFIED_BY, StoredGames, compare_agents
 from scatlab.stats import Estimate
 from scatlab.tuning.parameters import Range
 from scatlab.tuning.result import Tuning
-from scatlab.tuning.trials import Round, Stage, Trial
+from scatlab.tuning.trials import Round, Stage, Trial, round_seed
+from scatlab.versioned import StoredFormat
 
-FORMAT_VERSION = 1
-_FORMAT = "scatlab tuning"
-_MAX_BYTES = 100_000_000
+Samples = dict[tuple[int, int], tuple[Sample, ...]]  # by the numbers of the round and of its trial
+TableFor = Callable[[Mapping[str, Value]], Table]
+_MOST_TRIALS_PLAYED_AGAIN = 100
+
+
+class _StoredTrial(Struct):
+    parameters: dict[str, Value]
+    games: Games
+    wins: Count
+    gain: tuple[float, float, float] | None
+    samples: tuple[Sample, ...] = ()
+
+
+class _StoredRound(Struct):
+    stage: Stage
+    trials: list[_StoredTrial]
+    scanned: str
+
+
+class _StoredFile(Struct):
+    package_version: str
+    command: str
+    given: str
+    ranges: dict[str, Range]
+    field: tuple[str, ...]
+    rules: dict[str, Any]
+    seed: Count
+    games: Games
+    identities: tuple[str, ...]
+    origins: tuple[StoredOrigin, ...]
+    caveats: tuple[str, ...]
+    inputs: Inputs
+    agent: str
+    rounds: list[_StoredRound]
+    identified_by: str = ""
+
+
+_FORMAT = StoredFormat("scatlab tuning", 2, "a tuning by scatlab", _StoredFile, 100_000_000)
+_AS_THEY_ARE = ("command", "given", "ranges", "field", "seed", "games", "identities", "caveats", "agent")
 
 
 class StoredTuning(NamedTuple):
     tuning: Tuning
     inputs: Inputs
+    samples: Samples
+    identified_by: str
+
+    def compare_agents(self, table_for: TableFor, origins: Origins, workers: Workers) -> tuple[str | None, list[Path]]:
+        """Plays again some trials from all through the tuning. See `same_agents.compare_agents`."""
+        tuning = self.tuning
+        places = [(number, place) for number, played in enumerate(tuning.rounds) for place in range(len(played.trials))]
+        games = []
+        for number, place in places[:: len(places) // _MOST_TRIALS_PLAYED_AGAIN + 1]:
+            trial = tuning.rounds[number].trials[place]
+            seed = round_seed(tuning.seed, number)
+            games.append(
+                StoredGames(table_for(trial.parameters), seed, trial.games, trial.wins, self.samples[number, place])
+            )
+        assert tuning.folder
+        return compare_agents(games, self.inputs, tuning.folder, origins, workers)
 
 
-def _round_entry(played: Round) -> dict[str, Any]:
-    return {**played._asdict(), "trials": [trial._asdict() for trial in played.trials]}
-
-
-def _question(tuning: Tuning) -> dict[str, Any]:
-    """All that decides the games, but for the agents' code."""
-    return {
-        "given": tuning.given,
-        "ranges": {key: {"kind": span.kind, "listed": span.listed} for key, span in tuning.ranges.items()},
-        "field": tuning.field,
-        "rules": tuning.rules.changes(),
-        "seed": tuning.seed,
-        "games": tuning.games,
-    }
-
-
-def _write(folder: Path, tuning: Tuning, inputs: Inputs) -> None:
+def _write(tuning: Tuning, samples: Samples, folder: Path, inputs: Inputs) -> None:
+    rounds = []
+    for number, played in enumerate(tuning.rounds):
+        trials = [trial._asdict() | {"samples": samples[number, place]} for place, trial in enumerate(played.trials)]
+        rounds.append(played._asdict() | {"trials": trials})
     content = {
-        "format": _FORMAT,
-        "format_version": FORMAT_VERSION,
+        **_FORMAT.heading,
         "package_version": tuning.version,
-        "command": tuning.command,
-        **_question(tuning),
-        "identities": tuning.identities,
-        "origins": [origin._asdict() for origin in tuning.origins],
-        "caveats": tuning.caveats,
-        "inputs": inputs._asdict(),
-        "agent": tuning.agent,
-        "rounds": [_round_entry(played) for played in tuning.rounds],
+        "identified_by": IDENTIFIED_BY,
+        **msgspec.to_builtins({name: getattr(tuning, name) for name in _AS_THEY_ARE}),
+        "rules": tuning.rules.changes(),
+        "origins": [{"text": text} for text in tuning.texts],
+        "inputs": msgspec.to_builtins(inputs),
+        "rounds": rounds,
     }
     write_file(folder / TUNING_FILE, json.dumps(content) + "\n")
 
 
-def _read_trial(entry: dict[str, Any]) -> Trial:
-    games = values.whole(entry["games"], "games", 1, values.MAX_SEED)
-    wins = values.whole(entry["wins"], "wins", 0, games)
-    gain = Estimate(*map(float, entry["gain"])) if entry["gain"] else None
-    return Trial(dict(entry["parameters"]), games, wins, gain)
+def _trial(entry: _StoredTrial) -> Trial:
+    if entry.wins > entry.games:
+        raise ValueError("a trial has more wins than games")
+    return Trial(entry.parameters, entry.games, entry.wins, Estimate(*entry.gain) if entry.gain else None)
 
 
-def _read_round(entry: dict[str, Any]) -> Round:
-    stage = cast(Stage, values.choice(entry["stage"], "stage", get_args(Stage)))
-    return Round(stage, tuple(map(_read_trial, entry["trials"])), str(entry["scanned"]))
-
-
-def _read_content(content: dict[str, Any], folder: Path) -> Tuning:
+def _build(folder: Path, stored: _StoredFile) -> StoredTuning:
     tuning = Tuning(
-        given=str(content["given"]),
-        field=tuple(map(str, content["field"])),
-        identities=tuple(map(str, content["identities"])),
-        origins=tuple(map(read_origin, content["origins"])),
-        rules=parse_rules(content["rules"]),
-        ranges={key: Range(span["kind"], tuple(span["listed"])) for key, span in dict(content["ranges"]).items()},
-        seed=values.whole(content["seed"], "seed", 0, values.MAX_SEED),
-        games=values.whole(content["games"], "games", 1, values.MAX_SEED),
-        command=str(content["command"]),
-        caveats=tuple(map(str, content["caveats"])),
-        version=str(content["package_version"]),
-        rounds=tuple(map(_read_round, content["rounds"])),
-        agent=str(content["agent"]),
+        **{name: getattr(stored, name) for name in _AS_THEY_ARE},
+        texts=tuple(origin.text for origin in stored.origins),
+        rules=parse_rules(stored.rules),
+        version=stored.package_version,
+        rounds=tuple(Round(each.stage, tuple(map(_trial, each.trials)), each.scanned) for each in stored.rounds),
         folder=folder,
     )
-    if not len(tuning.identities) == len(tuning.origins) == tuning.players:
+    if not len(tuning.identities) == len(tuning.texts) == tuning.players:
         raise ValueError("its identities and origins do not match its agents")
     if tuning.complete:
         closing_rounds = [played.scanned for played in tuning.rounds if played.stage in ("test", "scan")]
-        if closing_rounds != ["", *tuning.ranges] or tuning.parameters.keys() != tuning.ranges.keys():
+        if closing_rounds[:1] != [""] or closing_rounds[1:] != list(tuning.parameters):
             raise ValueError("some of its rounds are missing")
         tuning.importances()  # which reads every trial of the scans
-    return tuning
+    samples = {
+        (number, place): trial.samples
+        for number, played in enumerate(stored.rounds)
+        for place, trial in enumerate(played.trials)
+    }
+    return StoredTuning(tuning, stored.inputs, samples, stored.identified_by)
 
 
 def read_tuning(folder: Path) -> StoredTuning:
-    path = folder / TUNING_FILE
-    text = read_text(path, _MAX_BYTES)
-    try:
-        content = json.loads(text)
-        if not isinstance(content, dict) or content.get("format") != _FORMAT:
-            raise ValueError("it is not a tuning by scatlab")
-        version = values.whole(content["format_version"], "format_version", 1, values.MAX_SEED)
-        if version == FORMAT_VERSION:
-            return StoredTuning(_read_content(content, folder), read_inputs(content["inputs"]))
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        reason = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise ScatlabError(f"{path} is damaged: {reason}") from None
-    raise ScatlabError(
-        f"{path} has format version {version}, and this scatlab reads up to version {FORMAT_VERSION}. Upgrade scatlab."
-    )
-
-
-def _difference(stored: Tuning, wanted: Tuning) -> str | None:
-    if stored.given != wanted.given:
-        return f"it tunes {shown(stored.given)}"
-    if list(stored.ranges.items()) != list(wanted.ranges.items()):
-        return "its ranges are " + " ".join(f"{key}={span}" for key, span in stored.ranges.items())
-    for name, was in _question(stored).items():
-        now = _question(wanted)[name]
-        if was != now:
-            return f"it has {name} {json.dumps(was)}, not {json.dumps(now)}"
-    for seat, label in enumerate((wanted.given, *wanted.field)):
-        if stored.identities[seat] != wanted.identities[seat]:
-            return f"the code or model of agent {shown(label)} has changed"
-        if stored.origins[seat].data != wanted.origins[seat].data:
-            return f"a file that agent {shown(label)} names has changed"
-    if stored.version != wanted.version and not stored.complete:
-        return f"it was begun by scatlab {stored.version}, and another version cannot finish it"
-    return None
-
-
-def _readable(folder: Path) -> Tuning | None:
-    with suppress(ScatlabError):
-        return read_tuning(folder).tuning
-    return None
-
-
-def stored_tuning_seed(folder: Path, wanted: Tuning) -> int | None:
-    """The seed with which `wanted` goes on if it was given none."""
-    staged = _readable(folder / STAGED)
-    if staged and not _difference(staged, replace(wanted, seed=staged.seed)):
-        return staged.seed
-    stored = _readable(folder)
-    return stored.seed if stored else None
-
-
-class TuningStore:
-    """The folder of a tuning. `origins` knows the agents' files, of which the folder keeps copies."""
-
-    def __init__(self, folder: Path, origins: Origins) -> None:
-        self._folder = folder
-        self._origins = origins
-        self._inputs: dict[Path, Inputs] = {}  # by the place that holds them
-        self._place = folder  # of the rounds so far
-
-    @contextmanager
-    def locked(self, wanted: Tuning, overwrite: bool) -> Iterator[Tuning]:
-        """Holds the folder against other processes, and gives `wanted` with any rounds that the folder has of it.
-
-        With `overwrite`, a finished tuning stays in place until this one has finished too.
-        """
-        with claimed_folder(self._folder):
-            yield self._open(wanted, overwrite)
-
-    def _open(self, wanted: Tuning, overwrite: bool) -> Tuning:
-        folder = self._folder
-        if not holds_tuning(folder):
-            if (folder / MANIFEST).exists():
-                raise ScatlabError(f"{folder} holds results that are not a tuning. Choose another folder.")
-            check_free(folder)
-            return wanted
-        stored = read_tuning(folder).tuning  # never replace what is not known to be ours
-        if overwrite:
-            self._place = folder / STAGED if stored.complete else folder
-            return wanted
-        if difference := _difference(stored, wanted):
-            staged = _readable(folder / STAGED)
-            if staged is None or _difference(staged, wanted):
-                raise in_the_way(f"{folder} already holds a different tuning: {difference}", "folder")
-            self._place = folder / STAGED
-            return replace(staged, folder=folder)
-        note_rewritten_logs(self._origins, folder)
-        return stored
-
-    def save(self, tuning: Tuning) -> None:
-        place = self._folder if tuning.complete else self._place
-        if place not in self._inputs:
-            make_folder(place)
-            if not holds_tuning(place):
-                # Without this file, the copies would be taken for someone else's after a crash.
-                _write(place, tuning, Inputs({}, None))
-            with writing_in(place):
-                (place / REPORT).unlink(missing_ok=True)  # it tells of an earlier tuning
-            self._inputs[place] = store_inputs(self._origins, place)
-        _write(place, tuning, self._inputs[place])
-        if tuning.complete:
-            with writing_in(place):
-                remove(place / STAGED)
+    recover(folder)
+    return _FORMAT.read(folder / TUNING_FILE, partial(_build, folder))
 
 
 def load_tuning(folder: PathLike) -> Tuning:
@@ -218,3 +157,86 @@ def load_tuning(folder: PathLike) -> Tuning:
             f"To finish it, give its command again with that folder as --out. The command was: {stored.command}"
         )
     return stored
+
+
+def _difference(earlier: StoredTuning, wanted: Tuning) -> str | None:
+    """As far as can be told without playing."""
+    stored = earlier.tuning
+    if list(stored.ranges.items()) != list(wanted.ranges.items()):
+        return "its ranges are " + " ".join(f"{key}={span}" for key, span in stored.ranges.items())
+    for name in ("players", "rules", "seed", "games"):
+        if getattr(stored, name) != getattr(wanted, name):
+            return f"it has {name} {getattr(stored, name)}, not {getattr(wanted, name)}"
+    for seat, (was, now) in enumerate(zip((stored.given, *stored.field), (wanted.given, *wanted.field), strict=True)):
+        if stored.identities[seat] == wanted.identities[seat]:
+            continue
+        if was != now:
+            return f"its field has {shown(was)}, not {shown(now)}" if seat else f"it tunes {shown(was)}"
+        if earlier.identified_by == IDENTIFIED_BY:
+            return f"the code or model of agent {shown(now)} has changed"
+    if stored.version != wanted.version and not stored.complete:
+        return f"it was begun by scatlab {stored.version}, and another version cannot finish it"
+    return None
+
+
+def _readable(folder: Path) -> StoredTuning | None:
+    with suppress(ScatlabError):
+        return read_tuning(folder)
+    return None
+
+
+def stored_tuning_seed(folder: Path, wanted: Tuning) -> int | None:
+    """The seed with which `wanted` goes on if it was given none."""
+    staged = _readable(folder / STAGED)
+    if staged and not _difference(staged, replace(wanted, seed=staged.tuning.seed)):
+        return staged.tuning.seed
+    stored = _readable(folder)
+    return stored.tuning.seed if stored else None
+
+
+class TuningStore:
+    """The folder of a tuning. With `overwrite`, a finished tuning stays in place until this one has finished too."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self.samples: Samples = {}
+        self._folder = folder
+
+    @classmethod
+    @contextmanager
+    def claimed(cls, path: Path, origins: Origins, workers: Workers) -> Iterator["TuningStore"]:
+        with StudyFolder.claimed(path, TUNING_FILE, origins, workers) as folder:
+            yield cls(folder)
+
+    def start(self, wanted: Tuning, table_for: TableFor, overwrite: bool) -> Tuning:
+        """`wanted`, with any rounds that the folder has of it."""
+        folder = self._folder
+        stored = read_tuning(folder.path) if folder.holds_study else None  # never replace what is not known as ours
+        if stored and overwrite:
+            folder.stage()
+        elif stored:
+            wanted = self._go_on(stored, wanted, table_for)
+        if not wanted.complete:
+            folder.begin()
+        return wanted
+
+    def _go_on(self, stored: StoredTuning, wanted: Tuning, table_for: TableFor) -> Tuning:
+        folder = self._folder
+        refusals = []
+        for earlier in filter(None, (stored, _readable(folder.path / STAGED))):
+            difference = _difference(earlier, wanted)
+            if difference is None:
+                difference, files = earlier.compare_agents(table_for, folder.origins, folder.workers)
+            if difference is None:
+                folder.place = earlier.tuning.folder or folder.path
+                folder.inputs.go_on_from(files)
+                self.samples = earlier.samples
+                if earlier is stored and stored.tuning.complete:
+                    return stored.tuning
+                return replace(wanted, rounds=earlier.tuning.rounds)
+            refusals.append(difference)
+        raise in_the_way(f"{folder.path} already holds a different tuning: {refusals[0]}", "folder")
+
+    def save(self, tuning: Tuning) -> None:
+        self._folder.save(partial(_write, tuning, self.samples))
+        if tuning.complete:
+            self._folder.commit()

@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -34,6 +35,12 @@ _MOST_PLAYED_OFF = 64  # a space of no more candidates needs no search: they all
 _MOST_FINALISTS = 16
 _VALUES_PROBED = 9
 _FEWEST_GENERATIONS = 3
+_MOST_POINTS_DRAWN = 4096  # by a survey, to find enough that are allowed
+_NOT_ALLOWED = -1.0  # below any win rate
+
+
+class NothingAllowed(Exception):
+    """The space allowed none of the points that were tried."""
 
 
 class Judge(Protocol):
@@ -55,7 +62,8 @@ class Optimiser:
         values_probed = min(_VALUES_PROBED, self._trials(_PROBE_SHARE / 4) // space.dimensions)
         if values_probed < 3:  # there are only games enough for one climb
             return self.search_near(space, best, _WIDE_STEP, 1 - _SURVEY_SHARE)
-        summit = self._climb(space, best, _WIDE_STEP, _FIRST_CLIMB_SHARE)[0].clip(0, 1)
+        climbed = self._climb(space, best, _WIDE_STEP, _FIRST_CLIMB_SHARE)
+        summit = next(filter(space.allows, climbed), best).clip(0, 1)
         best = self._play_off(space, "probe", [summit, *space.lines_through(summit, values_probed)], _PROBE_SHARE)
         return self.search_near(space, best, _NARROW_STEP, 1 - _SURVEY_SHARE - _FIRST_CLIMB_SHARE - _PROBE_SHARE)
 
@@ -71,15 +79,20 @@ class Optimiser:
 
     def _scores(self, space: Space, stage: Stage, points: Sequence[Array], share: float) -> Array:
         """Points that stand for the same candidate share its games."""
-        candidates = {_name(space, point): space.candidate(point) for point in points}
-        win_rates = self.judge(stage, list(candidates.values()), share) if len(candidates) > 1 else [0.0]
+        candidates = {_name(space, point): space.candidate(point) for point in points if space.allows(point)}
+        win_rates = (
+            self.judge(stage, list(candidates.values()), share) if len(candidates) > 1 else [0.0] * len(candidates)
+        )
         by_name = dict(zip(candidates, win_rates, strict=True))
-        return np.array([by_name[_name(space, point)] - space.penalty(point) for point in points])
+        return np.array([by_name.get(_name(space, point), _NOT_ALLOWED) - space.penalty(point) for point in points])
 
     def _survey(self, space: RangeSpace) -> Array:
         """The best of some points spread evenly through the whole space."""
         count = min(max(self._trials(_SURVEY_SHARE), 8), 64 * space.dimensions, 512)
-        points = qmc.Sobol(space.dimensions, seed=self.seed).random_base2(int(math.log2(count)))
+        drawn = qmc.Sobol(space.dimensions, seed=self.seed).random(_MOST_POINTS_DRAWN)
+        points = list(islice(filter(space.allows, drawn), 2 ** int(math.log2(count))))
+        if not points:
+            raise NothingAllowed
         scores = self._scores(space, "survey", points, _SURVEY_SHARE)
         return np.array(points[scores.argmax()])
 
@@ -111,6 +124,8 @@ class Optimiser:
     def _play_off(self, space: Space, stage: Stage, points: Iterable[Array], share: float) -> Array:
         """Successive halving: after each round the better half goes on, judged on all its games so far."""
         left = _distinct(space, points)
+        if not left:
+            raise NothingAllowed
         totals = np.zeros(len(left))
         rounds = math.ceil(math.log2(len(left)))
         for _ in range(rounds):
@@ -127,8 +142,8 @@ def _name(space: Space, point: Array) -> str:
 
 
 def _distinct(space: Space, points: Iterable[Array]) -> list[Array]:
-    """The first point for each candidate."""
+    """The first point for each candidate that is allowed."""
     firsts: dict[str, Array] = {}
-    for point in points:
+    for point in filter(space.allows, points):
         firsts.setdefault(_name(space, point), point)
     return list(firsts.values())

@@ -44,7 +44,7 @@ def tuning_finding(tuning: Tuning) -> str:
 def tuning_warnings(tuning: Tuning) -> list[str]:
     """Signs that better values than the tuned ones exist."""
     warnings = [edge.warning() for edge in tuning.edges]
-    for key in tuning.ranges:
+    for key in tuning.parameters:
         best = max(tuning.scan(key), key=lambda trial: gain_of(trial).low)
         if gain_of(best).low > 0:
             warnings.append(

@@ -12,13 +12,10 @@ from typing import Literal
 from scatlab import values
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.lab.spec.swept import Value, text_of
-from scatlab.lab.spec.value_lists import read_values
+from scatlab.lab.spec.value_lists import Span, every_value, read_items
 
 MOST_PARAMETERS = 50
 MOST_CHOICES = 50
-_LARGEST = 10**15
-_END = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)\s*"
-_SPAN = re.compile(rf"{_END}\.\.{_END}", re.IGNORECASE)
 # A real range is divided into at least this many steps, so that a tuned value is short enough to type.
 _REAL_STEPS = 100
 
@@ -83,44 +80,28 @@ class Range:
         return ",".join(map(text_of, self.listed))
 
 
-def _read_span(first: str, last: str) -> Range:
-    read_values([first, last])  # refuses an end such as 20.000, which may mean twenty thousand
-    if all(end.lstrip("+-").isdigit() for end in (first, last)):
-        ends: tuple[float, ...] = tuple(values.whole(end, "each end", -_LARGEST, _LARGEST) for end in (first, last))
-        found = Range("whole", ends)
-    else:
-        ends = tuple(values.number(end, "each end", -_LARGEST, _LARGEST) for end in (first, last))
-        found = Range("real", ends)
-    if ends[0] >= ends[1]:
-        raise ScatlabError(f"a range must go up, like 17..31, but this is {first}..{last}")
-    return found
-
-
 def read_range(given: object) -> Range:
     """From a text such as "17..31", "0..1.0", "0..1:0.25" or "a,b,c", a Python range, or a list of choices."""
     if isinstance(given, Range):
         return given
-    if isinstance(given, range) and given.step == 1 and len(given) > 1:
-        return _read_span(str(given[0]), str(given[-1]))
-    if isinstance(given, str) and (span := _SPAN.fullmatch(given)):
-        return _read_span(*span.groups())
     if isinstance(given, str) and ".." in given and re.search(r"\d,\d", given):
         raise ScatlabError(f"{shown(given)} is ambiguous. Give one range or one list, and write decimals with a point.")
-    found = tuple(read_values(given))
-    if len(set(map(text_of, found))) < len(found):
-        raise ScatlabError("a value is given twice")
-    if len(found) < 2:
+    items = read_items(given)
+    span = items[0] if len(items) == 1 and isinstance(items[0], Span) else None
+    if span and span.step is None:
+        if span.first == span.last:
+            raise ScatlabError(f"a range must go up, like 17..31, but this is {span.first}..{span.last}")
+        if span.is_whole:
+            return Range("whole", (int(span.first), int(span.last)))
+        return Range("real", (float(span.first), float(span.last)))
+    found = Range("steps" if span or isinstance(given, range) else "choices", tuple(every_value(items)))
+    if found.count < 2:
         raise ScatlabError(f"give a range such as 17..31, or two or more choices such as a,b,c, not {shown(given)}")
-    if isinstance(given, range) or (isinstance(given, str) and ".." in given and "," not in given):
-        return Range("steps", tuple(sorted(found)))
-    if any(isinstance(value, str) and "," in value for value in found):
-        raise ScatlabError("a parameter's value cannot hold a comma")
-    choices = Range("choices", found)
-    if choices.is_numeric:
-        return Range("choices", tuple(sorted(found)))
-    if len(found) > MOST_CHOICES:
-        raise ScatlabError(f"there are {len(found):,} choices, and the limit is {MOST_CHOICES}")
-    return choices
+    if found.is_numeric:
+        return Range(found.kind, tuple(sorted(found.listed)))
+    if found.count > MOST_CHOICES:
+        raise ScatlabError(f"there are {found.count:,} choices, and the limit is {MOST_CHOICES}")
+    return found
 
 
 def read_ranges(given: object) -> dict[str, Range]:

@@ -22,8 +22,8 @@ _SERIES = {"survey": 0, "climb": 1, "probe": 2, "playoff": 6}  # colours that ar
 
 
 def _range_of(tuning: Tuning, parameter: str) -> Range:
-    if parameter not in tuning.ranges:
-        raise unknown("parameter", parameter, tuning.ranges)
+    if parameter not in tuning.parameters:
+        raise unknown("parameter", parameter, tuning.parameters)
     return tuning.ranges[parameter]
 
 
@@ -66,7 +66,9 @@ def values_tried(tuning: Tuning, ax: Axes | None = None, *, parameter: str) -> A
     """The values of one parameter that the search tried, in order. The dashed line is the tuned value."""
     span = _range_of(tuning, parameter)
     ax = shapes.axes(ax, "y")
-    _draw_trials(ax, tuning, lambda trial: _place(span, trial.parameters[parameter]))
+    _draw_trials(
+        ax, tuning, lambda trial: _place(span, trial.parameters[parameter]) if parameter in trial.parameters else np.nan
+    )
     shapes.reference(ax, _place(span, tuning.parameters[parameter]), vertical=False)
     if span.is_numeric:
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=span.kind == "whole"))

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from scatlab.files import PathLike, expanded
 from scatlab.game.rules import Rules
-from scatlab.lab.spec.origins import Origin
 from scatlab.lab.spec.swept import Value
 from scatlab.lab.stats.edges import Edge, find_edge
 from scatlab.pages.content import Block, Page
@@ -46,7 +45,7 @@ class Tuning(ReportedResult):
     given: str  # the agent as it was given
     field: tuple[str, ...]  # the agent in each other seat
     identities: tuple[str, ...]  # of the given agent and then the field
-    origins: tuple[Origin, ...]  # of the same agents
+    texts: tuple[str | None, ...]  # that make the same agents; None for a Python object
     rules: Rules
     ranges: Mapping[str, Range]
     seed: int
@@ -124,9 +123,9 @@ class Tuning(ReportedResult):
     def importances(self) -> list[Importance]:
         """The parameter that matters most comes first."""
         found = []
-        for key in self.ranges:
+        for key in self.parameters:
             trials = self.scan(key)
-            worst = min((trial for trial in trials if trial.gain), key=gain_of)
+            worst = min((trial for trial in trials if trial.gain), key=gain_of, default=trials[0])
             as_good = [trial.parameters[key] for trial in trials if gain_of(trial).high >= 0]
             found.append(Importance(key, worst.parameters[key], -gain_of(worst), as_good))
         return sorted(found, key=lambda importance: -importance.loss.value)
@@ -158,7 +157,7 @@ class Tuning(ReportedResult):
         """The tuned agent with one parameter changed: `parameter`, `value`, `games`, `wins`, `win_rate`, `low`, `high`,
         and what that gains on the tuned agent as `gain`, `gain_low`, `gain_high`."""
         rows = []
-        for key in self.ranges:
+        for key in self.parameters:
             for trial in self.scan(key):
                 change = {"parameter": key, "value": trial.parameters[key]}
                 rows.append({**change, **_win_rate_columns(trial), **_gain_columns(trial)})

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from hashlib import sha256
 
+from scatlab.errors import notes_so_far
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.workers import Workers
@@ -19,15 +19,10 @@ from scatlab.lab.stats.differences import paired
 from scatlab.stats import MISS
 from scatlab.tuning.file import TuningStore
 from scatlab.tuning.result import Tuning
-from scatlab.tuning.trials import SEARCH_STAGES, Round, Stage, Trial
+from scatlab.tuning.trials import SEARCH_STAGES, Round, Stage, Trial, round_seed
 
 Parameters = Mapping[str, Value]
 _SECONDS_BETWEEN_SAVES = 1.0
-
-
-def round_seed(seed: int, number: int) -> int:
-    """Every round has deals of its own."""
-    return int.from_bytes(sha256(f"tuning {seed} round {number}".encode()).digest()[:6], "big")
 
 
 class Rounds:
@@ -69,6 +64,8 @@ class Rounds:
                 elif stage not in SEARCH_STAGES:
                     # The report picks out a scan's worst and best values, so its intervals must all hold at once.
                     gain = paired(counts, first, MISS / (len(candidates) - 1))
+                if self._store:
+                    self._store.samples[len(self._played) - 1, len(self._played[-1].trials)] = counts.samples
                 self._add(Trial(parameters, counts.games, int(counts.totals.wins[0]), gain))
         return self._played[-1]
 
@@ -102,7 +99,8 @@ class Rounds:
         self._saved_at = time.monotonic()
 
     def finish(self, agent: str) -> Tuning:
-        finished = replace(self._stored, rounds=tuple(self._played), agent=agent)
+        caveats = tuple(dict.fromkeys([*self._stored.caveats, *notes_so_far()]))
+        finished = replace(self._stored, rounds=tuple(self._played), agent=agent, caveats=caveats)
         if self._store:
             self._store.save(finished)
         if self._progress:

@@ -1,7 +1,7 @@
 """What the optimiser searches: a space of points, each of which stands for a candidate's parameters."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from typing import Any, Protocol
 
@@ -24,11 +24,17 @@ class Space(Protocol):
     def penalty(self, point: Array) -> float:
         """Taken off the candidate's win rate when points are compared."""
 
+    def allows(self, point: Array) -> bool: ...
+
 
 class RangeSpace:
-    """A user's ranges, as the points whose coordinates all lie between 0 and 1."""
+    """A user's ranges, as the points whose coordinates all lie between 0 and 1.
 
-    def __init__(self, ranges: Mapping[str, Range]) -> None:
+    `usable` gives a candidate as the agent takes it, or None if the agent refuses it.
+    """
+
+    def __init__(self, ranges: Mapping[str, Range], usable: Callable[[Candidate], Candidate | None] = dict) -> None:
+        self._usable = usable
         self._ranges = ranges
         self._coordinates: dict[str, slice] = {}
         self.dimensions = 0
@@ -38,6 +44,12 @@ class RangeSpace:
         self.count = math.prod(span.count for span in ranges.values())
 
     def candidate(self, point: Array) -> Candidate:
+        return self._usable(self._values(point)) or self._values(point)
+
+    def allows(self, point: Array) -> bool:
+        return self._usable(self._values(point)) is not None
+
+    def _values(self, point: Array) -> Candidate:
         return {key: span.value_at(point[self._coordinates[key]].tolist()) for key, span in self._ranges.items()}
 
     def penalty(self, point: Array) -> float:

@@ -1,6 +1,7 @@
 """The rounds of games that a tuning plays."""
 
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from scatlab.lab.spec.swept import Value
@@ -50,3 +51,8 @@ class Importance(NamedTuple):
 def gain_of(trial: Trial) -> Estimate:
     """The first trial of a round gains nothing on itself."""
     return trial.gain or Estimate(0.0, 0.0, 0.0)
+
+
+def round_seed(seed: int, number: int) -> int:
+    """Every round has deals of its own."""
+    return int.from_bytes(sha256(f"tuning {seed} round {number}".encode()).digest()[:6], "big")

@@ -47,7 +47,7 @@ def test_ctrl_c_shows_what_is_known(cli, monkeypatch):
     ("arguments", "message"),
     [
         ("tips tps", "B: unknown agent 'tps'. Did you mean 'tips'?"),
-        ("tips tips --field threshold:knok=3", "the field: agent 'threshold:knok=3': unknown parameter"),
+        ("tips tips --field threshold:knok=3", "field: agent 'threshold:knok=3': unknown parameter"),
         ("tips tips --players 10", "players must be a whole number from 2 to 9"),
         ("tips tips --margin nan", "margin must be a number from 0 to 1"),
         ("tips tips --margin 2", "or a percentage, like 0.5%"),

@@ -56,7 +56,7 @@ def test_each_run_gets_a_new_folder_and_a_failed_one_leaves_none(cli):
         (["--threads", "0"], "threads must be"),
         (["--rule", "lives=0"], "lives must be"),
         (["--out", ""], "name is empty"),
-        (["--record", "."], "cannot write"),
+        (["--record", "."], "is a folder"),
         (["--record", "-"], "record must name a file"),
         (["--record", ""], "record must name a file"),
     ],

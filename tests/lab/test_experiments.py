@@ -8,7 +8,7 @@ import pytest
 
 import scatlab
 from scatlab.lab.experiments import experiment_plan
-from scatlab.lab.spec.value_lists import read_values
+from scatlab.lab.spec.value_lists import every_value, read_items
 from scatlab.registry import make_agent
 from tests.released.questions import HERE as RELEASED
 from tests.support.own_agents import Batched, plain
@@ -139,7 +139,6 @@ def test_the_parameters_of_a_function_or_class_are_swept(agent):
         ({"rules": {"buss": True}}, "rules: unknown house rule 'buss'"),
         ({"players": 4}, "sweep.players: it is also set by players"),
         ({"keep": ["hand"]}, "keep: unknown table 'hand'"),
-        ({"keep": ["hands"]}, "keep: rows for each hand"),
         ({"start_lives": [1, 2]}, "start_lives: give a number for each of the 3 players"),
         ({"sweep": [1]}, "sweep must map"),
         ({"sweep": {"knock": "30..32"}}, "sweep.knock = 32"),
@@ -237,7 +236,7 @@ def test_a_number_in_a_file_is_never_misread(tmp_path, old, new, message):
 
 def test_a_list_that_looks_like_one_number_is_pointed_out():
     with pytest.warns(UserWarning, match="the two values 1 and 500"):
-        assert read_values("1,500") == [1, 500]
+        assert every_value(read_items("1,500")) == [1, 500]
 
 
 def test_an_agents_file_is_found_beside_the_experiment_and_the_command_repeats_it(cli, tmp_path):

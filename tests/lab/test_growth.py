@@ -3,19 +3,17 @@
 import itertools
 import os
 import shutil
-import warnings
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import scatlab
-from scatlab.errors import ScatlabWarning
-from scatlab.lab.dry_run import estimate
 from scatlab.lab.experiments import experiment_plan
-from scatlab.lab.play import workers
+from scatlab.lab.forecast import forecast
+from scatlab.lab.runner import Runner
 from tests.released.questions import HERE as RELEASED
-from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, stop_after
+from tests.support.results import SWEEP, assert_same, contents, stop_after
 
 NARROW = SWEEP | {"games": 200, "players": 2, "keep": ["hands", "knocks"], "sweep": {"knock": [22, 25]}}
 WIDE = NARROW | {"sweep": {"knock": [20, 22, 23, 25]}}
@@ -30,19 +28,19 @@ def broken(view):
 def played(monkeypatch):
     """The agents and the seed of every table that gets games."""
     tables = set()
-    play_chunk = workers.play_chunk
+    take = Runner._take
 
-    def spy(chunk, *rest):
+    def spy(runner, key, chunk, played):
         tables.add((*chunk.table.labels, chunk.seed))
-        return play_chunk(chunk, *rest)
+        take(runner, key, chunk, played)
 
-    monkeypatch.setattr(workers, "play_chunk", spy)
+    monkeypatch.setattr(Runner, "_take", spy)
     return tables
 
 
 def test_a_wider_sweep_plays_only_its_new_cells_and_equals_one_played_at_once(tmp_path, played):
     scatlab.experiment(NARROW, out=tmp_path / "grown")
-    waiting = estimate(experiment_plan(WIDE, {"out": tmp_path / "grown"}), 1, overwrite=False)
+    waiting = forecast(experiment_plan(WIDE, {"out": tmp_path / "grown"}), 1, overwrite=False)
     assert [cell.counts.games for cell in waiting.results.cells] == [0, 200, 0, 200]
     played.clear()
     grown = scatlab.experiment(WIDE | {"seed": None}, out=tmp_path / "grown")
@@ -190,65 +188,3 @@ def test_a_stopped_experiment_has_games_in_every_cell(games, evenness):
         scatlab.experiment(league, threads=1, progress=stop_after(min(games, 200_000)))
     by_cell = caught.value.results.tables["games"]
     assert 0 < by_cell.max() <= evenness * by_cell.min()
-
-
-def test_agents_that_differ_only_in_a_data_file_are_never_confused(tmp_path):
-    reading = "knock=int((pathlib.Path(__file__).parent / 'knock.json').read_text())"
-    for knock in ("18", "27"):
-        (tmp_path / knock).mkdir()
-        (tmp_path / knock / "bot.py").write_text("import pathlib\n" + AGENT_FILE.replace("knock=22", reading))
-        (tmp_path / knock / "knock.json").write_text(knock)
-    low, high = (f"{tmp_path / knock}/bot.py:eager" for knock in ("18", "27"))
-    gauntlet = {"field": "tips", "players": 2, "games": 40, "seed": 1}
-    scatlab.experiment(gauntlet | {"agents": [low]}, out=tmp_path / "out")
-    grown = scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
-    assert grown.cells[0].tally != grown.cells[1].tally
-    assert_same(grown, scatlab.rerun(tmp_path / "out"))
-    (tmp_path / "27" / "knock.json").write_text("26")
-    with pytest.raises(scatlab.ScatlabError, match="names has changed"):
-        scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
-
-
-@pytest.mark.parametrize("is_first_format", [False, True])
-def test_the_same_code_in_another_folder_plays_games_of_its_own(tmp_path, is_first_format):
-    reading = "knock=int((pathlib.Path(__file__).parent / 'knock.txt').read_text())"  # which passes for a log
-    for knock in ("18", "27"):
-        (tmp_path / knock).mkdir()
-        (tmp_path / knock / "bot.py").write_text("import pathlib\n" + AGENT_FILE.replace("knock=22", reading))
-        (tmp_path / knock / "knock.txt").write_text(knock)
-    low, high = (f"{tmp_path / knock}/bot.py:eager" for knock in ("18", "27"))
-    gauntlet = {"field": "tips", "players": 2, "games": 40, "seed": 1}
-    scatlab.experiment(gauntlet | {"agents": [low]}, out=tmp_path / "out")
-    if is_first_format:
-        manifest = tmp_path / "out" / "manifest.json"
-        manifest.write_text(manifest.read_text().replace('"origins"', '"unread"'))
-    with pytest.raises(scatlab.ScatlabError, match="which this one lacks"):
-        scatlab.experiment(gauntlet | {"agents": [high]}, out=tmp_path / "out")
-    grown = scatlab.experiment(gauntlet | {"agents": [low, high]}, out=tmp_path / "out")
-    assert grown.cells[0].tally != grown.cells[1].tally
-
-
-def test_data_that_passes_for_a_log_is_never_rewritten_without_a_note(tmp_path):
-    reading = "knock=int((pathlib.Path(__file__).parent / 'knock.txt').read_text().split()[0])"
-    (tmp_path / "bot.py").write_text("import pathlib\n" + AGENT_FILE.replace("knock=22", reading))
-    gauntlet = {"agents": [f"{tmp_path}/bot.py:eager"], "field": "tips", "players": 2, "games": 40, "seed": 1}
-    with warnings.catch_warnings(action="error"):
-        for text in ("18", "18 and more"):
-            (tmp_path / "knock.txt").write_text(text)
-            scatlab.experiment(gauntlet, out=tmp_path / "out")
-    (tmp_path / "knock.txt").write_text("27")
-    with pytest.warns(ScatlabWarning, match="knock.txt has been rewritten"):
-        scatlab.experiment(gauntlet, out=tmp_path / "out")
-
-
-def test_a_changed_file_that_a_parameter_names_adds_no_games_to_the_old_ones(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    reader = "def reader(batch, weights):\n    return eager(batch, int(Path(weights).read_text()))\n"
-    Path("bot.py").write_text(f"from pathlib import Path\n{AGENT_FILE}\n@scatlab.batch_agent\n{reader}")
-    Path("knock.json").write_text("18")
-    table = {"agents": ["bot.py:reader:weights=knock.json", "tips"], "seed": 1}
-    scatlab.experiment(table, games=4, out="out")
-    assert Path("out/stored-inputs/knock.json").read_text() == "18"
-    Path("knock.json").write_text("27")
-    with pytest.raises(scatlab.ScatlabError, match="names has changed"):
-        scatlab.experiment(table, games=8, out="out")

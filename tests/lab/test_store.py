@@ -28,7 +28,7 @@ def checkpoint_every_chunk(monkeypatch):
         return 0.0
 
     monkeypatch.setattr(Runner, "_checkpoint", checkpoint)
-    monkeypatch.setattr(Runner.__init__, "__defaults__", (None, None, None, 0.0))
+    monkeypatch.setattr("scatlab.lab.runner._CHECKPOINT_SECONDS", 0.0)
 
 
 def assert_same_with_rows(first, second):
@@ -42,7 +42,7 @@ def test_a_folder_holds_a_manifest_and_parquet_tables(tmp_path):
     assert_same(results, scatlab.load(tmp_path))
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "summary.parquet"), results.summary)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (2, scatlab.__version__, 5)
+    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (3, scatlab.__version__, 5)
     assert manifest["cells"][0]["agents"] == ["threshold:knock=20", "tips"]
     assert manifest["cells"][0]["rules"] == {"bus": True}
 
@@ -169,7 +169,7 @@ def test_an_edited_agent_is_refused(tmp_path):
         scatlab.experiment(keys, out=tmp_path)
 
 
-@pytest.mark.parametrize("name", ["report.html", "manifest.json", "hands"])
+@pytest.mark.parametrize("name", ["report.html", "manifest.json", "summary.parquet", "agents-stderr.txt"])
 def test_files_that_are_not_ours_are_never_replaced(tmp_path, name):
     (tmp_path / name).write_text("{}")
     with pytest.raises(scatlab.ScatlabError, match=name):
@@ -216,9 +216,9 @@ def test_a_damaged_table_is_named_and_its_games_can_be_played_again(tmp_path, fo
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "format version 3.*Upgrade"),
+        ('"format_version": 1', '"format_version": 4', "format version is 4.*Upgrade"),
         ('"seed": 1', '"seed": 2', "does not belong"),
-        ('"cells"', '"cels"', "damaged: it has no 'cells'"),
+        ('"cells"', '"cels"', "damaged: .*missing required field `cells`"),
         ('"cells": [', '"cells": [3,', "damaged"),
         ("}", "", "damaged"),
     ],

@@ -92,7 +92,7 @@ def test_each_kind_of_range_is_read_and_written(given, kind, spread):
         ("", "two or more choices"),
         ("17..", "write a range like"),
         ("a,a", "given twice"),
-        ("1..1e400", "each end"),
+        ("1..1e400", "each part"),
         ("1..20.000", "ambiguous"),
         ("0..1,5", "ambiguous"),
         ([f"name{number}" for number in range(51)], "the limit is 50"),

@@ -75,7 +75,7 @@ def test_a_stopped_tuning_goes_on_to_the_same_result(tuning, tmp_path, played, g
     with pytest.raises(ScatlabError, match="was stopped after"):
         scatlab.load_tuning(tmp_path)
     assert tune(out=tmp_path, seed=None).rounds == tuning.rounds
-    assert sum(tournament.games for tournament in played) <= 1.1 * tuning.games_played
+    assert sum(len(tournament.games) for tournament in played) <= 1.1 * tuning.games_played
     played.clear()
     assert tune(out=tmp_path).as_dict() == scatlab.load_tuning(tmp_path).as_dict() == tuning.as_dict()
     assert not played
@@ -218,8 +218,8 @@ def test_format_1_opens_whole_and_gives_its_report_and_tables(cli):
     [
         (lambda text: text[:500], "is damaged"),
         (lambda text: text.replace('"stage": "test"', '"stage": "climb"'), "rounds are missing"),
-        (lambda text: text.replace('"wins"', '"won"'), "it has no 'wins'"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Upgrade scatlab"),
+        (lambda text: text.replace('"wins"', '"won"'), "missing required field `wins`"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "Upgrade scatlab"),
     ],
 )
 def test_a_damaged_or_newer_file_is_a_clear_error(tmp_path, damage, message):
@@ -243,7 +243,7 @@ def test_a_finished_tuning_stays_until_the_one_that_overwrites_it_has_finished(t
         tune(out=tmp_path, overwrite=True, progress=stop_after(20_000))
     assert (tmp_path / "tuning.json").read_bytes() == (STORED / "tuning.json").read_bytes()
     assert tune(out=tmp_path, seed=None).rounds == scatlab.load_tuning(tmp_path).rounds == tuning.rounds
-    assert sum(tournament.games for tournament in played) <= 1.1 * tuning.games_played
+    assert sum(len(tournament.games) for tournament in played) <= 1.1 * tuning.games_played
     assert not (tmp_path / ".new").exists()
 
 

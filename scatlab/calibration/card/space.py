@@ -81,6 +81,9 @@ class CardSpace:
             card["pair"] = 0
         return {**self._card, **card}
 
+    def allows(self, point: Array) -> bool:
+        return True
+
     def penalty(self, point: Array) -> float:
         return _PULL * float(np.sum(point**2))
 

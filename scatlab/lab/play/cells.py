@@ -1,7 +1,8 @@
 """A cell of an experiment: a table, and what its games came to. A run is one cell."""
 
 import math
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,16 +14,24 @@ from scatlab.engine.tallies import tally_shape
 from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.spec.origins import Origin, Origins
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.spec.table import Table
 
 # Game n is in group n % GROUPS in every cell, so groups pair up by their deals. A prime mixes the seatings evenly.
 GROUPS = 1021
+_MOST_SAMPLES = 6
 
 
 def knock_shape(seats: int) -> tuple[int, ...]:
     return tally_shape("knocks", seats)
+
+
+class Sample(NamedTuple):
+    """Some games, with a checksum of how they went. Playing them again shows whether the agents are still the same."""
+
+    start: int
+    stop: int
+    checksum: int  # it is stored, so its recipe must not change
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,7 @@ class Counts:
     knock_places: Array  # in the flattened `Tally.knocks`
     knock_counts: Array
     group_wins: Array  # the first agent's wins in each group of games
+    samples: tuple[Sample, ...] = ()  # of the first chunks
 
     @classmethod
     def of(cls, tally: Tally, winners: Array, first_game: int) -> "Counts":
@@ -40,12 +50,17 @@ class Counts:
         laps = math.ceil((start + len(winners)) / GROUPS)
         won = np.zeros(laps * GROUPS, bool)
         np.equal(winners, 0, out=won[start : start + len(winners)])
-        return cls._packed(tally, tally.knocks.ravel(), won.reshape(-1, GROUPS).sum(axis=0))
+        checksum = zlib.crc32(
+            f"{tally.hands} {tally.turns}".encode(), zlib.crc32(np.ascontiguousarray(winners, "u1").data)
+        )
+        samples = [Sample(first_game, first_game + len(winners), checksum)] if len(winners) else []
+        return cls._packed(tally, tally.knocks.ravel(), won.reshape(-1, GROUPS).sum(axis=0), samples)
 
     @classmethod
-    def _packed(cls, totals: Tally, knocks: Array, group_wins: Array) -> "Counts":
+    def _packed(cls, totals: Tally, knocks: Array, group_wins: Array, samples: Sequence[Sample]) -> "Counts":
         places = np.flatnonzero(knocks != 0)
-        return cls(totals.replace(knocks=np.zeros(0, "i8")), places.astype("i4"), knocks[places], group_wins)
+        totals = totals.replace(knocks=np.zeros(0, "i8"))
+        return cls(totals, places.astype("i4"), knocks[places], group_wins, tuple(samples[:_MOST_SAMPLES]))
 
     @staticmethod
     @cache
@@ -70,7 +85,9 @@ class Counts:
     def __add__(self, other: "Counts") -> "Counts":
         knocks = self.tally.knocks.ravel()
         knocks[other.knock_places] += other.knock_counts
-        return self._packed(self.totals + other.totals, knocks, self.group_wins + other.group_wins)
+        return self._packed(
+            self.totals + other.totals, knocks, self.group_wins + other.group_wins, self.samples + other.samples
+        )
 
 
 class Key(NamedTuple):
@@ -88,10 +105,10 @@ class Cell:
     rules: Rules
     start_lives: tuple[int, ...]  # by agent, without the bus
     counts: Counts
-    origins: tuple[Origin, ...] = ()  # by agent; results stored in format 1 have none
+    texts: tuple[str | None, ...] = ()  # that make the agents; None for a Python object, and format 1 kept none
 
     @classmethod
-    def of(cls, table: Table, swept: Mapping[str, Value], origins: Origins) -> "Cell":
+    def of(cls, table: Table, swept: Mapping[str, Value]) -> "Cell":
         """With no games yet."""
         return cls(
             swept=swept,
@@ -100,7 +117,7 @@ class Cell:
             rules=table.rules,
             start_lives=tuple(count - table.rules.bus for count in table.start_lives),
             counts=Counts.empty(table.seats),
-            origins=tuple(origins.of(agent) for agent in table.agents),
+            texts=tuple(agent.text for agent in table.agents),
         )
 
     @property

@@ -7,13 +7,14 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from scatlab.agents.user.pickling import dumps
 from scatlab.errors import ScatlabError, shown
-from scatlab.lab.play.chunks import Chunk, Played, play_chunk
-from scatlab.lab.play.workers import Workers
+from scatlab.lab.play.chunks import Chunk, Played
+from scatlab.lab.play.workers import Workers, play_with_stderr
 from scatlab.lab.spec.table import Table
 from scatlab.version import __version__
 
@@ -37,8 +38,8 @@ def _packed(chunks: list[Chunk]) -> bytes:
         raise ScatlabError(f"one of the agents {labels} cannot be sent to Dask workers: {error}") from None
 
 
-def play_task(version: str, packed: bytes) -> list[Played]:
-    """Runs on a worker."""
+def play_task(version: str, packed: bytes) -> tuple[list[Played], set[Path]]:
+    """Runs on a worker. It also gives the files that the agents have read."""
     if version != __version__:
         raise ScatlabError(f"a Dask worker has scatlab {__version__}, and this is {version}. Install the same on all.")
     with _USERS_CODE:
@@ -46,8 +47,8 @@ def play_task(version: str, packed: bytes) -> list[Played]:
     results = []
     for chunk in chunks:
         with nullcontext() if chunk.table.thread_safe else _USERS_CODE:
-            results.append(play_chunk(chunk))
-    return results
+            results.append(play_with_stderr(chunk))
+    return results, {file for chunk in chunks for agent in chunk.table.agents for file in agent.files}
 
 
 def _tasks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
@@ -66,7 +67,9 @@ def _tasks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
 
 class Cluster(Workers):
     def __init__(self, client: Any) -> None:
+        super().__init__()
         self._client = client
+        self._tried: set[object] = set()  # a file counts once, whatever the parameters of its agents
 
     @property
     def count(self) -> int:
@@ -79,20 +82,30 @@ class Cluster(Workers):
         except TimeoutError:
             raise ScatlabError(f"the Dask scheduler had no workers for {WORKER_WAIT_SECONDS} seconds") from None
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
-        pending: deque[tuple[list[Chunk], Any]] = deque()
+    def _try_here(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """A user's agent plays a block here first, so that the files which it opens only in play travel with it."""
+        for chunk in chunks:
+            users = [agent for agent in chunk.table.agents if not agent.thread_safe]
+            if untried := {(type(agent), *agent.files[:1]) for agent in users} - self._tried:
+                self._tried |= untried
+                play_with_stderr(Chunk.of(chunk.table, chunk.seed, 1))
+            yield chunk
+
+    def _play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
+        pending: deque[Any] = deque()
 
         def finished(leave: int) -> Iterator[Played]:
             while len(pending) > leave:
-                _, future = pending[0]
-                yield from future.result()
+                results, files = pending[0].result()
+                self.files_read |= files
+                yield from results
                 pending.popleft()
 
         try:
-            for number, task in enumerate(_tasks(chunks)):
+            for number, task in enumerate(_tasks(self._try_here(chunks))):
                 if number % 32 == 0:  # workers come and go
                     in_flight = 3 * self.count
-                pending.append((task, self._client.submit(play_task, __version__, _packed(task), pure=False)))
+                pending.append(self._client.submit(play_task, __version__, _packed(task), pure=False))
                 yield from finished(in_flight)
             yield from finished(0)
         except ImportError as error:
@@ -100,7 +113,7 @@ class Cluster(Workers):
         except (CancelledError, OSError, distributed.KilledWorker, distributed.client.ClosedClientError) as error:
             raise ScatlabError(f"the Dask cluster failed ({error}).") from None
         finally:
-            for _, future in pending:
+            for future in pending:
                 with suppress(Exception):
                     future.release()
 

@@ -4,13 +4,13 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from types import TracebackType
 
 from scatlab.errors import ScatlabError
-from scatlab.folders import check_replaceable
+from scatlab.files import STDIN, PathLike, expanded
+from scatlab.folders import claimed_file
 from scatlab.lab.play.chunks import Chunk, Played
 from scatlab.lab.play.recording import record_lines
 
@@ -20,18 +20,15 @@ _LINES_AT_ONCE = 1024
 class RecordFile:
     """Opening it proves that it can be written. To replace an earlier file, it writes beside it until `commit`."""
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
+    def __init__(self, path: Path) -> None:
         self._path = path
         self._ends = {0: 0}  # the file's length after each of the last two chunks, by the games recorded
         with self._writing():
             self._replacing = path.is_file() and path.stat().st_size > 0
             if self._replacing:
-                check_replaceable(path, overwrite, "record file")
                 path.open("ab").close()  # a read-only file is refused now, and is not replaced later
-            self._written = Path(f"{path.resolve()}.partial") if self._replacing else path
+            self._written = path.resolve().with_name(f".{path.name}.scatlab.tmp") if self._replacing else path
             self._made = self._replacing or not path.exists()
-            if not path.parent.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self._written.open("wb" if self._made else "ab", buffering=0)
             self._regular = stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)  # and not a pipe or a device
 
@@ -76,13 +73,23 @@ class RecordFile:
             return f"The earlier records in {self._path} are unchanged."
         return f"The hands of {games:,} games are recorded in {self._path}." if games else "No hands were recorded."
 
-    def __enter__(self) -> "RecordFile":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def close(self) -> None:
         games = max(self._ends)
         if not self._file.closed:
             with suppress(ScatlabError, OSError), self._file:
                 self._end_at(games)
         if self._replacing or (self._made and not games):
             self._written.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_record_file(file: PathLike | None, overwrite: bool) -> Iterator[RecordFile | None]:
+    if file is None:
+        yield None
+        return
+    if file in ("", STDIN):
+        raise ScatlabError(f"record must name a file, not {file!r}")
+    # A pipe or an empty file holds nothing to lose.
+    holds_data = os.path.isfile(expanded(file)) and expanded(file).stat().st_size > 0  # noqa: PTH113 (pathlib's may raise)
+    with claimed_file(file, overwrite or not holds_data, "record file") as path, closing(RecordFile(path)) as record:
+        yield record

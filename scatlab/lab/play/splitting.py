@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _FIRST_ROUND_SHARE = 1 / 16  # of the games, at most
 _FIRST_ROUND_GAMES = 5000  # for a table, at most
 _SECOND_ROUND_GAMES = 20_000  # for a table, at least, unless its agents are slow
 _GROWTH = 4
+_MANY_TABLES = 8  # for each worker
+_LEAD_IN_BLOCKS = (1, 8, 64)
 
 
 def _games_a_chunk(whole: Chunk, workers: int) -> float:
@@ -47,12 +50,22 @@ def split(whole: Chunk, workers: int = 1, *, tables: int = 1) -> Iterator[Chunk]
     size = seating.block_size(whole.table.seats)
     blocks = seating.blocks_for(len(whole.games), whole.table.seats)
     count = math.ceil(blocks / max(1, int(_games_a_chunk(whole, workers)) // size))
-    if whole.table.thread_safe and tables < 8 * workers:
+    if whole.table.thread_safe and tables < _MANY_TABLES * workers:
         count = min(blocks, math.ceil(count / workers) * workers)
     for part in range(count):
         start = blocks * part // count
         stop = blocks * (part + 1) // count
         yield replace(whole, games=whole.games[start * size : stop * size])
+
+
+def lead_in(whole: Chunk) -> list[Chunk]:
+    """A user's code may be far slower than its stated cost, so its first chunks are short enough to play again."""
+    if whole.table.thread_safe or whole.games.start:
+        return [whole]
+    ends = [blocks * seating.block_size(whole.table.seats) for blocks in _LEAD_IN_BLOCKS]
+    return [
+        replace(whole, games=games) for start, stop in pairwise([0, *ends, None]) if (games := whole.games[start:stop])
+    ]
 
 
 def _round_ends(wholes: Sequence[Chunk]) -> Iterator[int]:
@@ -72,12 +85,13 @@ def in_rounds(wholes: Sequence[Chunk], workers: int) -> Iterator[tuple[int, Chun
     if not wholes:
         return
     left = [whole.games for whole in wholes]
-    for end in _round_ends(wholes):
+    for end in chain(_round_ends(wholes), [None]):
         for index, whole in enumerate(wholes):
-            count = max(0, seating.rounded(end, whole.table.seats) - left[index].start)
-            for chunk in split(replace(whole, games=left[index][:count]), workers, tables=8 * workers):
-                yield index, chunk
+            count = (
+                len(left[index]) if end is None else max(0, seating.rounded(end, whole.table.seats) - left[index].start)
+            )
+            games = replace(whole, games=left[index][:count])
             left[index] = left[index][count:]
-    for index, whole in enumerate(wholes):
-        for chunk in split(replace(whole, games=left[index]), workers, tables=len(wholes)):
-            yield index, chunk
+            for part in [games] if index else lead_in(games):
+                for chunk in split(part, workers, tables=len(wholes) if end is None else _MANY_TABLES * workers):
+                    yield index, chunk

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,13 +12,26 @@ from scatlab.engine.lanes import Lanes
 from scatlab.engine.layout import Array
 from scatlab.lab.play.cells import Counts
 from scatlab.lab.play.chunks import Chunk, Played, play_chunk
-from scatlab.lab.play.splitting import split
+from scatlab.lab.play.splitting import lead_in, split
 from scatlab.lab.spec.table import Table
-from scatlab.threads import thread_map
+from scatlab.threads import IsStopped, thread_map
+
+MAX_STDERR_BYTES = 1_000_000
+
+
+def play_with_stderr(chunk: Chunk, is_stopped: IsStopped = bool) -> Played:
+    played = play_chunk(chunk, is_stopped)
+    texts = [(agent.label, agent.take_stderr()) for agent in chunk.table.agents]
+    games = f"seed {chunk.seed}, games {chunk.games[0]} to {chunk.games[-1]}"
+    return replace(played, stderr="".join(f"\n--- {label}, {games}\n{text}" for label, text in texts if text))
 
 
 class Workers(ABC):
     """Use its generators inside `contextlib.closing`, which stops the play at once."""
+
+    def __init__(self) -> None:
+        self.files_read: set[Path] = set()  # by agents in other processes, which those here know nothing of
+        self._stderr = ""
 
     @property
     @abstractmethod
@@ -29,12 +43,24 @@ class Workers(ABC):
         """Gets ready to play these tables, so that timings leave out compiling."""
 
     @abstractmethod
+    def _play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]: ...
+
     def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
         """Yields results in the order of the chunks, and holds only a few at once."""
+        with closing(self._play(chunks)) as results:
+            for played in results:
+                self._stderr += played.stderr[: MAX_STDERR_BYTES - len(self._stderr)]
+                yield played
+
+    def take_stderr(self) -> str:
+        """What the agents' programs have written to standard error since the last call."""
+        text, self._stderr = self._stderr, ""
+        return text
 
     def counts(self, wholes: Sequence[Chunk]) -> Generator[Counts, None, None]:
         """Yields the counts of each of several tournaments of any length, in order."""
-        chunks = (chunk for whole in wholes for chunk in split(whole, self.count, tables=len(wholes)))
+        parts = [*lead_in(wholes[0]), *wholes[1:]] if wholes else []
+        chunks = (chunk for part in parts for chunk in split(part, self.count, tables=len(wholes)))
         with closing(self.play(chunks)) as results:
             for whole in wholes:
                 counts = next(results).counts
@@ -50,6 +76,7 @@ class Workers(ABC):
 
 class Threads(Workers):
     def __init__(self, count: int) -> None:
+        super().__init__()
         self._count = count
 
     @property
@@ -67,5 +94,5 @@ class Threads(Workers):
                 lanes.advance()
                 next(split(Chunk.of(table, 0, 1)))  # NumPy imports parts of itself on first use
 
-    def play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
-        return thread_map(play_chunk, chunks, self.count, thread_safe=lambda chunk: chunk.table.thread_safe)
+    def _play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
+        return thread_map(play_with_stderr, chunks, self.count, thread_safe=lambda chunk: chunk.table.thread_safe)

@@ -11,9 +11,9 @@ from scatlab.agents.base import Agent
 from scatlab.agents.user.parameters import spelt_for
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value, text_of
+from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.spec.value_lists import listed
-from scatlab.registry import AgentLike, make_agent, named_apart, with_parameters
+from scatlab.registry import AgentLike, make_agent, named_apart
 
 
 class AgentSpec:
@@ -35,13 +35,13 @@ class AgentSpec:
         return self.name or getattr(self._given, "__name__", None) or make_agent(self._given).label
 
     def agent(self, parameters: Mapping[str, Value]) -> Agent:
-        texts = {name: text_of(value) for name, value in parameters.items()}
-        suffix = ",".join(f"{name}={text}" for name, text in texts.items())
+        suffix = ",".join(f"{name}={text_of(value)}" for name, value in parameters.items())
         if suffix in self._made:
             return self._made[suffix]
         given = self._given
         if isinstance(given, str):
-            agent = self._origins.make_agent(with_parameters(given, texts) if parameters else given)
+            switches = {name: text_of(value) for name, value in parameters.items() if isinstance(value, bool)}
+            agent = self._origins.make_agent(given, {**parameters, **switches})
         else:
             agent = self._origins.make_agent(_with_arguments(given, parameters))
         if self.name or not isinstance(given, str):
@@ -63,7 +63,13 @@ def _with_arguments(given: Any, parameters: Mapping[str, Value]) -> AgentLike:
         choices = list(accepted) if is_class else list(accepted)[1:]  # a function's first argument is the view
         for name in parameters.keys() - accepted.keys():
             raise unknown("parameter", name, choices)
-    return given(**parameters) if is_class else partial(given, **parameters)
+    if not is_class:
+        return partial(given, **parameters)
+    try:
+        made: object = given(**parameters)
+    except Exception as error:
+        raise ScatlabError(f"{given.__name__} refused {describe(parameters)}: {error!r}") from error
+    return made
 
 
 def _name_apart(objects: Mapping[AgentSpec, AgentLike]) -> None:
@@ -94,6 +100,13 @@ def read_agent_specs(given: object, key: str, origins: Origins | None) -> list[A
     if not found:
         raise ScatlabError(f"{key}: give at least one agent")
     return found
+
+
+def read_field(field: object, origins: Origins | None = None) -> list[Agent]:
+    """The opponents that a user names: one agent, or several."""
+    specs = read_agent_specs(field, "field", origins)
+    with at("field"):
+        return [spec.agent({}) for spec in specs]
 
 
 def distinct_labels(specs: Sequence[AgentSpec]) -> list[str]:

@@ -9,7 +9,7 @@ from scatlab.engine.tallies import AGENT_COUNTS
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.game.rules import HOUSE_RULES, MAX_LIVES, MAX_SEATS, MIN_SEATS, parse_rules
 from scatlab.lab.spec.swept import Value, text_of
-from scatlab.lab.spec.value_lists import listed, read_values
+from scatlab.lab.spec.value_lists import every_value, listed, read_items
 
 START_LIVES = "start_lives"
 # The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.
@@ -60,8 +60,6 @@ def _checked(target: str, setting: str, value: Value) -> Value:
         return rule
     if setting == START_LIVES:
         return values.whole(value, START_LIVES, 1, MAX_LIVES)
-    if isinstance(value, str) and "," in value:
-        raise ScatlabError(f"a parameter's value cannot hold a comma, as {shown(value)} does")
     return value
 
 
@@ -93,7 +91,7 @@ def _entries(sweep: Mapping[Any, Any]) -> Iterator[tuple[str, object]]:
 def _read_dimension(key: str, name: str, given: object) -> Dimension:
     target, setting = _target_and_setting(name)
     if setting or target == "players":
-        found = [_checked(target, setting, value) for value in read_values(given)]
+        found = [_checked(target, setting, value) for value in every_value(read_items(given))]
         if len(set(map(text_of, found))) < len(found):
             raise ScatlabError("a value is given twice")
     else:

@@ -1,53 +1,42 @@
-"""What the agents of an experiment were made from, so that its folder can keep all that is needed to repeat it."""
+"""What the agents of a study were made from, so that its folder can keep all that is needed to repeat it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from scatlab.agents.base import Agent, fingerprint
-from scatlab.agents.user.sources import absolute, content_digest, may_be_a_log
+from scatlab.agents.base import Agent
+from scatlab.agents.user.sources import absolute
 from scatlab.files import expanded
 from scatlab.registry import AgentLike, make_agent
 
-
-def _is_data(file: Path) -> bool:
-    """Code is already part of an agent's identity, and a log is something that the agent writes."""
-    return file.suffix.lower() not in (".py", ".js", ".mjs") and not may_be_a_log(file)
-
-
-class Origin(NamedTuple):
-    text: str | None  # that makes the agent; None for a function or an object given from Python
-    data: str  # a hash of its data files, such as weights, which its identity leaves out; empty if it has none
+if TYPE_CHECKING:
+    from scatlab.lab.storage.inputs import Inputs
 
 
 @dataclass
 class Origins:
-    """Makes agents, and remembers their texts and files."""
+    """Makes agents, and remembers them and the paths that their texts name."""
 
     home: Path = Path()  # where relative paths start
     experiment_file: Path | None = None
     copies: Mapping[str, Path] = field(default_factory=dict)  # to read in place of the paths as they are written
+    copied_from: "tuple[Inputs, Path] | None" = None  # the stored study that those copies are from
 
     def __post_init__(self) -> None:
         self.paths: dict[str, Path] = {}  # where each path in the texts led
-        self.files: set[Path] = set()
-        self._made: dict[tuple[str, tuple[Path, ...]], Origin] = {}
-        self._digest = cache(content_digest)
+        self.agents: set[Agent] = set()
 
-    def make_agent(self, given: AgentLike) -> Agent:
-        agent = make_agent(given, self._find)
+    def make_agent(self, given: AgentLike, changes: Mapping[str, object] | None = None) -> Agent:
+        agent = make_agent(given, self._find, changes)
         if isinstance(given, str):
-            digests = sorted(self._digest(file) for file in agent.files if _is_data(file))
-            data = fingerprint("data", " ".join(digests).encode()) if digests else ""
-            self._made[agent.identity, agent.files] = Origin(given.strip(), data)
-            self.files.update(agent.files)
+            agent.text = agent.label
+        self.agents.add(agent)
         return agent
 
-    def of(self, agent: Agent) -> Origin:
-        """It knows a renamed copy of an agent too."""
-        return self._made.get((agent.identity, agent.files), Origin(None, ""))
+    def files(self) -> set[Path]:
+        """Those that the agents have been seen to read so far."""
+        return {file for agent in self.agents for file in agent.files}
 
     def _find(self, written: str) -> Path:
         path = self.copies.get(written, self.home / expanded(written))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from scatlab import values
 from scatlab.agents.base import Agent
-from scatlab.errors import ScatlabError
+from scatlab.errors import ScatlabError, at
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, check_seats, parse_rules
 from scatlab.registry import AgentLike, make_agent, named_apart
 
@@ -27,11 +27,11 @@ def check_field(size: int, players: int | None) -> None:
         raise ScatlabError(f"{size} agents and the subject do not fit a table of {players} players")
 
 
-def opponents(field: Sequence[Opponent], players: int | None) -> list[Opponent]:
-    """The field, repeated to fill the seats beside the subject. By default, several agents take one seat each."""
+def opponents(field: Sequence[Opponent], players: int | None, first: int = 0) -> list[Opponent]:
+    """The field from its `first`, repeated to fill the seats beside the subject. By default, several take one each."""
     if players is None:
         players = len(field) + 1 if len(field) > 1 else DEFAULT_PLAYERS
-    return list(islice(cycle(field), players - 1))
+    return list(islice(cycle(field), first, first + players - 1))
 
 
 def counted(labels: Sequence[str], separator: str) -> str:
@@ -70,6 +70,13 @@ class Table:
                 made[key] = make(agent)
             seated.append(made[key])
         return cls(tuple(named_apart(seated)), parsed, start_lives)
+
+    @classmethod
+    def against(cls, subject: Agent, field: Sequence[Agent], players: int | None, rules: object = None) -> "Table":
+        """The subject is agent 0."""
+        with at("field"):
+            check_field(len(field), players)
+        return cls.of([subject, *opponents(field, players)], rules)
 
     @property
     def seats(self) -> int:

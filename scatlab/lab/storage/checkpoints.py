@@ -18,9 +18,9 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import ENDINGS, KNOCK_OUTCOMES
 from scatlab.folders import make_folder
 from scatlab.lab import parquet
-from scatlab.lab.play.cells import GROUPS, Cell, Counts, Key, knock_shape
+from scatlab.lab.play.cells import GROUPS, Cell, Counts, Key, Sample, knock_shape
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.storage.contents import COUNTS
+from scatlab.lab.storage.folder import COUNTS, count_files
 
 Row = dict[str, Any]
 _ROWS_AT_ONCE = 64
@@ -35,6 +35,7 @@ def _row(key: Key, counts: Counts) -> Row:
         "knock_places": counts.knock_places,
         "knock_counts": counts.knock_counts,
         "group_wins": counts.group_wins,
+        "samples": np.array(counts.samples, "i8"),
         "ending_names": " ".join(ENDINGS),
         "knock_outcome_names": " ".join(KNOCK_OUTCOMES),
     }
@@ -75,7 +76,8 @@ def _counts(row: Row, cell: Cell) -> Counts:
     *others, outcome = np.unravel_index(row["knock_places"], (*shape[:-1], len(outcomes)))
     knock_places = np.ravel_multi_index((*others, outcomes[outcome]), shape).astype("i4")
 
-    counts = Counts(totals, knock_places, row["knock_counts"], row["group_wins"].reshape(GROUPS))
+    samples = tuple(map(Sample._make, np.reshape(row.get("samples", ()), (-1, len(Sample._fields))).tolist()))
+    counts = Counts(totals, knock_places, row["knock_counts"], row["group_wins"].reshape(GROUPS), samples)
     if not totals.wins.sum() == totals.games == cell.rounded(totals.games) or counts.group_wins.sum() != totals.wins[0]:
         raise ValueError("its counts do not add up")
     return counts
@@ -93,7 +95,7 @@ class Checkpoints:
         found: dict[Key, Counts] = {}
         tried: set[Path] = set()
         # A running experiment may replace a file while this reads, so look again until nothing is new.
-        while paths := sorted({path for path in self._folder.glob("*.parquet") if path.stem.isdecimal()} - tried):
+        while paths := sorted(set(count_files(self._folder.parent)) - tried):
             for path in paths:
                 tried.add(path)
                 self._last = max(self._last, int(path.stem))

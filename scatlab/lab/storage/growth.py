@@ -1,49 +1,25 @@
-"""Which stored games an experiment can use. It may add cells and games, but must not leave any stored game out."""
+"""Which stored cell is which of an experiment's. It may add cells and games, but must not leave a stored game out."""
 
-import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from pathlib import PurePath
+from collections.abc import Callable, Hashable, Mapping
 
 from scatlab.errors import ScatlabError, in_the_way, shown
 from scatlab.lab.play.cells import Cell, Counts, Key
 from scatlab.lab.results import Results
 from scatlab.lab.spec.table import counted
 
-_AFTER_PATH = re.compile(r":(?![\\/])")  # not the colon of a drive
-
-
-def _code_paths(cell: Cell, by_origin: bool) -> tuple[PurePath | None, ...]:
-    """Where each agent's code lies. The same code in another folder may read other data, in ways that no hash sees."""
-    texts = [origin.text or "" for origin in cell.origins] if by_origin else cell.labels
-    return tuple(
-        PurePath(_AFTER_PATH.split(text)[0]) if identity.startswith(("file-", "js-")) else None
-        for text, identity in zip(texts, cell.identities, strict=True)
-    )
-
-
-def _table(cell: Cell, stored: Results) -> Hashable:
-    """All that decides a cell's games beside the seed, as far as `stored` tells. Names and swept values do not."""
-    knows_data = bool(stored.cells[0].origins)
-    data = tuple(origin.data for origin in cell.origins) if knows_data else None
-    return cell.identities, data, _code_paths(cell, knows_data), cell.rules, cell.start_lives
-
 
 def _why_left_out(cell: Cell, wanted: Results) -> str:
     for other in wanted.cells:
         if (other.labels, other.swept) != (cell.labels, cell.swept):
             continue
-        for label, was, now in zip(cell.labels, cell.identities, other.identities, strict=True):
-            if was != now:
-                return f"the code or model of agent {shown(label)} has changed"
-        for label, old, new in zip(cell.labels, cell.origins, other.origins, strict=False):
-            if old.data != new.data:
-                return f"a file that agent {shown(label)} names has changed"
         if other.rules != cell.rules:
             return f"it was played with {cell.rules}, not {other.rules}"
         if other.start_lives != cell.start_lives:
             return f"its start_lives are {list(cell.start_lives)}, not {list(other.start_lives)}"
-        return f"an agent of the table {counted(cell.labels, ' v ')} now comes from another file"
+        for label, was, now in zip(cell.labels, cell.identities, other.identities, strict=True):
+            if was != now:
+                return f"the code or model of agent {shown(label)} has changed"
     return f"it has the table {counted(cell.labels, ' v ')} ({cell.rules}), which this one lacks"
 
 
@@ -55,34 +31,51 @@ def _difference(stored: Results, wanted: Results) -> str | None:
         return f"its seed is {stored.seed}, not {wanted.seed}"
     if stored.keep != wanted.keep:
         return f"its keep is {list(stored.keep)}, not {list(wanted.keep)}"
-    tables = {_table(cell, stored) for cell in wanted.cells}
-    for cell in stored.cells:
-        if cell.counts.games and _table(cell, stored) not in tables:
-            return _why_left_out(cell, wanted)
     return None
 
 
-def _refusal(wanted: Results, what: str) -> ScatlabError:
-    return in_the_way(f"{wanted.folder} already holds {what}", "folder")
+def refusal(wanted: Results, difference: str) -> ScatlabError:
+    return in_the_way(f"{wanted.folder} already holds a different experiment: {difference}", "folder")
 
 
-def sources(stored: Results, wanted: Results) -> dict[int, int]:
-    """For each wanted cell that has stored games, the number of the stored cell. Refuses what would lose games."""
-    if difference := _difference(stored, wanted):
-        raise _refusal(wanted, f"a different experiment: {difference}")
-    for cell in stored.cells:
-        if cell.counts.games > cell.rounded(wanted.games):
-            raise _refusal(wanted, f"{cell.counts.games:,} games of a cell, and games can be raised but not lowered")
-    alike = defaultdict(list)
+def _pair_up(stored: Results, wanted: Results, key: Callable[[Cell], Hashable], found: dict[int, int]) -> None:
+    """Adds to `found` the cells that are still single and have the same key."""
+    taken = set(found.values())
+    waiting = defaultdict(list)
     for number, cell in enumerate(stored.cells):
-        if cell.counts.games:
-            alike[_table(cell, stored)].append(number)
-    found = {}
+        if cell.counts.games and number not in taken:
+            waiting[key(cell), cell.rules, cell.start_lives].append(number)
     for number, cell in enumerate(wanted.cells):
-        candidates = alike[_table(cell, stored)]
-        namesakes = [source for source in candidates if stored.cells[source].labels == cell.labels]
-        if candidates:
-            found[number] = (namesakes or candidates)[0]
+        if number not in found and (alike := waiting[key(cell), cell.rules, cell.start_lives]):
+            found[number] = alike.pop(0)
+
+
+def sources(stored: Results, wanted: Results, *, trust_identities: bool) -> dict[int, int]:
+    """For each wanted cell that has stored games, the number of the stored cell. Refuses what would lose games.
+
+    Without `trust_identities`, agents that are written alike are paired, though their identities differ.
+    """
+    if difference := _difference(stored, wanted):
+        raise refusal(wanted, difference)
+
+    def written(cell: Cell) -> Hashable:
+        texts = cell.texts if stored.cells[0].texts else cell.labels
+        return tuple(text or label for text, label in zip(texts, cell.labels, strict=True))
+
+    found: dict[int, int] = {}
+    _pair_up(stored, wanted, lambda cell: (cell.identities, cell.labels, written(cell)), found)
+    if not trust_identities:
+        _pair_up(stored, wanted, written, found)
+    _pair_up(stored, wanted, lambda cell: (cell.identities, written(cell)), found)
+    _pair_up(stored, wanted, lambda cell: cell.identities, found)
+    taken = set(found.values())
+    for number, cell in enumerate(stored.cells):
+        if cell.counts.games and number not in taken:
+            raise refusal(wanted, _why_left_out(cell, wanted))
+        if cell.counts.games > cell.rounded(wanted.games):
+            raise refusal(
+                wanted, f"it has {cell.counts.games:,} games of a cell, and games can be raised but not lowered"
+            )
     return found
 
 

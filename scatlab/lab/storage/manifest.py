@@ -1,111 +1,121 @@
 """manifest.json: what the results in a folder are the results of.
 
 Format 2 added `inputs`, `stopping` and each cell's `origins`, and gave each tally a column (see checkpoints.py).
+Format 3 added `identified_by`, the digests of the inputs, the counts' samples, and rows for turns and players.
 """
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
 
 from scatlab import values
 from scatlab.errors import ScatlabError
-from scatlab.files import read_text, write_file
+from scatlab.files import write_file
 from scatlab.game.rules import MAX_LIVES, check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.results import Results
-from scatlab.lab.spec.designs import KEEPS, KINDS
-from scatlab.lab.spec.origins import Origin
+from scatlab.lab.row_tables import KEEPS
+from scatlab.lab.spec.swept import Value
 from scatlab.lab.stats.pairs import Pairs, Stopping
-from scatlab.lab.storage.contents import MANIFEST, holds_tuning
+from scatlab.lab.storage.folder import MANIFEST, holds_tuning
 from scatlab.lab.storage.inputs import Inputs
+from scatlab.lab.storage.same_agents import IDENTIFIED_BY
+from scatlab.versioned import StoredFormat
 
-FORMAT_VERSION = 2
-_FORMAT = "scatlab results"
-_MAX_BYTES = 100_000_000
+Count = Annotated[int, Meta(ge=0, le=values.MAX_SEED)]
+Games = Annotated[int, Meta(ge=1, le=values.MAX_SEED)]
+
+
+class StoredOrigin(Struct):
+    text: str | None  # that makes the agent; None for a function or an object given from Python
+
+
+class _StoredCell(Struct):
+    swept: dict[str, Value]
+    agents: tuple[str, ...]
+    rules: dict[str, Any]
+    start_lives: tuple[Annotated[int, Meta(ge=1, le=MAX_LIVES)], ...]
+    identities: tuple[str, ...]
+    origins: tuple[StoredOrigin, ...] = ()
+
+
+class _StoredStopping(Struct):
+    pairs: dict[str, Count]
+    margin: Annotated[float, Meta(ge=0, le=1)]
+    most_games: Games
+    interrupted: bool
+
+
+class _StoredManifest(Struct):
+    package_version: str
+    name: str
+    kind: Literal["table", "round robin", "gauntlet", "sweep", "comparison"]
+    command: str
+    seed: Count
+    games: Games
+    dimensions: tuple[str, ...]
+    choices: tuple[str, ...]
+    keep: tuple[str, ...]
+    caveats: tuple[str, ...]
+    complete: bool
+    default_rules: dict[str, Any]
+    cells: Annotated[list[_StoredCell], Meta(min_length=1)]
+    stopping: _StoredStopping | None = None
+    inputs: Inputs | None = None
+    identified_by: str = ""
+
+
+_FORMAT = StoredFormat("scatlab results", 3, "a manifest of scatlab results", _StoredManifest, 100_000_000)
+_AS_THEY_ARE = ("name", "kind", "command", "seed", "games", "dimensions", "choices", "keep", "caveats")
 
 
 class Manifest(NamedTuple):
     results: Results  # with no games in them
     complete: bool  # whether the folder should hold every game
     inputs: Inputs | None  # format 1 kept none
+    identified_by: str
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> None:
-    results = manifest.results
+def write_manifest(results: Results, complete: bool, folder: Path, inputs: Inputs) -> None:
     stopping = results.stopping
-    names = ("name", "kind", "command", "seed", "games", "dimensions", "choices", "keep", "caveats")
     entries = {
-        "format": _FORMAT,
-        "format_version": FORMAT_VERSION,
+        **_FORMAT.heading,
         "package_version": results.version,
-        **{name: getattr(results, name) for name in names},
-        "complete": manifest.complete,
+        "identified_by": IDENTIFIED_BY,
+        **{name: getattr(results, name) for name in _AS_THEY_ARE},
+        "complete": complete,
         "stopping": stopping and stopping._asdict() | {"pairs": stopping.pairs._asdict()},
-        "inputs": manifest.inputs and manifest.inputs._asdict(),
+        "inputs": msgspec.to_builtins(inputs),
         "default_rules": parse_rules(None).as_dict(),
-        "cells": [cell.as_dict() | {"origins": [each._asdict() for each in cell.origins]} for cell in results.cells],
+        "cells": [cell.as_dict() | {"origins": [{"text": text} for text in cell.texts]} for cell in results.cells],
     }
     write_file(folder / MANIFEST, json.dumps(entries, indent=1) + "\n")
 
 
-def read_origin(entry: dict[str, Any]) -> Origin:
-    return Origin(entry["text"] and str(entry["text"]), str(entry["data"]))
-
-
-def _read_cell(entry: dict[str, Any], default_rules: dict[str, Any], dimensions: tuple[str, ...]) -> Cell:
-    labels = tuple(map(str, entry["agents"]))
-    check_seats(len(labels))
-    origins = tuple(map(read_origin, entry.get("origins", ())))
-    if len(origins) not in (0, len(labels)):
-        raise ValueError("a cell's origins do not match its agents")
+def _cell(entry: _StoredCell, manifest: _StoredManifest) -> Cell:
+    seats = len(entry.agents)
+    check_seats(seats)
+    if {len(entry.origins) or seats, len(entry.identities), len(entry.start_lives)} != {seats}:
+        raise ValueError("a cell's lists do not match its agents")
     return Cell(
-        swept={name: entry["swept"][name] for name in dimensions},
-        labels=labels,
-        identities=tuple(entry["identities"]),
-        rules=parse_rules(default_rules | entry["rules"]),
-        start_lives=tuple(values.whole(lives, "start_lives", 1, MAX_LIVES) for lives in entry["start_lives"]),
-        counts=Counts.empty(len(labels)),
-        origins=origins,
+        swept={name: entry.swept[name] for name in manifest.dimensions},
+        labels=entry.agents,
+        identities=entry.identities,
+        rules=parse_rules(manifest.default_rules | entry.rules),
+        start_lives=entry.start_lives,
+        counts=Counts.empty(seats),
+        texts=tuple(origin.text for origin in entry.origins),
     )
 
 
-def _read_stopping(entry: dict[str, Any]) -> Stopping:
-    pairs = Pairs(*(values.whole(entry["pairs"][name], name, 0, values.MAX_SEED) for name in Pairs._fields))
+def _stopping(entry: _StoredStopping) -> Stopping:
+    pairs = Pairs(*(entry.pairs[name] for name in Pairs._fields))
     if not pairs.games:
         raise ValueError("its comparison has no games")
-    margin = values.number(entry["margin"], "margin", 0, 1)
-    most_games = values.whole(entry["most_games"], "most_games", 1, values.MAX_SEED)
-    return Stopping(pairs, margin, most_games, bool(entry["interrupted"]))
-
-
-def read_inputs(entry: dict[str, Any]) -> Inputs:
-    return Inputs(
-        paths={written: str(copy) for written, copy in dict(entry["paths"]).items()},
-        experiment_file=entry["experiment_file"] and str(entry["experiment_file"]),
-    )
-
-
-def _read_entries(entries: dict[str, Any], folder: Path) -> Manifest:
-    dimensions = tuple(map(str, entries["dimensions"]))
-    if not entries["cells"]:
-        raise ValueError("it has no cells")
-    results = Results(
-        name=str(entries["name"]),
-        kind=values.choice(entries["kind"], "kind", (*KINDS, "comparison")),
-        seed=values.whole(entries["seed"], "seed", 0, values.MAX_SEED),
-        games=values.whole(entries["games"], "games", 1, values.MAX_SEED),
-        command=str(entries["command"]),
-        cells=tuple(_read_cell(entry, entries["default_rules"], dimensions) for entry in entries["cells"]),
-        dimensions=dimensions,
-        choices=tuple(map(str, entries["choices"])),
-        keep=tuple(values.choice(name, "table", KEEPS) for name in entries["keep"]),
-        caveats=tuple(map(str, entries["caveats"])),
-        stopping=_read_stopping(entries["stopping"]) if entries.get("stopping") else None,
-        version=str(entries["package_version"]),
-        folder=folder,
-    )
-    inputs = read_inputs(entries["inputs"]) if entries.get("inputs") else None
-    return Manifest(results, bool(entries["complete"]), inputs)
+    return Stopping(pairs, entry.margin, entry.most_games, entry.interrupted)
 
 
 def _check_exists(path: Path) -> None:
@@ -121,19 +131,17 @@ def _check_exists(path: Path) -> None:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    _check_exists(path)
-    text = read_text(path, _MAX_BYTES)
-    try:
-        entries = json.loads(text)
-        if not isinstance(entries, dict) or entries.get("format") != _FORMAT:
-            raise ValueError("it is not a manifest of scatlab results")
-        version = values.whole(entries["format_version"], "format_version", 1, values.MAX_SEED)
-        if version <= FORMAT_VERSION:
-            return _read_entries(entries, folder)
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        reason = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise ScatlabError(f"{path} is damaged: {reason}") from None
-    raise ScatlabError(
-        f"{path} has format version {version}, and this scatlab reads up to version {FORMAT_VERSION}. Upgrade scatlab."
-    )
+    def build(stored: _StoredManifest) -> Manifest:
+        for name in stored.keep:
+            values.choice(name, "table", KEEPS)
+        results = Results(
+            **{name: getattr(stored, name) for name in _AS_THEY_ARE},
+            cells=tuple(_cell(entry, stored) for entry in stored.cells),
+            stopping=_stopping(stored.stopping) if stored.stopping else None,
+            version=stored.package_version,
+            folder=folder,
+        )
+        return Manifest(results, stored.complete, stored.inputs, stored.identified_by)
+
+    _check_exists(folder / MANIFEST)
+    return _FORMAT.read(folder / MANIFEST, build)

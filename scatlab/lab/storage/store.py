@@ -1,41 +1,41 @@
-"""A folder of results: loading it, and opening it for one process to add to safely."""
+"""A folder of results: loading it, and opening it for one command to add to safely."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
-from scatlab.folders import claimed_folder, writing_in
+from scatlab.folders import writing_in
 from scatlab.lab import parquet, row_tables
+from scatlab.lab.frames.rows import tidy_tables
+from scatlab.lab.plans import Plan
 from scatlab.lab.play.cells import Counts, Key
-from scatlab.lab.play.chunks import Played
+from scatlab.lab.play.workers import Workers
 from scatlab.lab.results import Results
-from scatlab.lab.spec.origins import Origins
-from scatlab.lab.storage import contents, growth
+from scatlab.lab.spec.table import Table
+from scatlab.lab.storage import growth
 from scatlab.lab.storage.checkpoints import Checkpoints
-from scatlab.lab.storage.contents import COUNTS, MANIFEST, READY, STAGED
-from scatlab.lab.storage.inputs import Inputs, note_rewritten_logs, store_inputs
+from scatlab.lab.storage.folder import COUNTS, MANIFEST, STAGED, StudyFolder, recover
+from scatlab.lab.storage.inputs import Inputs
 from scatlab.lab.storage.manifest import Manifest, read_manifest, write_manifest
+from scatlab.lab.storage.same_agents import IDENTIFIED_BY, StoredGames, compare_agents
 
 
-def _read(folder: Path) -> tuple[Manifest, Checkpoints, dict[Key, Counts]]:
+def _read(folder: Path) -> tuple[Manifest, Checkpoints, Results]:
     manifest = read_manifest(folder)
     checkpoints = Checkpoints(folder, manifest.results.signature)
-    return manifest, checkpoints, checkpoints.read(manifest.results.cells)
+    return manifest, checkpoints, manifest.results.with_counts(checkpoints.read(manifest.results.cells))
 
 
 def load(folder: PathLike) -> Results:
     """The results that a run or an experiment stored in a folder, finished or not. It runs no agent's code."""
     folder = expanded(folder)
-    with suppress(PermissionError):  # which reading the manifest will report
-        if (folder / READY).exists():
-            with claimed_folder(folder), writing_in(folder):
-                contents.finish_replacing(folder)
-    manifest, _, counts = _read(folder)
-    results = manifest.results.with_counts(counts)
+    recover(folder)
+    manifest, _, results = _read(folder)
     if manifest.complete and not results.complete:
         raise ScatlabError(
             f"{folder / COUNTS} is damaged: some of its games are missing. "
@@ -60,120 +60,110 @@ def stored_seed(folder: Path, identities: Sequence[tuple[str, ...]]) -> int | No
     return stored.seed if stored else None
 
 
-def _place_to_resume(folder: Path, wanted: Results) -> Path:
-    """The folder itself, unless these very results were being staged there when their process failed."""
-    staged = _described(folder / STAGED)
-    if staged is None or staged.signature != wanted.signature:
-        return folder
-    if [cell.origins for cell in staged.cells] != [cell.origins for cell in wanted.cells]:
-        return folder
-    stored = _described(folder)
-    return folder if stored and stored.signature == wanted.signature else folder / STAGED
+def stored_games(table: Table, seed: int, counts: Counts) -> StoredGames:
+    return StoredGames(table, seed, counts.games, int(counts.totals.wins[0]), counts.samples, counts.group_wins)
 
 
-def usable_counts(folder: Path, wanted: Results) -> dict[Key, Counts]:
-    """The stored games that `wanted` would start from. Nothing is changed."""
-    if not (folder / MANIFEST).is_file():
-        return {}
-    manifest, _, counts = _read(_place_to_resume(folder, wanted))
-    return growth.renumbered(counts, growth.sources(manifest.results.with_counts(counts), wanted))
+class Earlier(NamedTuple):
+    """Stored games that a plan can start from."""
+
+    place: Path
+    results: Results
+    is_finished: bool
+    checkpoints: Checkpoints
+    sources: dict[int, int]  # the stored number of each of the plan's cells
+    files: list[Path]  # that their agents read
+
+    @property
+    def counts(self) -> dict[Key, Counts]:
+        """By the plan's cells."""
+        return growth.renumbered(self.results.counts(), self.sources)
+
+
+def _earlier_in(place: Path, plan: Plan, workers: Workers) -> Earlier:
+    wanted = plan.results
+    manifest, checkpoints, stored = _read(place)
+    sources = growth.sources(stored, wanted, trust_identities=manifest.identified_by == IDENTIFIED_BY)
+    games = [stored_games(plan.tables[cell], stored.seed, stored.cells[old].counts) for cell, old in sources.items()]
+    change, files = compare_agents(games, manifest.inputs or Inputs(), place, plan.origins, workers)
+    if change:
+        raise growth.refusal(wanted, change)
+    return Earlier(place, stored, manifest.complete and stored.complete, checkpoints, sources, files)
+
+
+def earlier_games(folder: Path, plan: Plan, workers: Workers) -> Earlier:
+    """The folder's own, unless these very results were being staged there when their process failed.
+
+    It refuses if they are another experiment's or another agent's. Nothing is written.
+    """
+    signatures = [described and described.signature for described in map(_described, (folder / STAGED, folder))]
+    if signatures[0] == plan.results.signature != signatures[1]:
+        with suppress(ScatlabError):
+            return _earlier_in(folder / STAGED, plan, workers)
+    return _earlier_in(folder, plan, workers)
 
 
 class Store:
-    """Takes the games of `wanted`. Play ends with one of `finish`, `stop` and `abandon`.
+    """Takes the games of a plan. Play ends with one of `finish`, `stop` and `abandon`.
 
     Games for the same cells as the folder's are added in place. Results with other cells, and those that overwrite,
     are staged, and take the place of the folder's only in `finish` or `stop`.
     """
 
-    def __init__(self, folder: Path, wanted: Results, origins: Origins) -> None:
+    def __init__(self, folder: StudyFolder, plan: Plan, workers: Workers, resume: bool, overwrite: bool) -> None:
         self.counts: dict[Key, Counts] = {}  # of all the games that are stored
         self._folder = folder
-        self._wanted = wanted
-        self._origins = origins
-        self._signature = wanted.signature
-        self._place = folder  # where games are written
-        self._checkpoints = Checkpoints(folder, self._signature)
-        self._inputs: Inputs | None = None
-        self._resumable = False
-        self._settled = False  # whether the folder is finished, and nothing has to be written
-
-    @contextmanager
-    def opened(self, *, resume: bool, overwrite: bool) -> Iterator["Store"]:
-        """Holds the folder against other processes. `resume` lets it add to stored games."""
+        self._wanted = plan.results
         self._resumable = resume
-        with claimed_folder(self._folder):
-            with writing_in(self._folder):
-                self._open(resume, overwrite)
-            yield self
-
-    def _open(self, resume: bool, overwrite: bool) -> None:
-        contents.finish_replacing(self._folder)
-        if not (self._folder / MANIFEST).exists():
-            contents.check_free(self._folder)
-        elif overwrite:
-            read_manifest(self._folder)  # never delete what is not known to be ours
-            self._stage()
-        elif resume:
-            self._resume(_place_to_resume(self._folder, self._wanted))
-            note_rewritten_logs(self._origins, self._folder)
-        else:
-            raise in_the_way(f"{self._folder} already holds results", "folder")
-        contents.remove_leftovers(self._place)
-        if self._settled:
-            return
-        if not (self._place / MANIFEST).exists():
-            self._write_manifest(complete=False)  # first, so that whatever a crash leaves is known as ours
-        self._inputs = store_inputs(self._origins, self._place)
-        self._write_manifest(complete=False)
-        for name in contents.DERIVED:
-            contents.remove(self._place / name)
+        self._settled = False  # whether the folder is finished, and nothing has to be written
+        if folder.holds_study and overwrite:
+            read_manifest(folder.path)  # never delete what is not known to be ours
+            folder.stage()
+        elif folder.holds_study and not resume:
+            raise in_the_way(f"{folder.path} already holds results", "folder")
+        self._checkpoints = Checkpoints(folder.place, self._wanted.signature)
+        if folder.holds_study and not overwrite:
+            earlier = earlier_games(folder.path, plan, workers)
+            with writing_in(folder.path):
+                self._go_on_from(earlier)
+        if not self._settled:
+            folder.begin()
+            self._describe(complete=False)
 
     @property
-    def _is_staged(self) -> bool:
-        return self._place != self._folder
+    def place(self) -> Path:
+        """Where games are written."""
+        return self._folder.place
 
-    def _stage(self) -> None:
-        self._place = self._folder / STAGED
-        contents.remove(self._place)
-        self._place.mkdir()
-        self._checkpoints = Checkpoints(self._place, self._signature)
-
-    def _resume(self, place: Path) -> None:
-        manifest, checkpoints, counts = _read(place)
-        stored = manifest.results.with_counts(counts)
-        sources = growth.sources(stored, self._wanted)
-        if stored.signature != self._signature:
-            self._grow(stored, counts, sources)
-            return
-        self._place = place
-        self._checkpoints = checkpoints
-        self.counts = counts
-        unchanged = (stored.name, stored.games) == (self._wanted.name, self._wanted.games)
-        self._settled = manifest.complete and unchanged and stored.complete
-        self._match_rows_to_counts()
-        if not self._is_staged and not self._settled:
-            contents.remove(self._folder / STAGED)  # it lacks the games that will be added here
-
-    def _grow(self, stored: Results, counts: Mapping[Key, Counts], sources: Mapping[int, int]) -> None:
-        """Stages the stored games under their new cell numbers. The manifest follows, so half a copy is never used."""
-        self._stage()
-        self.counts = growth.renumbered(counts, sources)
-        self._checkpoints.write(self.counts)
-        for name in self._wanted.keep:
-            row_tables.copy_rows(self._folder / name, stored, self._place / name, self._wanted, sources)
+    def _go_on_from(self, earlier: Earlier) -> None:
+        stored = earlier.results
+        wanted = self._wanted
+        self.counts = earlier.counts
+        self._folder.inputs.go_on_from(earlier.files)
+        if stored.signature == wanted.signature:
+            self._folder.place = earlier.place
+            self._checkpoints = earlier.checkpoints
+            self._settled = earlier.is_finished and (stored.name, stored.games) == (wanted.name, wanted.games)
+        else:
+            # The manifest follows, so half a copy is never used.
+            self._folder.stage()
+            self._checkpoints = Checkpoints(self.place, wanted.signature)
+            self._checkpoints.write(self.counts)
+            for name in wanted.keep:
+                row_tables.copy_rows(earlier.place / name, stored, self.place / name, wanted, earlier.sources)
         self._match_rows_to_counts()
 
     def _match_rows_to_counts(self) -> None:
         """Drops rows written after the last checkpoint. A cell that has lost rows starts again."""
-        listings = [row_tables.files_by_cell(self._place / name) for name in self._wanted.keep]
+        listings = [row_tables.files_by_cell(self.place / name) for name in self._wanted.keep]
         spoilt = {}
         for key, counts in self.counts.items():
             if not key.recheck and not all(row_tables.covers(files[key.cell], counts.games) for files in listings):
                 spoilt[key] = Counts.empty(self._wanted.cells[key.cell].seats)
         if spoilt:
             self._settled = False
-            self.checkpoint(self.counts | spoilt)
+            self.counts |= spoilt
+            self._checkpoints.write(self.counts)
         for listing in listings:
             for cell, files in listing.items():
                 counted = self.counts.get(Key(cell, recheck=False))
@@ -181,61 +171,66 @@ class Store:
                     if counted is None or games.start >= counted.games:
                         path.unlink()
 
-    def _write_manifest(self, complete: bool) -> None:
-        write_manifest(self._place, Manifest(self._wanted, complete, self._inputs))
+    def _describe(self, *, complete: bool, only_new_inputs: bool = False) -> None:
+        self._folder.save(partial(write_manifest, self._wanted, complete), only_new_inputs=only_new_inputs)
 
     def _games(self) -> int:
         return sum(counts.games for key, counts in self.counts.items() if not key.recheck)
 
-    def add_rows(self, cell: int, games: range, played: Played) -> None:
-        for name in self._wanted.keep:
-            row_tables.write_rows(self._place / name, self._signature, cell, self._wanted.cells[cell], games, played)
-
     def checkpoint(self, changed: Mapping[Key, Counts]) -> None:
-        self._checkpoints.write(changed)
-        self.counts |= changed
+        """The files that these games needed are noted first, so that counted games always have theirs."""
+        if not self._settled:
+            self._describe(complete=False, only_new_inputs=True)
+            self._checkpoints.write(changed)
+            self.counts |= changed
 
-    def finish(self, results: Results, tidy_tables: Mapping[str, Iterable[Mapping[str, Any]]]) -> None:
-        """Gathers the counts in one file, and writes the tidy tables, by name, for other programs to read."""
-        if not self._settled:
-            self.checkpoint(results.counts())
-        for name, rows in tidy_tables.items():
-            path = self._place / f"{name}.parquet"
+    def finish(self, results: Results) -> None:
+        """Gathers the counts in one file, and writes the tidy tables for other programs to read."""
+        self.checkpoint(results.counts())
+        for name, rows in tidy_tables(results).items():
+            path = self.place / f"{name}.parquet"
             if not path.exists():
-                parquet.write(path, [parquet.table_of(rows)], self._signature)
+                parquet.write(path, [parquet.table_of(rows)], self._wanted.signature)
         if not self._settled:
-            # A comparison knows these only once it has stopped.
-            self._wanted = replace(self._wanted, games=results.games, stopping=results.stopping)
-            self._write_manifest(complete=True)
-        self._commit()
+            # A comparison knows its games only once it has stopped.
+            self._wanted = replace(
+                self._wanted, games=results.games, stopping=results.stopping, caveats=results.caveats
+            )
+            self._describe(complete=True)
+        self._folder.commit()
 
     def stop(self, changed: Mapping[Key, Counts]) -> None:
         """After Ctrl-C, stores the games that finished."""
         self.checkpoint(changed)
-        self._commit()
-
-    def _commit(self) -> None:
-        with writing_in(self._folder):
-            if self._is_staged and self._games():
-                contents.replace_with_staged(self._folder)
-            elif self._is_staged:
-                contents.remove(self._place)
+        if self._games():
+            self._folder.commit()
+        elif self._folder.is_staged:
+            self._folder.discard()
 
     def abandon(self, changed: Mapping[Key, Counts]) -> str:
         """After a failure, stores what it can without replacing earlier results, and says what the folder holds."""
         with suppress(ScatlabError):
             self.checkpoint(changed)
         games = self._games()
-        if self._is_staged:
-            unchanged = f"The earlier results in {self._folder} are unchanged."
+        path = self._folder.path
+        if self._folder.is_staged:
+            unchanged = f"The earlier results in {path} are unchanged."
             if games and self._resumable:
                 kept = f"The {games:,} games of this experiment are kept aside"
                 return f"{unchanged} {kept}, and the same command without --overwrite goes on from them."
-            with suppress(OSError):
-                contents.remove(self._place)
+            self._folder.discard()
             return unchanged
         if games:
-            return f"The {games:,} games that finished are stored in {self._folder}."
-        with suppress(OSError):
-            contents.clear(self._folder)  # so that the folder is free once the fault is mended
+            return f"The {games:,} games that finished are stored in {path}."
+        self._folder.discard()  # so that the folder is free once the fault is mended
         return "No game had finished, so nothing was stored."
+
+
+@contextmanager
+def open_store(plan: Plan, workers: Workers, *, resume: bool, overwrite: bool) -> Iterator[Store | None]:
+    """Holds the plan's folder, if it has one. `resume` lets it add to the games that are stored there."""
+    if plan.results.folder is None:
+        yield None
+        return
+    with StudyFolder.claimed(plan.results.folder, MANIFEST, plan.origins, workers) as folder:
+        yield Store(folder, plan, workers, resume, overwrite)
