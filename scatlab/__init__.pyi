@@ -6,6 +6,7 @@ from .agents.user.forms import compiled_agent as compiled_agent
 from .agents.user.plain import View as View
 from .analysis.exploit import Exploit as Exploit
 from .analysis.exploit import exploit as exploit
+from .analysis.means import mean_by_game as mean_by_game
 from .analysis.ranges import Ranges as Ranges
 from .analysis.ranges import WholeHand as WholeHand
 from .analysis.ranges import ranges as ranges

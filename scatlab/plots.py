@@ -19,11 +19,12 @@ from scatlab.calibration.assess.plots import (
 )
 from scatlab.lab.report.league_plots import head_to_head, population, ratings
 from scatlab.lab.report.play_plots import endings, knock_safety, lives_lost, places
-from scatlab.lab.report.rate_plots import heat_map, seat_effect, sweep_curves, win_rates
+from scatlab.lab.report.rate_plots import cell_values, heat_map, seat_effect, sweep_curves, win_rates
 from scatlab.profiles.plots import knock_habit, mistake_costs, take_habit
 from scatlab.tuning.plots import parameter_importance, parameter_scan, search_progress, values_tried
 
 __all__ = [
+    "cell_values",
     "departures",
     "endings",
     "field_strength",

@@ -66,21 +66,29 @@ class Estimate(NamedTuple):
         """Cut off at the values that the figure cannot pass, such as 0 and 1 for a share."""
         return Estimate(*(float(np.clip(number, least, most)) for number in self))
 
+    def figure(self, spec: str) -> str:
+        """The value alone."""
+        return written(self.value, spec)
+
     def interval(self, spec: str) -> str:
         """Such as "24.2% to 25.8%"."""
+        if math.isnan(self.low):
+            return "–"
         return f"{written(self.low, spec)} to {written(self.high, spec)}"
 
     def in_words(self, spec: str, unit: str = "", aside: str = "") -> str:
         """For a sentence, such as "26.0% of games (95% interval 25.2% to 26.8%; par is 25%)"."""
-        figure = f"{written(self.value, spec)} {unit}".rstrip()
+        figure = f"{self.figure(spec)} {unit}".rstrip()
+        if math.isnan(self.low):
+            return figure
         return f"{figure} (95% interval {self.interval(spec)}{aside and '; '}{aside})"
 
     def __format__(self, spec: str) -> str:
         if not spec:
             return repr(self)
-        if not math.isfinite(self.low + self.high):
-            return written(self.value, spec)
-        return f"{written(self.value, spec)} ({self.interval(spec)})"
+        if math.isnan(self.low):
+            return self.figure(spec)
+        return f"{self.figure(spec)} ({self.interval(spec)})"
 
 
 def written(number: float, spec: str) -> str:

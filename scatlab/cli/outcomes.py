@@ -33,6 +33,12 @@ keep_option = click.option(
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Only estimate the time and the size on disk. Nothing is stored."
 )
+column_option = click.option(
+    "--column",
+    metavar="NAME",
+    help="What a sweep's finding and plots are about: a column of its summary or tables, such as turns_per_hand.  "
+    "[default: win_rate, or hands_per_game if every seat plays alike]",
+)
 out_option = click.option("--out", metavar="DIR", help="The folder for the results.  [default: a new one under ./runs]")
 
 

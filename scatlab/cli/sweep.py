@@ -7,7 +7,7 @@ import click
 
 from scatlab import values
 from scatlab.cli.options import rule_option
-from scatlab.cli.outcomes import experiment_options, keep_option, play_and_show
+from scatlab.cli.outcomes import column_option, experiment_options, keep_option, play_and_show
 from scatlab.game.rules import Rules
 
 
@@ -18,6 +18,7 @@ from scatlab.game.rules import Rules
 @click.option("--players", metavar="N", help="Seats at the table.  [default: 4]")
 @rule_option
 @keep_option
+@column_option
 @experiment_options
 def command(
     agent: str,
@@ -26,6 +27,7 @@ def command(
     players: str | None,
     rules: Rules,
     keep: tuple[str, ...],
+    column: str | None,
     dry_run: bool,
     out: str | None,
     no_report: bool,
@@ -51,5 +53,6 @@ def command(
         plan = sweep_plan(agent, grid, field or None, players, rules, keep, cast(Options, {**options, "out": out}))
         show_dry_run(plan, options, as_json)
     else:
-        play = partial(sweep, agent, grid, field=field or None, players=players, rules=rules, keep=keep, **options)
+        design: dict[str, Any] = {"field": field or None, "players": players, "rules": rules, "keep": keep}
+        play = partial(sweep, agent, grid, **design, column=column, **options)
         play_and_show("sweep", play, out=out, no_report=no_report, as_json=as_json)

@@ -12,6 +12,8 @@ KNOCK_ROUNDS = 12  # a knock on a later turn is counted as one on this turn
 TALLIES: dict[str, tuple[str, ...]] = {
     "games": (),
     "turns": (),
+    "hands_squared": (),  # the sum over games of the square of their hands, for an interval
+    "turns_squared": (),  # the sum over hands of the square of their turns
     "reshuffles": (),  # how often the stock was rebuilt
     "double_losses": (),  # hands in which the knocker lost two lives or more
     "endings": ("ending",),  # hands, by how they ended

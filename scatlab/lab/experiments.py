@@ -21,6 +21,7 @@ from scatlab.lab.spec.grids import START_LIVES
 from scatlab.lab.spec.layouts import read_layout
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.value_lists import listed
+from scatlab.lab.stats.measures import measure_of
 from scatlab.lab.storage.store import stored_seed
 from scatlab.pages.commands import command, python_call
 from scatlab.registry import AgentLike
@@ -124,11 +125,15 @@ def sweep(
     players: int | str | None = None,
     rules: object = None,
     keep: str | Iterable[str] | None = None,
+    column: str | None = None,
     **options: Unpack[Options],
 ) -> Results:
     """Plays `agent` against a field for each value in `grid`, such as `{"knock": range(17, 32)}`.
 
     `grid` is an experiment's `sweep` table. By default there are four players, and the field is `agent` as it was
-    given. `keep` names the tables of rows to keep, as for `run`. The other options are those of `experiment`.
+    given. `keep` names the tables of rows to keep, as for `run`, and `column` is as for `Results.about`. The other
+    options are those of `experiment`.
     """
-    return play_plan(sweep_plan(agent, grid, field, players, rules, keep, options), options)
+    measure = None if column is None else measure_of(column)
+    results = play_plan(sweep_plan(agent, grid, field, players, rules, keep, options), options)
+    return results.about(measure.column) if measure else results

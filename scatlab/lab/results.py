@@ -1,10 +1,12 @@
 """The results of a run or an experiment, as tidy DataFrames. A run is an experiment of one cell."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,6 +22,7 @@ from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats import differences
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.edges import Edge, find_edge
+from scatlab.lab.stats.measures import WIN_RATE, Measure, measure_of
 from scatlab.lab.stats.pairs import Stopping
 from scatlab.pages.content import Block, Page
 from scatlab.pages.result import ReportedResult, Row, frame_of
@@ -70,6 +73,7 @@ class Results(ReportedResult):
     seconds: float = 0.0  # of playing and tallying in this call; 0 when loaded
     folder: Path | None = None
     scratch: "ScratchFolder | None" = None  # for the rows, if there is no folder
+    column: str | None = None  # that the finding, the report and the plots are about, if one was chosen
 
     @cached_property
     def contests(self) -> list[Contest]:
@@ -288,6 +292,39 @@ class Results(ReportedResult):
         from scatlab.lab.frames.ratings import population
 
         return population(self)
+
+    @cached_property
+    def among_equals(self) -> bool:
+        """Whether in each cell every seat plays alike, so that win rates differ from par only by chance."""
+        return all(len(set(zip(cell.identities, cell.start_lives, strict=True))) == 1 for cell in self.cells)
+
+    def measure(self, column: str | None = None) -> Measure:
+        """The figure in this column, or else the one that these results are about."""
+        if self.kind not in ("sweep", "gauntlet"):
+            if column is not None and measure_of(column) is not WIN_RATE:
+                raise ScatlabError(f"only a sweep or a gauntlet can be about {column}, and this is a {self.kind}")
+            return WIN_RATE
+        return measure_of(column or self.column or ("hands_per_game" if self.among_equals else "win_rate"))
+
+    def about(self, column: str) -> Self:
+        """The same sweep, with a finding, a report and plots about another column of `summary` or `tables`."""
+        return replace(self, column=self.measure(column).column)
+
+    def estimates(self, column: str | None = None) -> "DataFrame":
+        """A column of `summary` or `tables` in each played cell of a sweep: the cell columns, `name`, that column, and
+        its `low` and `high`. An agent's figure is the subject's, and a count is given as a number in a game."""
+        return frame_of(frames.estimates(self, self.measure(column)))
+
+    @property
+    def title(self) -> str:
+        """Its name. A sweep's also names the agent, without the parameters that were swept."""
+        labels = [f"{cell.labels[0]}," for cell in self.cells]
+        shared = re.fullmatch(r"(.+)[:,][^:,]*", commonprefix(labels))  # noqa: RUF071
+        if self.kind != "sweep" or not shared:
+            return self.name
+        return (
+            f"Sweep of {shared[1]}" if self.name in ("Sweep", "Experiment") else f"{self.name}: a sweep of {shared[1]}"
+        )
 
     def finding(self) -> str:
         """The finding in one sentence."""

@@ -6,10 +6,10 @@ In notes, captions and caveats, a page shows the text between backticks as code.
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from scatlab.stats import Estimate, written
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from scatlab.stats import Estimate
 
 # The plotting area in inches, without its labels. Two such charts fit side by side, and one fits a phone.
 SIZE = (4.0, 2.4)
@@ -81,9 +81,9 @@ class Page(NamedTuple):
 Block = str | TextTable  # a line of text, or a table
 
 
-def with_interval(heading: str, estimate: Estimate, spec: str) -> dict[str, str]:
+def with_interval(heading: str, estimate: "Estimate", spec: str) -> dict[str, str]:
     """Two columns of a table: a figure, and its interval."""
-    return {heading: written(estimate.value, spec), "95% interval": estimate.interval(spec)}
+    return {heading: estimate.figure(spec), "95% interval": estimate.interval(spec)}
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

@@ -119,6 +119,7 @@ def grid(
     limits: tuple[float, float],
     spec: str,
     unit: str,
+    is_rough: Array | None = None,
 ) -> None:
     """A coloured cell for each value, the first row on top; NaN is left blank. A big grid gets a key, not numbers."""
     scale: dict[str, Any] = {"cmap": colours.with_extremes(bad=style.BLANK), "norm": Normalize(*limits)}
@@ -134,8 +135,11 @@ def grid(
         size = min(8.5, 110 * _inches_wide(ax) / len(columns) / longest)
         for row, column in np.argwhere(np.isfinite(values)):
             text = format(values[row, column], spec).replace("-", "−")
-            ink = _ink_on(fills[row, column])
-            ax.text(column, row, text, ha="center", va="center", size=size, color=ink, in_layout=False)
+            look: dict[str, Any] = {"size": size, "color": _ink_on(fills[row, column])}
+            if is_rough is not None and is_rough[row, column]:
+                text = f"~{text}"
+                look["size"] *= 0.8
+            ax.text(column, row, text, ha="center", va="center", in_layout=False, **look)
     else:
         key = ax.figure.colorbar(picture, cax=ax.inset_axes((1.03, 0, 0.03, 1)), boundaries=np.linspace(*limits, 25))
         key.ax.spines[:].set_visible(False)

@@ -92,6 +92,7 @@ def reshuffles(finished):
 def count_hand(counted, hand, agents):
     result = hand.result()
     counted["turns"] += len(hand.turns)
+    counted["turns_squared"] += len(hand.turns) ** 2
     counted["reshuffles"] += reshuffles(hand)
     counted["endings"][ENDINGS.index(hand.ending)] += 1
     for seat, (agent, before, after) in enumerate(zip(agents, hand.lives, result.lives_after, strict=True)):
@@ -135,6 +136,7 @@ def test_tallies_equal_a_count_of_the_refereed_hands(house_rules, must_happen):
         seat = int(np.argmax(hand.result().lives_after))
         winners.append(agents[seat])
         counted["games"] += 1
+        counted["hands_squared"] += len(records) ** 2
         counted["places"][agents[seat], 0] += 1
         counted["seat_wins"][(seat - records[0]["dealer"] - 1) % 4] += 1
     assert played.winners.tolist() == winners

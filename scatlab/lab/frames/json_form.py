@@ -34,6 +34,11 @@ def _one_table(results: Results) -> Row:
     return {"agents": agents, **{name: table[name] for name in _RATES}, "rules": results.cells[0].rules.changes()}
 
 
+def _headline(results: Results) -> Row:
+    measure = results.measure()
+    return {"column": measure.column, "estimates": [_json_row(row) for row in frames.estimates(results, measure)]}
+
+
 def json_form(results: Results) -> Row:
     rechecks = [results.rechecks[cell] for cell in results.cells_to_recheck() if cell in results.rechecks]
     return {
@@ -48,6 +53,7 @@ def json_form(results: Results) -> Row:
         "dimensions": results.dimensions,
         "summary": [_json_row(row) for row in frames.summary(results)],
         "best": [_json_row(row) for row in frames.best(results)],
+        **(_headline(results) if results.contests else {}),
         "at_edge": results.at_edge,
         **({"comparison": results.comparison.as_dict()} if results.comparison else {}),
         "complete": results.complete,

@@ -12,6 +12,7 @@ from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
+from scatlab.lab.stats.measures import Measure
 from scatlab.pages.result import Row
 from scatlab.stats import Estimate, share
 
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 
 # Each cause of a lost life, and the tally that counts it.
 CAUSES = {"lowest": "lost_lowest", "knocking": "lost_knocking", "thirty_one": "lost_to_31", "no_knock": "lost_no_knock"}
-# `tables` shows these as rates, and any other tally of one number as it is.
-_SHOWN_AS_RATES = ("turns", "reshuffles", "double_losses")
+# `tables` shows these as rates or intervals, and any other tally of one number as it is.
+_SHOWN_AS_RATES = ("turns", "reshuffles", "double_losses", "hands_squared", "turns_squared")
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -91,6 +92,12 @@ def tables(results: Results) -> Iterator[Row]:
 def tidy_tables(results: Results) -> dict[str, Iterator[Row]]:
     """The frames that a finished folder holds for other programs to read."""
     return {"summary": summary(results), "tables": tables(results)}
+
+
+def estimates(results: Results, measure: Measure) -> Iterator[Row]:
+    for cell, row in _cells(results):
+        if cell.counts.games:
+            yield {**row, "name": cell.name, **measure.of(cell).columns(measure.column)}
 
 
 def places(results: Results) -> Iterator[Row]:

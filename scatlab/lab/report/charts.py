@@ -13,6 +13,7 @@ from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
 from scatlab.lab.report.ranking import ranked_players
 from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.stats.league import GENERATIONS, League
+from scatlab.lab.stats.measures import WIN_RATE, Measure
 from scatlab.pages import style
 from scatlab.pages.content import Chart, listed
 from scatlab.pages.shapes import MOST_NUMBERED_COLUMNS
@@ -46,14 +47,27 @@ def win_rates(results: Results, where: Where = None, top: int = 20) -> Chart:
     )
 
 
-def sweep_curves(results: Results, x: str, lines: str | None) -> Chart:
+def cell_values(results: Results, measure: Measure, top: int = 20) -> Chart:
+    names = [cell.name for cell in select_cells(results)]
+    width, height = size_for_rows(names[:top])
+    return Chart(
+        partial(rate_plots.cell_values, results, column=measure.column, top=top),
+        title=measure.heading if len(names) <= top else f"{measure.heading}: the top {top} of {len(names):,}",
+        alt=f"{measure.heading} in each cell. The table of cells has the numbers.",
+        caption="The lines show 95% intervals.",
+        size=(width - 0.4, height),
+    )
+
+
+def sweep_curves(results: Results, measure: Measure, x: str, lines: str) -> Chart:
     varying = varying_values(select_cells(results))
     crowded = lines and len(varying[lines]) > 4 and len(varying[x]) > 8
+    about_wins = " The dashed line is par, and the best values have a ring round them." if measure is WIN_RATE else ""
     return Chart(
-        partial(rate_plots.sweep_curves, results, x=x, lines=lines),
-        title=f"Win rate by {x} and {lines}" if lines else f"Win rate by {x}",
-        alt=f"Curves of the win rate against {x}. The table of cells has the numbers.",
-        caption="The bands show 95% intervals, and the dashed line is par. The best values have a ring round them.",
+        partial(rate_plots.sweep_curves, results, x=x, lines=lines or None, column=measure.column),
+        title=f"{measure.heading} by {x} and {lines}" if lines else f"{measure.heading} by {x}",
+        alt=f"{measure.heading} against {x}, as curves. The table of cells has the numbers.",
+        caption=f"The bands show 95% intervals.{about_wins}",
         size=(7.0, 3.6) if crowded else (4.0, 2.7),
     )
 
@@ -64,12 +78,12 @@ def heat_map(results: Results, x: str, y: str, where: dict[str, Value]) -> Chart
     rows = {text_of(cell.swept[y]) for cell in cells}
     width, height = size_for_rows(sorted(rows))
     width = max(width, 0.46 * len(columns)) if len(columns) <= MOST_NUMBERED_COLUMNS else 3.4
-    holds_a_best = any(results.cells[contest.best] in cells for contest in results.contests)
+    bests = [results.cells[contest.best] for contest in results.contests if results.measure() is WIN_RATE]
     return Chart(
         partial(rate_plots.heat_map, results, x=x, y=y, where=where),
         title=f"The grid at {describe(where)}" if where else "The whole grid",
-        alt=f"A heat map of the win rate by {x} and {y}. The table of cells has the numbers.",
-        caption="The best values have a frame round them." if holds_a_best else "",
+        alt=f"{results.measure().heading} by {x} and {y}, as a heat map. The table of cells has the numbers.",
+        caption="The best values have a frame round them." if set(bests) & set(cells) else "",
         size=(width, min(max(height, 1.2), 7.0)),
     )
 
@@ -142,7 +156,7 @@ def knock_safety(results: Results, most: int) -> Iterator[Chart]:
         return play_plots.knock_grid(counts, by, players, play_plots.LEAST_KNOCKS)
 
     def chart_of(by: str, players: int | None, title: str) -> Chart:
-        safety, rows, columns = grid_of(by, players)
+        safety, _, rows, columns = grid_of(by, players)
         row_height = max(0.26, min(0.45, 1.8 / len(rows)))
         return Chart(
             partial(play_plots.knock_safety, results, by=by, players=players),

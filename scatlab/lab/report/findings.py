@@ -13,6 +13,7 @@ from scatlab.lab.report.ranking import above_par, leaders, seat_labels, tied_cel
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues
+from scatlab.lab.stats.measures import WIN_RATE, Measure, may_be_alike
 from scatlab.pages.content import listed
 from scatlab.stats import Estimate, share
 
@@ -133,7 +134,30 @@ def _contest(results: Results, contest: Contest) -> str:
     return f"{_against(results)}{cell.labels[0]} {how} at {best}: it wins {rate}{rivals}."
 
 
+def _spread(results: Results, measure: Measure) -> str:
+    """How far a figure other than the win rate varies among the cells."""
+    cells = [cell for cell in results.cells if cell.counts.games]
+    varying = varying_values(cells)
+    found = {bracketed({name: cell.swept[name] for name in varying}): measure.of(cell) for cell in cells}
+    lowest = min(found, key=found.__getitem__)
+    highest = max(found, key=found.__getitem__)
+    low, high = (found[name].in_words(measure.spec) for name in (lowest, highest))
+    if not varying:
+        return f"{measure.heading}: {low}."
+    if found[lowest].value == found[highest].value:
+        return f"{measure.heading}: {low} in every cell."
+    sentence = f"{measure.heading}: from {low} at {lowest} to {high} at {highest}."
+    return f"{sentence} That difference could be chance." if may_be_alike(list(found.values())) else sentence
+
+
 def _sweep(results: Results) -> str:
+    equals = "Every seat plays alike, so win rates differ from par only by chance. " if results.among_equals else ""
+    if results.measure() is WIN_RATE:
+        return equals.strip() or _best_win_rate(results)
+    return f"{_spread(results, results.measure())} {equals}".strip()
+
+
+def _best_win_rate(results: Results) -> str:
     contests = results.contests
     if len(contests) == 1:
         return _contest(results, contests[0])

@@ -47,6 +47,8 @@ def _rule_facts(results: Results) -> Iterator[tuple[str, str]]:
 
 def _facts(results: Results) -> Iterator[tuple[str, str]]:
     cells = results.cells
+    if results.column:
+        yield "About", f"`--column {results.column}`"
     yield "Seed", str(results.seed)
     yield from _rule_facts(results)
     for name in results.dimensions:
@@ -67,4 +69,4 @@ def _facts(results: Results) -> Iterator[tuple[str, str]]:
 
 def page(results: Results) -> Page:
     kind = "one table" if results.kind == "table" else results.kind
-    return Page(results.name, kind, _figures(results), sections_for(results), results.command, list(_facts(results)))
+    return Page(results.title, kind, _figures(results), sections_for(results), results.command, list(_facts(results)))

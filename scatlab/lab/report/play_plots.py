@@ -32,6 +32,7 @@ _LAST_TURN = 8  # later turns are pooled with it
 
 class KnockGrid(NamedTuple):
     percent_safe: Array  # NaN where there are too few knocks
+    is_rough: Array  # where too few of them are sure to be distinct
     rows: list[str]
     columns: list[str]
 
@@ -72,13 +73,13 @@ def knock_grid(counts: Array, by: str, players: int | None, least: int) -> Knock
         rows = [*map(str, range(SEATS + 1))]
     made, safe, distinct = np.add.reduceat(counts, [0, *range(_LOWEST_SCORE + 1, 32)], axis=2)
     columns = [f"≤{_LOWEST_SCORE}", *map(str, range(_LOWEST_SCORE + 1, 32))]
-    filled_rows, filled_columns = np.nonzero(distinct >= least)
+    filled_rows, filled_columns = np.nonzero(made >= least)
     if not len(filled_rows):
-        return KnockGrid(np.zeros((0, 0)), [], [])
+        return KnockGrid(np.zeros((0, 0)), np.zeros((0, 0)), [], [])
     down = slice(filled_rows.min(), filled_rows.max() + 1)
     across = slice(filled_columns.min(), filled_columns.max() + 1)
-    percent_safe = np.where(distinct >= least, 100 * safe / np.maximum(made, 1), np.nan)
-    return KnockGrid(percent_safe[down, across], rows[down], columns[across])
+    percent_safe = np.where(made >= least, 100 * safe / np.maximum(made, 1), np.nan)
+    return KnockGrid(percent_safe[down, across], distinct[down, across] < least, rows[down], columns[across])
 
 
 def knock_safety(
@@ -95,7 +96,7 @@ def knock_safety(
 
     The rows are the knocker's own turns, or with `by="players"` the number of players still in. `players` keeps only
     the knocks made with that many still in, and `agent` only that agent's. A square with fewer than `least` knocks is
-    left blank.
+    left blank. One that has enough only because several cells may repeat the same knocks is marked with "~".
     """
     cells = select_cells(results, where)
     by = values.choice(by, "value of by", ("turn", "players"))
@@ -104,12 +105,20 @@ def knock_safety(
         raise unknown("agent", agent, labels)
     players = None if players is None else values.whole(players, "players", 2, max(cell.seats for cell in cells))
     least = values.whole(least, "least", 1, 10**12)
-    safety, rows, columns = knock_grid(count_knocks(cells, agent), by, players, least)
+    safety, is_rough, rows, columns = knock_grid(count_knocks(cells, agent), by, players, least)
     ax = shapes.axes(ax, None)
     if not rows:
         return shapes.say_empty(ax, "Too few knocks to show")
     shapes.grid(
-        ax, safety, rows, columns, colours=style.SEQUENTIAL, limits=(40, 100), spec=".0f", unit="Safe knocks, %"
+        ax,
+        safety,
+        rows,
+        columns,
+        colours=style.SEQUENTIAL,
+        limits=(40, 100),
+        spec=".0f",
+        unit="Safe knocks, %",
+        is_rough=is_rough,
     )
     ax.set(xlabel="Knocker’s score", ylabel="Knocker’s own turn" if by == "turn" else "Players still in")
     return ax

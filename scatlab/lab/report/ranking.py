@@ -12,6 +12,7 @@ from scatlab.lab.play.cells import Cell
 from scatlab.lab.report.cell_filters import varying_values
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.differences import Contest
+from scatlab.lab.stats.measures import WIN_RATE, Measure
 from scatlab.stats import pairwise_z, share
 
 if TYPE_CHECKING:
@@ -71,6 +72,11 @@ def ranked_players(results: Results, cells: Sequence[Cell]) -> list[Player]:
 def above_par(cell: Cell) -> float:
     """The subject's win rate minus par."""
     return Player("", [(cell, 0)]).above_par
+
+
+def highest_first(cells: Sequence[Cell], measure: Measure) -> list[Cell]:
+    """Win rates count by how far they are above par."""
+    return sorted(cells, key=above_par if measure is WIN_RATE else lambda cell: measure.of(cell).value, reverse=True)
 
 
 def leaders(cell: Cell) -> list[int]:

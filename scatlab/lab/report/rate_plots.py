@@ -1,4 +1,4 @@
-"""Plots of win rates: ranked, along a sweep, over a grid, and by seat."""
+"""Plots of win rates and other figures: ranked, along a sweep, over a grid, and by seat."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, unknown
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.report.cell_filters import Where, all_numbers, having, select_cells, select_league, varying_values
-from scatlab.lab.report.ranking import above_par, leaders, ranked_players, win_rate_interval
+from scatlab.lab.report.ranking import highest_first, leaders, ranked_players, win_rate_interval
 from scatlab.lab.spec.swept import Value, describe, text_of
+from scatlab.lab.stats.measures import WIN_RATE
 from scatlab.pages import shapes, style
-from scatlab.stats import wilson
+from scatlab.stats import wilson, written
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -45,6 +46,49 @@ def _plotted(cell: Cell, relative: bool, position: int = 0) -> Array:
     """A win rate and the ends of its interval. Where table sizes differ, they are drawn `relative` to par."""
     par = 1 / cell.seats
     return win_rate_interval(cell, position) - (par if relative else 0)
+
+
+class _Scale:
+    """How a figure of some cells is drawn. Only win rates have a par, and a best."""
+
+    def __init__(self, results: Results, cells: Sequence[Cell], column: str | None) -> None:
+        self.measure = results.measure(column)
+        is_win_rate = self.measure is WIN_RATE
+        self.relative = is_win_rate and _pars_differ(cells)
+        self.label = _ABOVE_PAR if self.relative else self.measure.heading
+        self.par = (0 if self.relative else 1 / cells[0].seats) if is_win_rate else None
+        self.best = _best(results, or_tied=False) if is_win_rate else set()
+
+    def of(self, cell: Cell) -> Array:
+        """The figure and the ends of its interval."""
+        return np.array(self.measure.of(cell).plus(-1 / cell.seats if self.relative else 0))
+
+    def dress(self, ax: Axes, *, vertical: bool) -> None:
+        """`vertical` is for a figure that runs across, so that par is an upright line."""
+        axis = ax.xaxis if vertical else ax.yaxis
+        axis.set_label_text(style.plain(self.label, 40 if vertical else 28))
+        if self.par is not None:
+            shapes.reference(ax, self.par, vertical=vertical)
+        if self.measure.is_share:
+            style.percent(axis, 4 if vertical else 5)
+
+
+def cell_values(
+    results: Results, ax: Axes | None = None, *, column: str | None = None, where: Where = None, top: int = 20
+) -> Axes:
+    """A column of `summary` or `tables` in each cell of a sweep, the highest first, with 95% intervals."""
+    cells = select_cells(results, where)
+    scale = _Scale(results, cells, column)
+    varying = varying_values(cells)
+    cells = sorted(cells, key=lambda cell: -scale.of(cell)[0])[: values.whole(top, "top", 1, 1000)]
+    labels = [describe({name: cell.swept[name] for name in varying}) or cell.name for cell in cells]
+    estimates = np.array([scale.of(cell) for cell in cells])
+    ax = shapes.axes(ax, "x", labels)
+    texts = [written(value, scale.measure.spec).replace("-", "−") for value in estimates[:, 0]]
+    shapes.dots(ax, labels, estimates, texts, [cell in scale.best for cell in cells])
+    ax.locator_params("x", nbins=5)
+    scale.dress(ax, vertical=True)
+    return ax
 
 
 def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, top: int = 20) -> Axes:
@@ -80,7 +124,7 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
 
 
 def _two_dimensions(
-    results: Results, where: Where, first: str | None, second: str | None
+    results: Results, where: Where, first: str | None, second: str | None, column: str | None
 ) -> tuple[list[Cell], list[str], dict[str, Value]]:
     """The cells over up to two dimensions, those dimensions, and the values at which any others are held."""
     if results.kind not in ("sweep", "gauntlet"):
@@ -94,8 +138,8 @@ def _two_dimensions(
     first = first or next(spare, None)
     second = second or next(spare, None)
     shown = [name for name in (first, second) if name]
-    best = max(cells, key=above_par)
-    held = {name: best.swept[name] for name in varying_values(cells) if name not in shown}
+    highest = highest_first(cells, results.measure(column))[0]
+    held = {name: highest.swept[name] for name in varying_values(cells) if name not in shown}
     return having(cells, held), shown, held
 
 
@@ -128,18 +172,23 @@ def _mark_steps(ax: Axes, steps: Sequence[Value]) -> None:
 
 
 def sweep_curves(
-    results: Results, ax: Axes | None = None, *, x: str | None = None, lines: str | None = None, where: Where = None
+    results: Results,
+    ax: Axes | None = None,
+    *,
+    x: str | None = None,
+    lines: str | None = None,
+    column: str | None = None,
+    where: Where = None,
 ) -> Axes:
-    """The subject's win rate along the dimension `x`, with a 95% band, and a line for each value of `lines`.
+    """The win rate, or another `column`, along the dimension `x` with a 95% band: a line for each value of `lines`.
 
-    A ring marks each best cell. Further dimensions that `where` leaves open are held at the best cell's values.
+    A ring marks each best win rate. Further dimensions that `where` leaves open are held at the highest cell's values.
     """
-    cells, shown, held = _two_dimensions(results, where, x, lines)
+    cells, shown, held = _two_dimensions(results, where, x, lines, column)
     if not shown:
         raise ScatlabError("a curve needs a dimension with two values or more")
     ax = shapes.axes(ax, "y")
-    relative = _pars_differ(cells)
-    best = _best(results, or_tied=False)
+    scale = _Scale(results, cells, column)
     x = shown[0]
     steps = _values_of(cells, shown[0])
     places = {value: float(value) if all_numbers(steps) else place for place, value in enumerate(steps)}
@@ -149,51 +198,56 @@ def sweep_curves(
         members = having(cells, group)
         members.sort(key=lambda cell: places[cell.swept[x]])
         across = np.array([places[cell.swept[x]] for cell in members])
-        rate, low, high = np.array([_plotted(cell, relative) for cell in members]).T
+        rate, low, high = np.array([scale.of(cell) for cell in members]).T
         look = style.series(index)
         ax.fill_between(across, low, high, color=look["color"], alpha=0.2, linewidth=0)
         ax.plot(across, rate, label=labels[index], markersize=4, markevery=math.ceil(len(members) / 32), **look)
-        ringed = [cell in best for cell in members]
+        ringed = [cell in scale.best for cell in members]
         ax.plot(across[ringed], rate[ringed], "o", markersize=10, markerfacecolor="none", color=style.INK)
-    shapes.reference(ax, 0 if relative else 1 / cells[0].seats, vertical=False)
+    scale.dress(ax, vertical=False)
     _mark_steps(ax, steps)
-    style.percent(ax.yaxis)
-    ax.set(xlabel=_axis_name(x, held), ylabel=_ABOVE_PAR if relative else "Win rate")
+    ax.set_xlabel(_axis_name(x, held))
     if len(shown) > 1:
         style.legend(ax, style.plain(shown[1]))
     return ax
 
 
 def heat_map(
-    results: Results, ax: Axes | None = None, *, x: str | None = None, y: str | None = None, where: Where = None
+    results: Results,
+    ax: Axes | None = None,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    column: str | None = None,
+    where: Where = None,
 ) -> Axes:
-    """The subject's win rate in percent over two dimensions; where table sizes differ, its points above par.
+    """The win rate, or another `column`, over two dimensions. Where table sizes differ, win rates are above par.
 
-    A frame marks each best cell. Further dimensions that `where` leaves open are held at the best cell's values.
+    A frame marks each best win rate. Further dimensions that `where` leaves open are held at the highest cell's values.
     """
-    cells, shown, held = _two_dimensions(results, where, x, y)
+    cells, shown, held = _two_dimensions(results, where, x, y, column)
     if len(shown) < 2:
         raise ScatlabError("a heat map needs two dimensions with two values or more")
     x, y = shown
-    relative = _pars_differ(cells)
-    best = _best(results, or_tied=False)
+    scale = _Scale(results, cells, column)
     columns = _values_of(cells, x)
     rows = _values_of(cells, y)
     ax = shapes.axes(ax, None, [*map(text_of, rows)])
+    factor = 100 if scale.measure.is_share else 1
     points = np.full((len(rows), len(columns)), np.nan)
     for cell in cells:
         row = rows.index(cell.swept[y])
-        column = columns.index(cell.swept[x])
-        points[row, column] = 100 * _plotted(cell, relative)[0]
-        if cell in best:
-            frame = Rectangle(
-                (column - 0.5, row - 0.5), 1, 1, fill=False, color=style.INK, linewidth=1.6, clip_on=False
-            )
+        place = columns.index(cell.swept[x])
+        points[row, place] = factor * scale.of(cell)[0]
+        if cell in scale.best:
+            frame = Rectangle((place - 0.5, row - 0.5), 1, 1, fill=False, color=style.INK, linewidth=1.6, clip_on=False)
             frame.set(zorder=2, path_effects=[withStroke(linewidth=3.6, foreground="white")])
             ax.add_artist(frame)
     # The scale spans the whole sweep, so that maps of its slices can be compared by eye.
-    alike = [cell for cell in select_cells(results) if relative or cell.seats == cells[0].seats]
-    every = [100 * _plotted(cell, relative)[0] for cell in alike]
+    relative = scale.relative
+    alike = [cell for cell in select_cells(results) if not scale.par or cell.seats == cells[0].seats]
+    every = [factor * scale.of(cell)[0] for cell in alike]
+    unit = f"{scale.label}, %" if scale.measure.is_share else scale.label
     reach = max(map(abs, every)) + 0.01
     shapes.grid(
         ax,
@@ -202,8 +256,8 @@ def heat_map(
         [text_of(value) for value in columns],
         colours=style.DIVERGING if relative else style.SEQUENTIAL,
         limits=(-reach, reach) if relative else (min(every) - 0.01, max(every) + 0.01),
-        spec="+z.1f" if relative else ".1f",
-        unit="Points of win rate above par" if relative else "Win rate, %",
+        spec="+z.1f" if relative else ".1f" if max(every) >= 5 or scale.par else ".2f",
+        unit="Points of win rate above par" if relative else unit,
     )
     ax.set(xlabel=_axis_name(x, held), ylabel=style.plain(y))
     return ax

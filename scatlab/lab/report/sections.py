@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from scatlab.lab.report import charts, tables
 from scatlab.lab.report.cell_filters import all_numbers, select_cells, varying_values
 from scatlab.lab.report.play_plots import LEAST_KNOCKS, MOST_BARS
-from scatlab.lab.report.ranking import above_par
+from scatlab.lab.report.ranking import above_par, highest_first
 from scatlab.lab.report.rate_plots import plotting_order
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.league import leagues
+from scatlab.lab.stats.measures import WIN_RATE
 from scatlab.pages import style
 from scatlab.pages.content import Chart, Section, TextTable
 
@@ -29,7 +30,10 @@ def _knocking(results: Results, knock_tables: Sequence[TextTable] = ()) -> Secti
         note = "Each square is the percentage of knocks that cost the knocker no life. "
         if len(results.cells) > 1:
             whose = "both sets of games" if results.kind == "comparison" else "all the cells"
-            note += f"The knocks of {whose} are counted together. "
+            note += (
+                f"The knocks of {whose} are counted together. They share their deals, and so repeat many knocks: "
+                f"“~” marks a rough figure, which may rest on fewer than {LEAST_KNOCKS} different ones. "
+            )
         note += (
             f"A square with fewer than {LEAST_KNOCKS} knocks is blank. Against other players, the figures may differ."
         )
@@ -75,7 +79,7 @@ def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple
     varying = varying_values(cells)
     if not all_numbers(varying[x]):
         x, y = sorted((x, y), key=lambda name: len(varying[name]))  # names fit better down the side
-    best_first = sorted(cells, key=above_par, reverse=True)
+    best_first = highest_first(cells, results.measure())
     settings = list(dict.fromkeys(tuple(cell.swept[name] for name in others) for cell in best_first))
 
     def swept_order(setting: tuple[Value, ...]) -> list[int]:
@@ -87,22 +91,27 @@ def _heat_maps(results: Results, x: str, y: str, others: Sequence[str]) -> tuple
         return maps, ""
     return maps, (
         f"The whole sweep would take {len(settings):,} heat maps, "
-        f"so only the {_MOST_HEAT_MAPS} with the highest win rates are drawn."
+        f"so only the {_MOST_HEAT_MAPS} with the highest figures are drawn."
     )
 
 
 def _sweep_charts(results: Results) -> tuple[list[Chart], str]:
-    """The charts of win rates, and a note on what they leave out."""
+    """The charts of what the sweep is about, and a note on what they leave out."""
     varying = varying_values(select_cells(results))
     dimensions = plotting_order(results, varying)
-    x = dimensions[0] if dimensions else None
-    y = dimensions[1] if len(dimensions) > 1 else None
-    drawn = []
-    if x and all_numbers(varying[x]) and (not y or len(varying[y]) <= len(style.COLOURS)):
-        drawn.append(charts.sweep_curves(results, x, y))
-    if len(results.contests) == 1 or not y:
-        drawn.append(charts.win_rates(results, top=12 if drawn else 20))
-    if not (x and y):
+    x = dimensions[0] if dimensions else ""
+    y = dimensions[1] if len(dimensions) > 1 else ""
+    has_curves = x and all_numbers(varying[x]) and (not y or len(varying[y]) <= len(style.COLOURS))
+    if results.measure() is WIN_RATE:
+        drawn = [charts.sweep_curves(results, WIN_RATE, x, y)] if has_curves else []
+        if len(results.contests) == 1 or not y:
+            drawn.append(charts.win_rates(results, top=12 if drawn else 20))
+    else:
+        drawn = [
+            charts.sweep_curves(results, measure, x, y) if has_curves else charts.cell_values(results, measure)
+            for measure in tables.measures_shown(results)
+        ]
+    if not y:
         return drawn, ""
     maps, note = _heat_maps(results, x, y, dimensions[2:])
     return drawn + maps, note
@@ -117,12 +126,18 @@ def _sweep(results: Results) -> Iterator[Section]:
         where = results.cells.index(top)
         play_note = f"The charts of places and lives show only the cell that is furthest above par, {top.name}."
     play = [charts.places(results, where), charts.lives_lost(results, where), charts.endings(results)]
+    if results.among_equals:  # whose places are all alike
+        play = [charts.endings(results)]
+        play_note = ""
     drawn, left_out = _sweep_charts(results)
     if len(drawn) == 1 and where is None:
         drawn.append(play.pop(0))  # to fill the row
     what = "one of the agents under test" if results.kind == "gauntlet" else "one combination of the swept values"
-    note = f"A cell is {what}, played for many games. Its win rate is that of the agent under test. {left_out}"
-    yield Section("What wins", drawn, [tables.best_cells(results), tables.cells(results)], note.strip())
+    note = f"A cell is {what}, played for many games. An agent’s figures are those of the agent under test. {left_out}"
+    if results.measure() is WIN_RATE:
+        yield Section("What wins", drawn, [tables.best_cells(results), tables.cells(results)], note.strip())
+    else:
+        yield Section("What changes", drawn, [tables.measured_cells(results)], note.strip())
     yield _knocking(results)
     yield Section("How the games went", [*play, *charts.seat_effect(results)], note=play_note)
 

@@ -12,6 +12,7 @@ from scatlab.lab.report.findings import bracketed
 from scatlab.lab.report.ranking import leaders, seat_labels, tied_cells
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import League, leagues
+from scatlab.lab.stats.measures import OF_THE_GAME, WIN_RATE, Measure
 from scatlab.pages.content import Block, TextTable, listed, with_interval
 from scatlab.pages.result import Row
 from scatlab.stats import Estimate
@@ -132,6 +133,21 @@ def cells(results: Results) -> TextTable:
     return _table("Every cell", rows, ["Standing"], [row["standing"] != "worse" for row in ranking], note)
 
 
+def measures_shown(results: Results) -> list[Measure]:
+    """For a sweep that is not about win rates."""
+    return list(OF_THE_GAME) if results.column is None else [results.measure()]
+
+
+def measured_cells(results: Results) -> TextTable:
+    measures = measures_shown(results)
+    rows = [
+        {"Cell": cell.name, **{measure.heading: format(measure.of(cell), measure.spec) for measure in measures}}
+        for cell in results.cells
+        if cell.counts.games
+    ]
+    return _table("Every cell, with 95% intervals", rows)
+
+
 def ratings(league: League) -> TextTable:
     found = list(rating_rows(league))
     rows = [
@@ -182,7 +198,7 @@ def details(results: Results) -> Iterator[Block]:
     size = f"{len(results.cells):,} cells, " if len(results.cells) > 1 else ""
     rules = f", {results.cells[0].rules}" if len({cell.rules for cell in results.cells}) == 1 else ""
     played = f"{results.games_played:,} games, {results.hands_played:,} hands"
-    yield f"{results.name}: {size}{played}, seed {results.seed}{rules}."
+    yield f"{results.title}: {size}{played}, seed {results.seed}{rules}."
     if not results.games_played:
         return
     if results.kind == "table":
@@ -196,5 +212,7 @@ def details(results: Results) -> Iterator[Block]:
     elif results.kind == "round robin":
         for league in leagues(results.cells):
             yield from (ratings(league), pairs(league))
-    else:
+    elif results.measure() is WIN_RATE:
         yield from (cells(results), best_cells(results))
+    else:
+        yield measured_cells(results)

@@ -19,6 +19,7 @@ DESIGNS = {
     "lone gauntlet": {"agent": "tips", "field": "random", "games": 100},
     "sweep": {"agent": "threshold", "sweep": {"knock": [17, 24, 25, 31]}, "games": 5000},
     "rule sweep": {"agent": "tips", "sweep": {"knock_tie": ["safe", "loses"], "bus": [False, True]}, "games": 100},
+    "close rules": {"agent": "tips", "field": "threshold", "sweep": {"turn_limit": [100, 200]}, "games": 100},
     "grid": {"agent": "threshold", "sweep": {"knock": [17, 21, 25], "players": [2, 4]}, "games": 5000},
     "cube": {"agent": "threshold", "sweep": {"knock": "10..30", "min_gain": [1, 4], "lives": "1..8"}, "games": 1},
 }

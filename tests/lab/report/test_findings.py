@@ -15,7 +15,8 @@ from scatlab.lab.report.ranking import leaders
         ("gauntlet", "Against tips, opponent-aware does best"),
         ("lone gauntlet", "Against random, tips wins"),
         ("sweep", "not clearly ahead of knock="),
-        ("rule sweep", "None of the 4 cells is clearly best"),
+        ("rule sweep", "Hands a game: from "),
+        ("close rules", "None of the 2 cells is clearly best"),
         ("grid", "knock=25 comes out as the best choice under every condition"),
     ],
 )
@@ -42,6 +43,7 @@ def test_a_best_that_changes_with_the_conditions_is_said_to():
     )
 
 
+@pytest.mark.slow
 def test_equal_agents_are_seldom_told_apart():
     cells = [scatlab.run(["threshold"] * 4, games=500, seed=seed, threads=1).cells[0] for seed in range(200)]
     assert np.mean([len(leaders(cell)) < 4 for cell in cells]) <= 0.07

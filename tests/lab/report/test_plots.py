@@ -11,7 +11,7 @@ from scatlab.pages import style
 
 MODULES = [module.__name__ for module in (league_plots, play_plots, rate_plots)]
 OF_RESULTS = [name for name in plots.__all__ if getattr(plots, name).__module__ in MODULES]
-KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid"}
+KINDS = dict.fromkeys(OF_RESULTS, "table") | {"sweep_curves": "grid", "heat_map": "grid", "cell_values": "grid"}
 KINDS |= dict.fromkeys(("ratings", "head_to_head", "population"), "round robin")
 
 
@@ -100,10 +100,13 @@ def test_knock_safety_counts_knocks_that_cost_nothing_and_masks_thin_cells(sampl
     assert 0 < np.isnan(shown).sum() < shown.size - 10
 
 
-def test_cells_that_repeat_the_same_knocks_do_not_fill_a_thin_square(sample, ax):
+def test_a_square_is_blank_only_below_100_knocks_in_all_and_rough_if_cells_may_repeat_them(sample, ax):
     results = sample("table")
     copies = plots.knock_safety(replace(results, cells=results.cells * 9), Figure().subplots())
-    assert colours(copies) == pytest.approx(colours(plots.knock_safety(results, ax)), nan_ok=True)
+    assert colours(copies) == pytest.approx(colours(plots.knock_safety(results, ax, least=12)), nan_ok=True)
+    firm = [text.get_text() for text in copies.texts if not text.get_text().startswith("~")]
+    assert firm == [text.get_text() for text in plots.knock_safety(results, Figure().subplots()).texts]
+    assert len(firm) < len(copies.texts)
 
 
 def test_a_table_without_knocks_says_so(sample, ax):
