@@ -1,7 +1,6 @@
 """Turns what a user wrote, or a user's own function, into an agent."""
 
 import copy
-import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.agents.builtin.parts import PRESETS
-from scatlab.agents.user.sources import absolute, may_be_a_log
+from scatlab.agents.user.sources import absolute
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.files import expanded
 from scatlab.game.settings import Setting
@@ -27,7 +26,7 @@ AgentLike = str | Agent | Callable[..., Any] | object
 Find = Callable[[str], Path]
 _FILE_PARAMETERS = ("model", "file")
 _FILE = re.compile(
-    r"(?P<path>.+?\.(?:py|[mc]?js))(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.IGNORECASE | re.DOTALL
+    r"(?P<path>.+?\.(?:py|[mc]?[jt]s))(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.IGNORECASE | re.DOTALL
 )
 _LEADING_SETTING = re.compile(r"""\s*(?P<key>[\w-]+)=(?P<value>(?:'[^']*'|"[^"]*"|\S)*)""")
 # A comma ends a parameter, unless the value is in quotes.
@@ -129,7 +128,7 @@ def make_agent(agent: AgentLike, find: Find = expanded, changes: Mapping[str, ob
             return _users_agent(label, spec, find)
         paths = {key: find(str(spec.parameters[key])) for key in _FILE_PARAMETERS if spec.parameters.get(key)}
         made = NAMED[spec.name].build(label, spec.parameters | {key: str(path) for key, path in paths.items()})
-        made.files = tuple(absolute(path) for path in paths.values())
+        made.model_files = tuple(absolute(path) for path in paths.values())
         return made
 
 
@@ -142,16 +141,7 @@ def _users_agent(label: str, spec: _Spec, find: Find) -> Agent:
     if spec.command is not None:
         return CommandAgent(label, spec.command, spec.parameters, find)
     kind = FileAgent if spec.path.lower().endswith(".py") else JavaScriptAgent
-    made = kind(label, absolute(find(spec.path)), spec.name, spec.parameters)
-    # The agent opens a file such as that of `weights=net.npy` itself, and so from the current folder.
-    named = [absolute(str(value)) for value in spec.parameters.values()]
-    made.files += tuple(path for path in named if _is_data_file(path))
-    return made
-
-
-def _is_data_file(path: Path) -> bool:
-    exists = os.path.isfile(path)  # noqa: PTH113 (pathlib's raises for a long text)
-    return exists and not path.name.startswith(".") and not may_be_a_log(path)
+    return kind(label, absolute(find(spec.path)), spec.name, spec.parameters)
 
 
 def named_apart(agents: Sequence[Agent]) -> list[Agent]:
@@ -159,22 +149,22 @@ def named_apart(agents: Sequence[Agent]) -> list[Agent]:
 
     `partial(steady, knock=10)` becomes `steady:knock=10`. Where that does not help, the second is `steady #2`.
     """
-    namesakes: dict[str, dict[str, Agent]] = {}
+    namesakes: dict[str, dict[object, Agent]] = {}
     for agent in agents:
-        namesakes.setdefault(agent.label, {}).setdefault(agent.identity, agent)
+        namesakes.setdefault(agent.label, {}).setdefault(agent.likeness, agent)
     taken = {label for label, different in namesakes.items() if len(different) == 1}
     labels = {}
     for label, different in namesakes.items():
         if len(different) == 1:
             continue
-        for identity, agent in different.items():
+        for likeness, agent in different.items():
             wanted = getattr(agent, "label_with_parameters", label)
             choices = chain([wanted], (f"{wanted} #{number}" for number in count(2)))
-            labels[label, identity] = next(choice for choice in choices if choice not in taken)
-            taken.add(labels[label, identity])
+            labels[label, likeness] = next(choice for choice in choices if choice not in taken)
+            taken.add(labels[label, likeness])
     copies = {}
     for agent in agents:
-        label = labels.get((agent.label, agent.identity), agent.label)
+        label = labels.get((agent.label, agent.likeness), agent.label)
         if label != agent.label and agent not in copies:
             copies[agent] = copy.copy(agent)
             copies[agent].label = label

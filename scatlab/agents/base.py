@@ -24,15 +24,27 @@ class Agent(ABC):
     cost: float = 2e-7
     # Whether several threads may play it at once.
     thread_safe: bool = True
-    # Whether its moves may depend on earlier hands of the game, and so on more than the position.
-    remembers_game: bool = False
-    # The files that it was made from.
-    files: tuple[Path, ...] = ()
+    model_files: tuple[Path, ...] = ()  # those that a built-in agent's parameters name
 
     @property
     @abstractmethod
     def identity(self) -> str:
-        """Equal for two agents that are sure to play alike, and changed by any edit to a user's code or model."""
+        """The same for an unchanged agent, in any process and folder. For a user's agent, it may miss an edit."""
+
+    @property
+    def likeness(self) -> object:
+        """Equal for two agents in this process whose results may share a name."""
+        return self.identity
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The user's own files that it has read so far."""
+        return self.model_files
+
+    @property
+    def remembers_game(self) -> bool:
+        """Whether it has been seen to look back at earlier hands of its game."""
+        return False
 
     @abstractmethod
     def policy(self) -> "Policy":

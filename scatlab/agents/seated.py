@@ -8,7 +8,7 @@ import numpy as np
 from scatlab.agents.base import Agent
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.layout import GAME_MEMORY
-from scatlab.engine.past import Game
+from scatlab.engine.past import RECALL_NOTHING, Game
 from scatlab.engine.positions import SingleView
 from scatlab.game.cards import Card
 from scatlab.game.past_hand import PastHand
@@ -69,7 +69,7 @@ class SeatedAgent:
     def __init__(self, agent: Agent) -> None:
         self.label = agent.label
         self._policy = agent.policy()
-        self._remembers_game = agent.remembers_game
+        self._remembers_game = self._policy.recall != RECALL_NOTHING
         self._view = SingleView()
         self._view.fields["whole_games"][0] = True
         self._minds: dict[tuple[object, ...], _Mind] = {}  # by their first question

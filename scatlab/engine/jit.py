@@ -40,20 +40,23 @@ def entry(function: Function) -> Function:
 
 
 @cache
-def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...]) -> Any:
+def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...], cached: bool) -> Any:
     arguments = tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
     compiler = SeparateArguments if records else WideVectors
     callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS), pipeline_class=compiler)
-    callback._cache = DiskCache(function, variant)
+    if cached:
+        callback._cache = DiskCache(function, variant)
     with compiling():
         callback.compile()
     return callback
 
 
-def address_of(function: Callable[..., None], variant: str = "", records: tuple[Any, ...] = ()) -> int:
+def address_of(
+    function: Callable[..., None], variant: str = "", records: tuple[Any, ...] = (), cached: bool = True
+) -> int:
     """Compiles `function(view_pointer, settings_pointer)`, or else a function of separate `records` with these dtypes.
 
     The loop calls agents by address, so it stays cached, and only the agents at the table are compiled.
     A function that calls code from outside scatlab needs a `variant` that describes that code.
     """
-    return int(_callback(function, variant, records).address)
+    return int(_callback(function, variant, records, cached).address)

@@ -39,6 +39,7 @@ class Game:
 
     def __init__(self) -> None:
         self.memories: defaultdict[int, dict[Any, Any]] = defaultdict(dict)  # by seat
+        self.states: defaultdict[int, dict[int, Any]] = defaultdict(dict)  # what each seat has kept in its variables
         self.hands: tuple[PastHand, ...] = ()
         self.unread: list[_KeptHand] = []
 

@@ -63,5 +63,5 @@ class PlayerKind:
         if not chosen["file"]:
             raise ScatlabError("name the file that `scatlab profile LOG --out FILE` wrote, as in player:file=FILE")
         agent = PlayerAgent(label, load_players(chosen["file"]), chosen["name"])
-        agent.files = (expanded(chosen["file"]).absolute(),)
+        agent.model_files = (expanded(chosen["file"]).absolute(),)
         return agent

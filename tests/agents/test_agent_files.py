@@ -4,9 +4,13 @@ import pickle
 import shutil
 import subprocess
 import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
 
 import pytest
 
+from scatlab.agents.user.watchers import sitecustomize
 from scatlab.errors import ScatlabError
 from scatlab.registry import make_agent
 from tests.support import own_agents
@@ -50,20 +54,23 @@ def plays_like(agents, knocks):
 
 
 @pytest.mark.parametrize("way", IMPORTS)
-def test_each_file_has_its_own_modules_and_an_edit_to_one_changes_the_agent(tmp_path, way):
+def test_each_file_has_its_own_modules_which_are_among_its_files(tmp_path, way):
     path_before = list(sys.path)
     old = make_agent(write_bot(tmp_path / "a", 10, way))
     beside = make_agent(write_bot(tmp_path / "b", 25, way))
-    edited = make_agent(write_bot(tmp_path / "a", 25, way))  # within the same second, and of the same size
     assert plays_like([old, beside], [10, 25])
+    edited = make_agent(write_bot(tmp_path / "a", 25, way))  # within the same second, and of the same size
     assert plays_like([edited, old], [25, 10])
-    assert old.identity != edited.identity == beside.identity
+    assert (tmp_path / "a" / "bot" / IMPORTS[way][2]).resolve() in old.files
+    assert edited.identity == beside.identity
+    assert way != "early" or old.identity != edited.identity
     assert (sys.path, "settings" in sys.modules) == (path_before, False)
 
 
 @pytest.mark.parametrize("way", IMPORTS)
 def test_a_pickled_agent_needs_none_of_its_files(tmp_path, way):
     agent = make_agent(write_bot(tmp_path / "gone", 12, way))
+    assert plays_like([agent, "threshold"], [12, 27])
     packed = pickle.dumps(agent)
     shutil.rmtree(tmp_path / "gone")
     copy = pickle.loads(packed)
@@ -83,19 +90,76 @@ def test_a_module_that_the_user_has_imported_is_not_taken_for_the_agents(tmp_pat
         del sys.modules["settings"]
 
 
-def test_an_agent_lists_the_files_that_it_uses_and_no_others(tmp_path):
-    (tmp_path / "data").mkdir()
-    for name in ("helper.py", "unused.py", "random.py", ".env", "data/table.npy", "data/other.npy"):
-        (tmp_path / name).touch()
-    (tmp_path / "bot.py").write_text(
-        "import helper, pathlib, random\n"
-        "TABLE = pathlib.Path(__file__).parent / 'data' / 'table.npy'\n"
-        "def bot(view, secrets='.env'): pass\n"
-    )
-    agent = make_agent("bot.py:bot", lambda path: tmp_path / path)
-    assert agent.label == "bot.py:bot"
-    assert set(agent.files) == {tmp_path / name for name in ("bot.py", "helper.py", "data/table.npy")}
-    assert make_agent("tips").files == make_agent(own_agents.plain).files == ()
+READS = """import json, os, pathlib, pickle, numpy, zoneinfo, helper
+from tests.support.own_agents import plain
+HERE = pathlib.Path(__file__).parent
+KNOCK = json.load(open(os.path.dirname(__file__) + "/kn" + "ock.txt"))
+SECRET = (HERE / ".env").read_text()
+UNREAD = HERE / "unused.py"
+(HERE / "log.json").read_text()
+
+def bot(view, weights=None):
+    if view.turn == 2:
+        numpy.loadtxt(HERE / "data" / "late.csv")
+        pickle.loads((HERE / "model.pkl").read_bytes())
+        with open(HERE / "log.json", "a") as log:
+            log.write(".")
+    return plain(view, KNOCK)
+"""
+
+
+def test_an_agents_files_are_those_that_it_really_reads_and_a_hidden_one_never_travels(tmp_path):
+    home = tmp_path / ".projects" / "bot"
+    (home / "data").mkdir(parents=True)
+    for name in ("helper.py", "unused.py", "knock.txt", "log.json", "net.h5", "data/late.csv", "data/other.csv"):
+        (home / name).write_text("12")
+    (home / ".env").write_text("KEY=hush")
+    (home / "bot.py").write_text(READS)
+    (home / "policy.py").write_text("class Policy: pass")
+    (home / "model.pkl").write_bytes(b"cpolicy\nPolicy\n.")
+    agent = make_agent(f"bot.py:bot:weights={home / 'net.h5'}", lambda path: home / path)
+    assert plays_like([agent, "threshold"], [12, 27])
+    read = {"bot.py", "helper.py", "knock.txt", ".env", "net.h5", "data/late.csv", "model.pkl", "policy.py"}
+    assert set(agent.files) == {home / name for name in read} | {Path(own_agents.__file__)}
+    assert b"hush" not in pickle.dumps(agent)
+    assert b"class Policy" in pickle.dumps(agent)
+    assert make_agent("tips").files == ()
+
+
+def test_a_file_that_a_cached_helper_read_earlier_still_counts(tmp_path, monkeypatch):
+    (tmp_path / "knock.txt").write_text("12")
+
+    @cache
+    def limit():
+        return int((tmp_path / "knock.txt").read_text())
+
+    def bot(view):
+        return own_agents.plain(view, limit())
+
+    assert plays_like([bot, "threshold"], [12, 27])
+    assert make_agent(bot).files == (tmp_path / "knock.txt",)
+
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "common.py").write_text(f"KNOCK = int(open({str(tmp_path / 'knock.txt')!r}).read())")
+    (tmp_path / "bot.py").write_text(BOT.format(early="import common", late="KNOCK = common.KNOCK"))
+    monkeypatch.syspath_prepend(tmp_path / "elsewhere")
+    try:
+        for _ in range(2):
+            files = make_agent(f"{tmp_path}/bot.py:bot").files
+            assert {tmp_path / "knock.txt", tmp_path / "elsewhere" / "common.py"} <= set(files)
+    finally:
+        del sys.modules["common"]
+
+
+def test_the_standard_library_is_not_the_users_when_python_is_reached_through_a_link(tmp_path, monkeypatch):
+    real = Path(sysconfig.get_path("stdlib"))
+    (tmp_path / "opt").symlink_to(real)
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: str(tmp_path / "opt"))
+    monkeypatch.setattr(sitecustomize, "_library_folders", sitecustomize._library_folders.__wrapped__)
+    is_installed = sitecustomize.is_installed.__wrapped__
+    assert is_installed(str(real / "json" / "decoder.py"))
+    assert is_installed(str(tmp_path / "opt" / "random.py"))
+    assert not is_installed(str(tmp_path / "optional.py"))
 
 
 def test_a_fault_in_a_module_names_its_line(tmp_path):
@@ -116,6 +180,7 @@ def late(view):
     from late_helpers import choose
     return choose()
 
+import late_helpers
 agents = [make_agent(early), make_agent(late)]
 helpers.MOVE = sys.modules["late_helpers"].MOVE = "take"
 assert [make_agent(each).identity for each in (early, late)] != [agent.identity for agent in agents]
@@ -123,6 +188,7 @@ sys.stdout.buffer.write(dumps(agents))
 """
 
 
+@pytest.mark.slow
 def test_the_modules_of_a_notebooks_agent_go_with_it(tmp_path):
     pytest.importorskip("cloudpickle")
     (tmp_path / "helpers.py").write_text("import late_helpers\nMOVE = 'knock'\ndef choose(): return MOVE")

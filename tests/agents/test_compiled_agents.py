@@ -1,14 +1,16 @@
 import json
 import os
+import random
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 
 import numba
 import numpy as np
 import pytest
+from numba.core.typing.templates import builtin_registry
 
 import scatlab
 from scatlab.agents.seated import SeatedAgent
@@ -44,6 +46,7 @@ def test_a_new_value_of_a_parameter_compiles_nothing(monkeypatch):
         assert tally_of([agent, "tips"], 400) == tally_of(["threshold:knock=19", "tips"], 400)
 
 
+@pytest.mark.slow
 def test_a_second_process_compiles_nothing_even_with_a_large_table():
     agents = [f"{own_agents.__file__}:restless_row", "threshold"]
     wins = tally_of(agents, 400).wins
@@ -54,23 +57,32 @@ def test_a_second_process_compiles_nothing_even_with_a_large_table():
 
 
 SOURCE = """
-import numba, numpy as np, types
+import collections, enum, math, numba, numpy as np, types
+from math import floor as rounded
 TABLE = np.array([1, 2, 3])
-LIMITS = (20, [21, 22])
+LIMITS = (20, [21, 22], 0.0)
+Plan = collections.namedtuple("Plan", "low high", defaults=[7])
+Mood = enum.IntEnum("Mood", {"CALM": 8})
 helpers = types.ModuleType("helpers")
 helpers.BONUS = 4
 
 @numba.njit
 def helper(points, extra=5):
-    return points + extra + TABLE[0]
+    return points + extra + TABLE[0] + TABLE[:2].sum() + (points in {9, 10})
 
 def make(shift):
     def agent(row, knock=24):
-        return helper(row.score) + helpers.BONUS + LIMITS[1][1] + shift >= knock
+        bonus = helpers.BONUS + LIMITS[1][1] + Plan(1).high + Mood.CALM + rounded(math.pi)
+        return helper(row.score) + bonus + shift >= knock
     return agent
 
 agent = make(6)
 """
+EDITS = [
+    *[(">=", ">"), ("2, 3]", "2, 4]"), ("22", "23"), ("= 4", "= 5"), ("extra=5", "extra=6"), ("+ extra", "- extra")],
+    *[("[:2]", "[:3]"), ("9, 10", "9, 11"), ("make(6)", "make(7)"), ("make(6)", "make(6.0)"), ("0.0", "-0.0")],
+    *[("low high", "high low"), ("[7]", "[9]"), (": 8", ": 9"), ("floor", "ceil"), ("2, 3])", "2, 3], 'u8')")],
+]
 
 
 def digest_of(source):
@@ -79,14 +91,80 @@ def digest_of(source):
     return Snapshot(scope["agent"], lambda function: function).digest
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [(">=", ">"), ("2, 3]", "2, 4]"), ("22", "23"), ("= 4", "= 5"), ("extra=5", "extra=6"), ("+ extra", "- extra")],
-)
+@pytest.mark.parametrize(("old", "new"), EDITS)
 def test_any_edit_to_what_the_function_reaches_needs_new_code(old, new):
     assert digest_of(SOURCE) != digest_of(SOURCE.replace(old, new))
-    assert digest_of(SOURCE) != digest_of(SOURCE.replace("make(6)", "make(7)"))
     assert digest_of(SOURCE) == digest_of("\n" + SOURCE.replace("knock=24", "knock=25"))
+
+
+def test_a_changed_constant_of_a_library_needs_new_code(monkeypatch):
+    before = digest_of(SOURCE)
+    monkeypatch.setattr("math.pi", 3)
+    assert digest_of(SOURCE) != before
+
+
+@pytest.mark.parametrize(
+    "helper", ["numba.vectorize(helper.py_func)", "numba.extending.intrinsic(helper.py_func)", "type('Box', (), {})"]
+)
+def test_code_that_cannot_be_described_in_full_is_never_taken_from_the_cache(helper):
+    source = f"{SOURCE}\nhelper = {helper}"
+    assert digest_of(source) != digest_of(source)
+
+
+def test_nothing_is_taken_from_the_cache_once_the_user_has_extended_numba(monkeypatch):
+    template = SimpleNamespace(_overload_func=lambda: None)
+    monkeypatch.setattr(builtin_registry, "functions", [*builtin_registry.functions, template])
+    assert digest_of(SOURCE) != digest_of(SOURCE)
+
+
+def test_an_edited_slice_is_played_as_it_now_stands(tmp_path):
+    # From Python 3.14, a slice is one constant, where it was two numbers.
+    source = "import scatlab\nbot = scatlab.compiled_agent(lambda row: 0 if row.drawing else len(row.kept[:{}]))"
+    tallies = []
+    for stop in (1, 2):
+        (tmp_path / "bot.py").write_text(source.format(stop))
+        tallies.append(tally_of([f"{tmp_path}/bot.py:bot", "tips"], 8))
+        assert tallies[-1] == tally_of(
+            [lambda view, place=stop: view.hand[place] if view.drawn else "stock", "tips"], 8
+        )
+    assert tallies[0] != tallies[1]
+
+
+@scatlab.compiled_agent
+def gambler(row, numpy=True):
+    if not row.drawing:
+        return np.random.randint(3) if numpy else random.randrange(3)
+    return row.KNOCK if row.legal[row.KNOCK] and np.random.random() < 0.2 else row.STOCK
+
+
+@pytest.mark.slow
+def test_the_seed_fixes_the_dice_of_compiled_code_and_leaves_the_users_own():
+    seed = numba.njit(lambda: np.random.seed(5))
+    throw = numba.njit(lambda: np.random.random())
+    seed()
+    for agent in (gambler, partial(gambler, numpy=False)):
+        few = records_of([agent, "tips"], 4)
+        assert records_of([agent, "tips"], 40, most=len(few)) == few
+    assert throw() == np.random.RandomState(5).random()
+    assert tally_of([gambler, "tips"], 8) == tally_of([uncompiled(gambler), "tips"], 8)
+
+
+@pytest.mark.slow
+def test_loops_comprehensions_and_inner_functions_are_not_taken_for_unset_variables():
+    @scatlab.compiled_agent
+    def roundabout(row):
+        def worth(place):
+            return row.kept[place] if row.legal[place] else -1.0
+
+        if row.drawing:
+            return row.STOCK
+        worths = [worth(place) for place in range(4)]
+        for place in range(4):
+            if worths[place] == max(worths):
+                break
+        return place
+
+    assert tally_of([roundabout, "tips"], 8) == tally_of([uncompiled(roundabout), "tips"], 8)
 
 
 @numba.njit
@@ -96,7 +174,11 @@ def unchecked_lookup(place):
 
 @scatlab.compiled_agent
 def faulty(row, fault=0, shares=(1.5, 0.0), unused=None):
+    if fault != 8:
+        enough = 27
     if row.turn == 2 and row.drawing:
+        if row.score > enough + 5:
+            return row.KNOCK
         if fault == 1:
             raise KeyError("rare")
         if fault == 2:
@@ -124,6 +206,7 @@ def faulty(row, fault=0, shares=(1.5, 0.0), unused=None):
         (5, "it gave 256, not 0, 1, 2 or 3"),
         (6, "it gave None"),
         (7, "chose to pat"),
+        (8, "raised UnboundLocalError .* 'enough'"),
     ],
 )
 def test_a_fault_is_an_error_with_its_position(fault, message):

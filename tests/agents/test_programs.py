@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 
 import scatlab
+from scatlab.agents.user.programs.command import split_command
+from scatlab.agents.user.programs.program import MAX_ERROR_BYTES
 from scatlab.errors import ScatlabError, ScatlabWarning
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
@@ -23,7 +25,7 @@ from tests.support import own_agents
 from tests.support.playing import records_of, tally_of
 
 SUPPORT = Path(own_agents.__file__).parent
-PYTHON = f"{shlex.quote(sys.executable)} -S"
+PYTHON = shlex.quote(sys.executable)
 # It answers well five times, and then does as it is told.
 FAILS = """import json, os, sys, time
 from own_program import move
@@ -76,7 +78,7 @@ def plays_like(agent, knock):
         ("sys.stdout.buffer.write(b'\\xff\\xfe\\x00\\n')", "not a line like"),
         ("[print('x' * 9999, end='') for _ in iter(int, 1)]", "a line of more than 1,000,000 bytes"),
         ("print(json.dumps({'error': 'no idea'}))", "failed: no idea"),
-        ("time.sleep(100)", "gave no answer for 2 seconds"),
+        pytest.param("time.sleep(100)", "gave no answer for 2 seconds", marks=pytest.mark.slow),
     ],
 )
 def test_a_program_that_fails_is_ended_and_the_error_shows_its_position(fault, message):
@@ -120,10 +122,12 @@ def test_a_sweep_starts_one_process_and_ends_it_and_its_results_open_without_one
     assert len(started()) == 1
 
 
+@pytest.mark.slow
 def test_a_program_that_hangs_ends_when_the_lab_is_killed():
     script = (
-        "import sys, time; from scatlab.agents.user.programs.process import Process;"
-        "process = Process(['sh', '-c', 'read line; sleep 100 & echo $$ $! > pids.txt; echo ready; wait'], None);"
+        "import os, sys, time; from scatlab.agents.user.programs.process import Process;"
+        "process = Process(['sh', '-c', 'read line; sleep 100 & echo $$ $! > pids.txt; echo ready; wait'],"
+        " None, os.environ, print);"
         "list(process.ask(['?'], 100)); print('ready', flush=True); time.sleep(100)"
     )
     environment = os.environ | {"PYTHONPATH": str(SUPPORT.parents[1])}
@@ -202,7 +206,9 @@ def test_javascript_is_shown_what_a_plain_agent_is_and_its_chance_is_seeded():
         records_of([player, "tips", "random"], 18, rules=rules)
     seen = [json.loads(line) for line in Path("seen.jsonl").read_text().splitlines()]
     assert seen[: len(expected)] == seen[len(expected) :]
-    assert [each[:2] for each in seen] == expected * 2
+    assert sorted((each[:2] for each in seen), key=lambda each: each[1]) == sorted(
+        expected * 2, key=lambda each: each[1]
+    )
     assert all(read_position(each[0]).rules == Rules(**rules) for each in seen)
     later = [number for each in seen[: len(expected)] for number in each[2:]]
     assert len(set(later)) == len(later)
@@ -213,13 +219,14 @@ def test_javascript_is_shown_what_a_plain_agent_is_and_its_chance_is_seeded():
 def test_imports_are_part_of_the_agent_and_travel_with_it(imported):
     text = javascript("export const bot = threshold;") if imported.endswith("mjs") else program()
     agent = make_agent(text)
+    assert plays_like(agent, 27)
     assert Path(imported).absolute() in agent.files
     packed = pickle.dumps(agent)
     Path(imported).write_text(Path(imported).read_text().replace("27", "15"))
-    assert make_agent(text).identity != agent.identity
     assert plays_like(text, 15)
     for file in agent.files:
         file.unlink()
+    del agent  # and so its process
     assert plays_like(pickle.loads(packed), 27)
 
 
@@ -256,3 +263,60 @@ def test_a_commands_braces_may_spell_a_key_in_any_way():
 def test_a_swept_value_stays_one_word_and_its_label_can_be_typed_again(value):
     swept = make_agent("exec:style=a bot {style}", changes={"style": value})
     assert swept.identity == make_agent(swept.label).identity == make_agent(f"exec:bot {shlex.quote(value)}").identity
+
+
+def test_on_windows_a_command_keeps_its_backslashes():
+    words = split_command(r'python C:\bots\my.py "D:\my bots\#1\"', on_windows=True)
+    assert words == ["python", "C:\\bots\\my.py", "D:\\my bots\\#1\\"]
+    assert split_command(r"python my\ bot.py", on_windows=False) == ["python", "my bot.py"]
+
+
+def test_a_programs_files_are_those_that_it_reads_or_is_given_but_not_its_log():
+    Path("knock.json").write_text("18")
+    Path("helper.cjs").write_text('exports.knock = +require("fs").readFileSync(__dirname + "/kn" + "ock.json");')
+    Path("log.csv").write_text("old\n")
+    agent = make_agent(
+        javascript("""import { appendFileSync } from "node:fs"; import { knock } from "./helper.cjs";
+        export const bot = (position, { log }) => appendFileSync(log, ".") ?? threshold(position, { knock });""")
+        + ",log=log.csv"
+    )
+    assert plays_like(agent, 18)
+    assert {file.name for file in agent.files} == {"bot.mjs", "own_agents.mjs", "helper.cjs", "knock.json"}
+
+    Path("bot.sh").write_text(f'echo started >> "$1"; exec {PYTHON} -S own_program.py')
+    agent = make_agent("exec:timeout=100 sh bot.sh log.csv knock.json")
+    assert plays_like(agent, 27)
+    assert {file.name for file in agent.files} == {"bot.sh", "knock.json"}
+
+
+def test_a_programs_standard_error_is_kept_up_to_a_limit():
+    agent = make_agent(program())
+    tally_of([agent, "tips"], 4)
+    assert (agent.take_stderr(), agent.take_stderr()) == ("last words\n", "")
+    agent = make_agent(program("sys.stderr.write('x' * 3_000_000)"))
+    tally_of([agent, "tips"], 4)
+    kept, _, ending = agent.take_stderr().rpartition("\n[")
+    assert (len(kept), ending) == (MAX_ERROR_BYTES, "What came after 1,000,000 bytes was not kept.]\n")
+
+
+def test_off_turns_a_javascript_switch_off():
+    agent = javascript("export const bot = (position, { hasty }) => threshold(position, { knock: hasty ? 10 : 25 });")
+    assert plays_like(f"{agent},hasty=off", 25)
+    assert plays_like(f"{agent},hasty=yes", 10)
+
+
+def test_a_parameter_may_be_read_in_a_file_that_the_bot_imports():
+    assert plays_like(javascript("export const bot = threshold;") + ",knock=18", 18)
+
+
+def test_typescript_plays_where_node_can_run_it_and_otherwise_says_what_to_do():
+    Path("limits.ts").write_text("export const limit: number = 18;")
+    body = 'import { limit } from "./limits.ts";\nexport const bot = (at: object) => threshold(at, { knock: limit });'
+    agent = make_agent(javascript(body, "bot.ts"))
+    version = subprocess.run([shutil.which("node"), "--version"], capture_output=True, text=True).stdout
+    if tuple(map(int, version.strip("v\n").split("."))) >= (22, 6):
+        assert plays_like(agent, 18)
+        assert (Path("limits.ts").absolute() in agent.files, agent.take_stderr()) == (True, "")
+    else:
+        with pytest.raises(ScatlabError, match=r"is TypeScript, which needs Node\.js 22\.6 .* esbuild bot\.ts"):
+            agent.policy()

@@ -1,5 +1,7 @@
 """What a user's agent may recall of its game: the earlier hands, and its own memory."""
 
+from queue import SimpleQueue
+
 import numpy as np
 import pytest
 
@@ -15,11 +17,11 @@ from tests.support.playing import decisions, noise_of, records_of, tally_of
 
 
 def test_a_plain_agents_memory_is_its_seats_own_for_one_game_and_its_past_hands_are_that_games():
-    memories = []
+    made = SimpleQueue()  # with a list, the agent would be seen to keep state, and play one game at a time
 
     def watcher(view):
         if not view.memory:
-            memories.append(view.memory)
+            made.put(view.memory)
             view.memory["seat"] = view.seat
         assert view.memory["seat"] == view.seat
         view.memory["past"] = view.past_hands
@@ -27,6 +29,7 @@ def test_a_plain_agents_memory_is_its_seats_own_for_one_game_and_its_past_hands_
 
     # More games than there are lanes, so that lanes are used again.
     records = records_of([watcher, watcher], 600, rules={"lives": 2})
+    memories = [made.get() for _ in range(made.qsize())]
     games = {}
     for record in records:
         hand = referee_record(record)
@@ -85,6 +88,9 @@ def test_a_position_that_belongs_to_no_game_always_gets_the_same_move(agent):
     assert len({view.ask(policy) for _ in range(12)}) == 1
 
 
-def test_an_agent_says_whether_it_remembers():
-    agents = [own_agents.grudging, own_agents.restless_row, own_agents.plain, own_agents.compiled, "tips"]
-    assert [make_agent(agent).remembers_game for agent in agents] == [True, True, False, False, False]
+def test_an_agent_is_seen_to_remember():
+    names = ["grudging", "counting", "restless_row", "plain", "Batched", "compiled"]
+    agents = [make_agent(getattr(own_agents, name)) for name in names]
+    for agent in agents:
+        tally_of([agent, "tips"], 4)
+    assert [agent.remembers_game for agent in agents] == [True, True, True, False, False, False]

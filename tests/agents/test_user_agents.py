@@ -2,6 +2,7 @@ import json
 import logging
 import pickle
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum
 from functools import partial
 
@@ -40,7 +41,7 @@ def file(tmp_path):
     return tmp_path / "mine.py"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_agent_from_a_file_takes_parameters_and_prints_only_to_standard_error(file, encoding, capsys):
     identity = make_agent(f"{file}:chatty:knock=22").identity
     file.write_text(SOURCE, encoding, newline="\r\n")
@@ -49,6 +50,51 @@ def test_an_agent_from_a_file_takes_parameters_and_prints_only_to_standard_error
     assert tally_of([agent, "tips"], 8) == tally_of(["threshold:knock=22", "tips"], 8)
     printed = capsys.readouterr()
     assert (printed.out, "thinking" in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("first_line", "name", "encoding"),
+    [
+        ("# coding: shift_jis", "名前表", "shift_jis"),
+        ("", "Åsa", "utf-8"),
+        ("# -*- coding: latin-1 -*-", "Åsa", "latin-1"),
+    ],
+)
+def test_source_is_read_as_python_reads_it(file, first_line, name, encoding):
+    text = f'{first_line}\nNAME = "{name}"\n# My old logs need encoding="cp1252".\nassert len(NAME) == 3\n'
+    (file.parent / "helper.py").write_text(text, encoding)
+    file.write_text(f"{text}import helper\n{SOURCE}", encoding)
+    assert make_agent(f"{file}:chatty").label
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_source_that_python_cannot_read_is_refused(file, encoding):
+    file.write_text(SOURCE + "# Åsa", encoding)
+    with pytest.raises(ScatlabError, match=r"Python cannot read .*mine\.py .* Save it as UTF-8"):
+        make_agent(f"{file}:chatty")
+
+
+@pytest.mark.parametrize(
+    ("default", "text", "expected"),
+    [
+        *[(default, text, False) for default in (True, None) for text in ("off", "No", "false")],
+        *[(False, text, True) for text in ("on", "YES", "true")],
+        ("on", "off", "off"),
+        (None, "'off'", "off"),
+        (None, "'a,b'", "a,b"),
+        (None, "easy", "easy"),
+    ],
+)
+def test_a_switch_may_be_typed_as_a_house_rule_is(file, default, text, expected):
+    check = f"assert repr(hasty) == {repr(expected)!r}"
+    file.write_text(f"class Bot:\n def __init__(self, hasty={default!r}): {check}\n def move(self, view): pass")
+    assert make_agent(f"{file}:Bot:hasty={text}").label
+
+
+def test_a_word_that_is_no_switch_is_refused_for_one(file):
+    file.write_text("def bot(view, hasty=False): pass")
+    with pytest.raises(ScatlabError, match="the parameter hasty must be true or false, not 'never'"):
+        make_agent(f"{file}:bot:hasty=never")
 
 
 @pytest.mark.parametrize(
@@ -202,6 +248,24 @@ def test_different_agents_get_different_names():
     assert [agent.label for agent in named_apart(agents)] == labels
     assert agents[0].label == "plain"
     assert {name for record in records_of(given[:2], 4) for name in record["agents"]} == set(labels[:2])
+
+
+def test_agents_that_differ_only_inside_a_librarys_object_get_different_names():
+    agents = [make_agent(partial(own_agents.plain, knock=Decimal(knock))) for knock in (20, 28)]
+    assert len({agent.label for agent in named_apart(agents)}) == 2
+
+
+def test_an_agent_that_has_only_written_its_log_is_the_same_agent():
+    log = []
+
+    def logging(view):
+        log.append(view.score)
+        return own_agents.plain(view)
+
+    first = make_agent(logging)
+    tally_of([first, "tips"], 4)
+    assert log
+    assert make_agent(logging).identity == first.identity
 
 
 def fails_late(view):

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from scatlab.agents.user import rows as parts
-from scatlab.agents.user.blame import FAILURES, raised
-from scatlab.agents.user.forms import Form
+from scatlab.agents.user.forms import FAILURES, Form, raised
 from scatlab.agents.user.rows import ROW, new_throws
+from scatlab.agents.user.state import Watch
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import entry
 from scatlab.engine.lanes import Policy
@@ -50,8 +50,9 @@ def _gather(views: Array, rows: Array, history: Array) -> None:
 
 
 @entry
-def _scatter(views: Array, moves: Array, memory: Array) -> None:
-    """Writes each row's move and memory back to its lane."""
+def _scatter(views: Array, moves: Array, memory: Array) -> bool:
+    """Writes each row's move and memory back to its lane. Returns whether any memory is in use."""
+    remembers = False
     view = views[0]
     row = 0
     for lane in range(LANES):
@@ -59,7 +60,9 @@ def _scatter(views: Array, moves: Array, memory: Array) -> None:
             view.move[lane] = moves[row] if 0 <= moves[row] < NO_ACTION else NO_ACTION
             for place in range(GAME_MEMORY):
                 view.game_memory[lane, view.seat, place] = memory[row, place]
+                remembers |= memory[row, place] != 0
             row += 1
+    return remembers
 
 
 class Batch:
@@ -132,14 +135,16 @@ class BatchForm(Form):
 
     def policy(self, label: str) -> Policy:
         prepare_batches()
-        return Policy(label, decide=partial(self._decide, label), watch=WATCH_HISTORY, recall=RECALL_MEMORY)
+        watch = Watch()
+        decide = partial(self._decide, label, watch)
+        return Policy(label, decide=decide, watch=WATCH_HISTORY, recall=RECALL_MEMORY, watcher=watch)
 
-    def _decide(self, label: str, views: Array) -> None:
+    def _decide(self, label: str, watch: Watch, views: Array) -> None:
         batch = Batch(views)
         count = len(batch)
         memory = np.empty((count, GAME_MEMORY))
         try:
-            moves = np.asarray(self.function(batch, **self.parameters))
+            moves = np.asarray(watch.call(partial(self.function, batch, **self.parameters), batch.random[0]))
             memory[:] = batch.memory
         except FAILURES as error:
             raise self._fault(label, views, error) from error
@@ -149,7 +154,7 @@ class BatchForm(Form):
                 f"not an array of {moves.dtype} with shape {moves.shape}",
                 int(acting_lanes(views)[0]),
             )
-        _scatter(views, moves.astype("i8"), memory)
+        self.habits.remembers_game |= _scatter(views, moves.astype("i8"), memory)
 
     def _fault(self, label: str, views: Array, error: BaseException) -> AgentFault:
         """Looks for the table that is to blame, by showing the agent one row at a time."""

@@ -1,11 +1,17 @@
-"""The forms that an agent written in Python can take, and the marks that tell them apart."""
+"""What the forms of a user's agent share: the marks that tell them apart, their parameters, and their faults."""
 
+import ast
+import contextlib
 import inspect
+import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from scatlab import values
+from scatlab.agents.user.watchers.sitecustomize import PACKAGE_FOLDER, is_installed
 from scatlab.errors import ScatlabError, shown
 
 if TYPE_CHECKING:
@@ -14,6 +20,9 @@ if TYPE_CHECKING:
 Decider = TypeVar("Decider")
 BATCH_MARK = "_scatlab_batch"
 COMPILED_MARK = "_scatlab_compiled"  # False if it is to run uncompiled
+# An agent that calls `sys.exit` has failed, and must not end the command as if all were well.
+FAILURES = (Exception, SystemExit)
+_NOT_TO_BLAME = (PACKAGE_FOLDER, contextlib.__file__, "<frozen")
 
 
 def batch_agent(decider: Decider) -> Decider:
@@ -44,6 +53,17 @@ def compiled_agent(function: Any = None, *, compile: bool = True) -> Any:
     return function
 
 
+@dataclass
+class Habits:
+    """What an agent has been seen to do."""
+
+    remembers_game: bool = False  # it has used its `memory` or `past_hands`
+    keeps_state: bool = False  # it has changed a variable
+    dice_used: set[int] = field(default_factory=set)  # the places of those generators in its list
+    kept_apart: set[int] = field(default_factory=set)  # the ids of live variables that are no log or counter
+    has_unseeded_chance: bool = False  # it has given two answers to one question
+
+
 class Form(ABC):
     """A user's function with its parameters, and the way to ask it for moves."""
 
@@ -53,6 +73,59 @@ class Form(ABC):
     def __init__(self, function: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
         self.function = function
         self.parameters = parameters
+        self.habits = Habits()
 
     @abstractmethod
     def policy(self, label: str) -> "Policy": ...
+
+
+def raised(doer: str, error: BaseException) -> str:
+    """Names the last line of the user's own files that was running, or else the first line outside scatlab."""
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if not frame.filename.startswith(_NOT_TO_BLAME)]
+    own = [frame for frame in outside if not is_installed(frame.filename)] or outside[:1]
+    place = f" at {own[-1].filename}, line {own[-1].lineno}" if own else ""
+    return f"{doer} raised {type(error).__name__}{place}: {error}"
+
+
+@contextlib.contextmanager
+def blamed(doer: str) -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        raise ScatlabError(raised(doer, error)) from error
+
+
+def typed_value(key: str, text: object, default: object = None) -> Any:
+    """`24` becomes a number and `off` a switch. What is no Python literal, such as `easy`, stays text.
+
+    Where the default is a text, `off` is one of its choices, and so stays text too.
+    """
+    with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return ast.literal_eval(str(text))
+    if isinstance(default, bool):
+        return values.switch(text, f"the parameter {key}")
+    if not isinstance(default, str) or str(text).lower() in ("true", "false"):
+        with contextlib.suppress(ScatlabError):
+            return values.switch(text, key)
+    return text
+
+
+def declared_parameters(function: Any) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError:  # a function written in C may have no signature
+        return {}
+
+
+def spelt_for(function: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys are read in lower case. This gives each the spelling that the function or class has, such as `minGain`."""
+    names = declared_parameters(function)
+    spellings = {name.lower(): name for name in names} | {name: name for name in names}
+    return {spellings.get(key, key): value for key, value in parameters.items()}
+
+
+def typed_for(function: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that some typed parameters stand for."""
+    defaults = {name: parameter.default for name, parameter in declared_parameters(function).items()}
+    return {key: typed_value(key, text, defaults.get(key)) for key, text in spelt_for(function, parameters).items()}

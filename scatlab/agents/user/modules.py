@@ -1,21 +1,26 @@
-"""Gives an agent's file modules of its own, so that two agents can each have a `settings.py`.
+"""Runs an agent's Python file with modules of its own, so that two agents can each have a `settings.py`.
 
 Python keeps one table of modules for the whole process. So an agent's modules are in that table only while its code
 runs. That serves every way to import, early or late: the statement, `importlib` and `pickle`.
 """
 
+import hashlib
 import importlib
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import decode_source
 from pathlib import Path
 from threading import RLock
 from types import CodeType, ModuleType
+from typing import Any
 
-from scatlab.agents.user.sources import MAX_FILE_BYTES, absolute, is_installed, is_own_module
-from scatlab.files import read_text
+from scatlab.agents.user.forms import blamed
+from scatlab.agents.user.sources import absolute, is_own_module, read_code
+from scatlab.agents.user.watchers.sitecustomize import is_installed
+from scatlab.errors import ScatlabError, unknown
 
 _MODULE_TABLE = RLock()
 
@@ -34,6 +39,13 @@ def standing_in(modules: Mapping[str, ModuleType], hidden: Sequence[str] = ()) -
             sys.modules.update(displaced)
 
 
+def _source_text(path: Path) -> str:
+    try:
+        return decode_source(read_code(path))
+    except (SyntaxError, UnicodeDecodeError) as error:
+        raise ScatlabError(f"Python cannot read {path} ({error}). Save it as UTF-8.") from None
+
+
 class _Loader(SourceFileLoader):
     """Runs the text that was read. Python's cached bytecode would miss an edit made within the same second."""
 
@@ -45,27 +57,51 @@ class _Loader(SourceFileLoader):
         return compile(self._text, self.path, "exec", dont_inherit=True)
 
 
-class OwnModules:
-    """The modules beside an agent's file, and in any folder that its code adds to `sys.path`."""
+class LoadedFile:
+    """An agent's file, with the modules beside it and in any folder that its code adds to `sys.path`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folders = [str(folder)]
-        self.specs: dict[str, ModuleSpec] = {}  # of those found so far, by name
-        self.texts: dict[str, str] = {}  # of those that are Python source
-        self._home = folder
-        self._modules: dict[str, ModuleType] = {}
-        self._names_beside = {path.name.partition(".")[0] for path in folder.iterdir()}
+    def __init__(self, path: Path) -> None:
+        self.text = _source_text(path)
+        self.module_texts: dict[str, str] = {}  # of those imported so far, by name
+        self.modules: dict[str, ModuleType] = {}
+        self._module = ModuleType(f"scatlab_user_agent_{hashlib.sha256(self.text.encode()).hexdigest()[:12]}")
+        self._module.__file__ = str(path)
+        self._home = path.parent
+        self._folders = [str(path.parent)]
+        self._specs: dict[str, ModuleSpec] = {}
+        self._names_beside = {other.name.partition(".")[0] for other in path.parent.iterdir()}
         self._others_path: list[str] = []
+        self._unplayed: set[str] = set()  # the modules that are as their import left them
         importlib.invalidate_caches()
+
+    def run(self, name: str, shown_path: Path) -> Any:
+        """Runs the file, and returns what it calls `name`. Messages name `shown_path`, since a worker runs a copy."""
+        names = vars(self._module)
+        sys.modules[self._module.__name__] = self._module  # dataclasses look their module up
+        with blamed(f"loading {shown_path}"):
+            exec(compile(self.text, shown_path, "exec", dont_inherit=True), names)
+        self._unplayed = set(self._specs)
+        if name not in names:
+            own = [key for key, thing in names.items() if getattr(thing, "__module__", None) == self._module.__name__]
+            raise unknown(f"name in {shown_path}", name, own)
+        return names[name]
+
+    def forget_late_modules(self) -> list[str]:
+        """Those first imported during a move, which may have changed them. The caller imports them again."""
+        late = [name for name in self.modules if name not in self._unplayed]
+        self._unplayed.update(late)
+        for name in late:
+            del self.modules[name]
+        return late
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Lets the code inside import this agent's modules, and no other agent's."""
-        with standing_in(self._modules, self._namesakes()):
+        with standing_in(self.modules, self._namesakes()):
             # A new list, since another thread may be part way through the old one.
             others_path = sys.path
             self._others_path = others_path
-            own_path = [*self.folders, *others_path]
+            own_path = [*self._folders, *others_path]
             sys.path = own_path.copy()
             token = _in_use.set(self)
             try:
@@ -75,13 +111,13 @@ class OwnModules:
                 if sys.path != own_path:
                     self._keep_added_folders()
                 sys.path = others_path
-                self._modules.update({name: sys.modules[name] for name in self.specs if name in sys.modules})
+                self.modules.update({name: sys.modules[name] for name in self._specs if name in sys.modules})
 
     def _keep_added_folders(self) -> None:
         """A folder that a library added is for all to use. Any other stays this agent's own."""
         added = self._added_folders()
-        self.folders = [folder for folder in added if folder in self.folders or not is_installed(f"{folder}/")]
-        self._others_path += [folder for folder in added if folder not in self.folders]
+        self._folders = [folder for folder in added if folder in self._folders or not is_installed(f"{folder}/")]
+        self._others_path += [folder for folder in added if folder not in self._folders]
 
     def _namesakes(self) -> list[str]:
         """Modules that the user has imported elsewhere, under the name of one beside this file."""
@@ -90,38 +126,27 @@ class OwnModules:
 
     def _added_folders(self) -> list[str]:
         added = [str(absolute(folder)) for folder in sys.path if folder not in self._others_path]
-        return list(dict.fromkeys([*added, *self.folders]))
+        return list(dict.fromkeys([*added, *self._folders]))
 
     def find_spec(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         """None for a module that is not the agent's own."""
         package = name.rpartition(".")[0]
-        if name == "scatlab" or (package and package not in self.specs):
+        if name == "scatlab" or (package and package not in self._specs):
             return None
-        if name not in self.specs:
+        if name not in self._specs:
             spec = PathFinder.find_spec(name, path)
             if spec is None or not (package or self._is_own(spec)):
                 return None
             if isinstance(spec.loader, SourceFileLoader):
-                self.texts[name] = read_text(spec.loader.path, MAX_FILE_BYTES)
-                spec.loader = _Loader(name, spec.loader.path, self.texts[name])
-            self.specs[name] = spec
-        return self.specs[name]
+                self.module_texts[name] = _source_text(Path(spec.loader.path))
+                spec.loader = _Loader(name, spec.loader.path, self.module_texts[name])
+            self._specs[name] = spec
+        return self._specs[name]
 
     def _is_own(self, spec: ModuleSpec) -> bool:
         place = str(next(iter(spec.submodule_search_locations or ()), spec.origin))
         folder = absolute(place).parent
         return folder == self._home or (str(folder) in self._added_folders() and not is_installed(place))
-
-    def read_ahead(self, name: str) -> None:
-        """Reads a module that may be imported later, if it is the agent's own, and runs none of its code."""
-        package = name.rpartition(".")[0]
-        if not package:
-            if name not in sys.modules:
-                self.find_spec(name, None)
-            return
-        self.read_ahead(package)
-        if package in self.specs and (folders := self.specs[package].submodule_search_locations):
-            self.find_spec(name, list(folders))
 
 
 class _Finder:
@@ -132,23 +157,5 @@ class _Finder:
         return own.find_spec(name, path) if own else None
 
 
-_in_use: ContextVar[OwnModules | None] = ContextVar("agent's modules", default=None)
+_in_use: ContextVar[LoadedFile | None] = ContextVar("agent's modules", default=None)
 sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder())
-
-
-class LateImports:
-    """The user's modules that a notebook's agent imports inside its functions. On a worker, `copies` stand in."""
-
-    def __init__(self, names: Iterable[str], copies: Mapping[str, ModuleType] | None = None) -> None:
-        self.names = tuple(names)
-        self._copies = copies
-
-    def modules(self) -> Mapping[str, ModuleType]:
-        """With the packages that hold them."""
-        packages = {name.partition(".")[0] for name in self.names}
-        return self._copies or {
-            name: module for name, module in list(sys.modules.items()) if name.partition(".")[0] in packages
-        }
-
-    def in_use(self) -> AbstractContextManager[None]:
-        return standing_in(self._copies) if self._copies else nullcontext()

@@ -6,7 +6,7 @@ from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any
 
-from scatlab.agents.user.modules import LateImports
+from scatlab.agents.user.python_agents import LateImports
 from scatlab.agents.user.sources import is_own_module
 
 cloudpickle: Any = import_module("cloudpickle")  # it comes with Dask

@@ -1,74 +1,83 @@
 """Plain agents, which are shown one decision at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any
 
 from scatlab.agents.user.answers import write_answers
 from scatlab.agents.user.batch import Batch, acting_lanes, prepare_batches
-from scatlab.agents.user.blame import FAILURES, raised
-from scatlab.agents.user.forms import Form
+from scatlab.agents.user.forms import FAILURES, Form, raised
+from scatlab.agents.user.state import NeedsWholeGames, PlainWatch, Questions
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWN, WATCH_HISTORY, Array
+from scatlab.engine.layout import WATCH_HISTORY, Array
 from scatlab.engine.past import RECALL_HANDS, Game
 from scatlab.engine.seen import position_data, read_turns
+from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card
 from scatlab.game.past_hand import PastHand
 from scatlab.game.public import ACTIONS, Drawn, Turn
 from scatlab.game.rules import Rules
 
+_COLUMNS = "cards kept legal score took top upcard next_seat dealer knocker turn players stock_size lives random"
+
 
 class View:
     """One decision. With `drawn` None, answer one of `actions`; otherwise one of `throws`."""
 
-    def __init__(self, batch: Batch, row: int, game: Game) -> None:
-        # Copies of one row: the batch's other rows are other games.
-        self._known = batch.known[row].tolist()
-        self._history = batch.history[row].tolist()
-        self._past_hands = game.past_hands
-        cards = [DECK[card] for card in batch.cards[row].tolist()]
-        legal = batch.legal[row].tolist()
-        self._kept = dict(zip(cards, batch.kept[row].tolist(), strict=True))
-        self.hand: tuple[Card, ...] = tuple(cards[:DRAWN])
-        self.drawn: Card | None = None if batch.drawing else cards[DRAWN]
+    def __init__(self, batch: Batch, row: tuple[Any, ...], known: bytes, history: bytes, game: Game | None) -> None:
+        # It holds copies of one row: the batch's other rows are other games.
+        cards, kept, legal, score, took, top, upcard, next_seat, dealer, knocker, turn, players, stock, lives, luck = (
+            row
+        )
+        first, second, third, fourth = cards
+        self.hand: tuple[Card, ...] = (DECK[first], DECK[second], DECK[third])
+        self.drawn: Card | None = None if batch.drawing else DECK[fourth]
         self.actions: list[str] = list(compress(ACTIONS, legal)) if batch.drawing else []
-        self.throws: list[Card] = [] if batch.drawing else list(compress(cards, legal))
-        self.score: float = batch.score.item(row)
-        self.took: bool = batch.took.item(row)
-        self.top: Card = DECK[batch.top.item(row)]
-        self.upcard: Card = DECK[batch.upcard.item(row)]
+        self.throws: list[Card] = [] if batch.drawing else list(compress((*self.hand, DECK[fourth]), legal))
+        self.score: float = score
+        self.took: bool = took
+        self.top: Card = DECK[top]
+        self.upcard: Card = DECK[upcard]
         self.seat: int = batch.seat
-        self.next_seat: int = batch.next_seat.item(row)
-        self.dealer: int = batch.dealer.item(row)
-        self.knocker: int | None = None if batch.knocker.item(row) < 0 else batch.knocker.item(row)
-        self.turn: int = batch.turn.item(row)
-        self.players: int = batch.players.item(row)
-        self.stock_size: int = batch.stock_size.item(row)
-        self.lives: list[int] = batch.lives[row].tolist()
-        self.random: float = batch.random.item(row)
+        self.next_seat: int = next_seat
+        self.dealer: int = dealer
+        self.knocker: int | None = None if knocker < 0 else knocker
+        self.turn: int = turn
+        self.players: int = players
+        self.stock_size: int = stock
+        self.lives: list[int] = lives
+        self.random: float = luck
         self.rules: Rules = batch.rules
-        self.memory: dict[Any, Any] = game.memories[batch.seat]
+        self._kept: dict[int, float] = {first: kept[0], second: kept[1], third: kept[2], fourth: kept[3]}
+        self._known = known
+        self._history = history
+        self._game = game
 
     def score_without(self, card: Card) -> float:
         """The score left by throwing `card`. Before a draw, that is after taking the top discard."""
-        return float(self._kept[card])
+        return self._kept[card]
 
     @cached_property
     def known(self) -> list[list[Card]]:
         """By seat, the cards taken from the discards and still held."""
-        return [[DECK[card] for card in cards if card >= 0] for cards in self._known]
+        return [[DECK[card] for card in cards if card >= 0] for cards in _rows_of(self._known, 3)]
 
     @cached_property
     def turns(self) -> list[Turn]:
         """The hand so far. A turn's `card` is shown only if it was taken from the discards."""
-        return read_turns(self._history)
+        return read_turns(_rows_of(self._history, 4))
+
+    @cached_property
+    def memory(self) -> dict[Any, Any]:
+        """This seat's own notes, which last for one game."""
+        return self._game.memories[self.seat] if self._game else {}
 
     @property
     def past_hands(self) -> list[PastHand]:
         """This game's earlier hands, as the table saw them."""
-        return list(self._past_hands())
+        return list(self._game.past_hands()) if self._game else []
 
     @property
     def position(self) -> dict[str, Any]:
@@ -77,21 +86,55 @@ class View:
         return position_data(self.rules, self.lives, self.dealer, self.upcard, self.turns, self.seat, self.hand, drawn)
 
 
+def _rows_of(content: bytes, width: int) -> list[Any]:
+    return memoryview(content).cast("b", (len(content) // width, width)).tolist() if content else []
+
+
+def _bytes_of_rows(column: Array) -> list[bytes]:
+    """Few agents read these columns, and bytes are far quicker to make than lists."""
+    content = column.tobytes()
+    size = len(content) // max(len(column), 1)
+    return [content[row * size : (row + 1) * size] for row in range(len(column))]
+
+
+def _views_of(batch: Batch, games: Sequence[Game] | None) -> list[View]:
+    rows = zip(*(getattr(batch, name).tolist() for name in _COLUMNS.split()), strict=True)
+    known = _bytes_of_rows(batch.known)
+    return list(map(View, repeat(batch), rows, known, _bytes_of_rows(batch.history), games or repeat(None)))
+
+
+def _ask_unwatched(questions: Questions) -> None:
+    for view in questions.show():
+        questions.answers.append(questions.decide(view))
+
+
 class PlainForm(Form):
-    cost = 6e-4
+    cost = 4e-4
 
-    def policy(self, label: str) -> Policy:
+    def policy(self, label: str, watch: PlainWatch | None = None) -> Policy:
+        """The lab's own plain agents need no `watch`."""
         prepare_batches()
-        return Policy(label, decide=partial(self._decide, label), watch=WATCH_HISTORY, recall=RECALL_HANDS)
+        decide = partial(self._decide, label, watch.answer if watch else _ask_unwatched)
+        return Policy(label, decide=decide, watch=WATCH_HISTORY, recall=RECALL_HANDS, watcher=watch)
 
-    def _decide(self, label: str, views: Array, games: Sequence[Game] | None = None) -> None:
+    def _decide(
+        self, label: str, ask: Callable[[Questions], None], views: Array, games: Sequence[Game] | None = None
+    ) -> None:
         """Without `games`, as in a rollout, each position is shown as if its game had no past."""
         batch = Batch(views)
-        answers: list[object] = []
+        function = partial(self.function, **self.parameters) if self.parameters else self.function
+        questions = Questions(function, partial(_views_of, batch, games), batch.seat, games)
         try:
-            for row in range(len(batch)):
-                view = View(batch, row, games[row] if games else Game())
-                answers.append(self.function(view, **self.parameters))
+            ask(questions)
+        except NeedsWholeGames:
+            raise ScatlabError(
+                f"agent {label} moves by what it has kept in self or in a global, so it cannot be asked about "
+                "imagined positions, which have no past. Have it read the hand so far from view.turn and view.turns, "
+                "and keep any notes in view.memory."
+            ) from None
         except FAILURES as error:
-            raise AgentFault(raised(f"agent {label}", error), int(acting_lanes(views)[len(answers)])) from error
-        write_answers(label, views, batch, answers)
+            lane = acting_lanes(views)[len(questions.answers)]
+            raise AgentFault(raised(f"agent {label}", error), int(lane)) from error
+        if games and not self.habits.remembers_game:
+            self.habits.remembers_game = any(game.hands or game.memories.get(batch.seat) for game in games)
+        write_answers(label, views, batch, questions.answers)

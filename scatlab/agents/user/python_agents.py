@@ -1,53 +1,59 @@
 """A user's agent written in Python: a function, class or object, given from Python or named in a file."""
 
 import inspect
-import re
+import sys
+import weakref
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from scatlab.agents.base import Agent, fingerprint
 from scatlab.agents.user.batch import BatchForm
-from scatlab.agents.user.blame import blamed
-from scatlab.agents.user.code_identity import Description
 from scatlab.agents.user.compiled.form import CompiledForm, UncompiledForm
-from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form
-from scatlab.agents.user.loading import LoadedFile
-from scatlab.agents.user.modules import LateImports
-from scatlab.agents.user.parameters import spelt_for, typed_values
+from scatlab.agents.user.dice import borrowed, seed_common_dice
+from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form, Habits, blamed, typed_for
+from scatlab.agents.user.modules import LoadedFile, standing_in
 from scatlab.agents.user.plain import PlainForm
-from scatlab.agents.user.sources import Sources
+from scatlab.agents.user.sources import Sources, read_earlier, running_sources, start_watching
+from scatlab.agents.user.state import PlainWatch
+from scatlab.agents.user.variables import Reach, code_text
+from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.engine.lanes import Policy
 from scatlab.errors import ScatlabError, shown, unknown
 
-_RECALLING_WORDS = {"memory", "past_hands"}
 
-
-def _form_of(decider: Any, parameters: Mapping[str, Any]) -> Form:
-    if inspect.isclass(decider):
-        parameters = spelt_for(decider, parameters)
-        _check_arguments(decider, (), parameters)
-        with blamed(f"creating {decider.__name__}"):
-            decider = decider(**parameters)
+def _form_of(decider: Any, parameters: Mapping[str, object]) -> Form:
+    """`parameters` are as they were typed."""
+    if inspect.isclass(_unwrapped(decider)):
+        arguments = typed_for(decider, parameters)
+        _check_arguments(decider, (), arguments)
+        with blamed(f"creating {_unwrapped(decider).__name__}"):
+            decider = decider(**arguments)
         parameters = {}
     move = getattr(decider, "move", decider)
     if not callable(move):
         raise ScatlabError(f"{shown(decider)} is not an agent: give a name, a function, or a class with a move method")
-    parameters = spelt_for(move, parameters)
-    _check_arguments(move, (None,), parameters)
-    function = getattr(move, "func", move)
+    arguments = typed_for(move, parameters)
+    _check_arguments(move, (None,), arguments)
+    function = _unwrapped(move)
     if hasattr(function, COMPILED_MARK):
         if not inspect.isfunction(function) or (isinstance(move, partial) and move.args):
             raise ScatlabError("a compiled agent is a plain function, not a method, and takes its parameters by name")
         form = CompiledForm if getattr(function, COMPILED_MARK) else UncompiledForm
-        return form(function, {**getattr(move, "keywords", {}), **parameters})
+        return form(function, {**getattr(move, "keywords", {}), **arguments})
     if any(hasattr(thing, BATCH_MARK) for thing in (decider, move, function)):
-        return BatchForm(move, parameters)
-    return PlainForm(move, parameters)
+        return BatchForm(move, arguments)
+    return PlainForm(move, arguments)
+
+
+def _unwrapped(decider: Any) -> Any:
+    return decider.func if isinstance(decider, partial) else decider
 
 
 def _check_arguments(function: Any, first: tuple[None, ...], parameters: Mapping[str, Any]) -> None:
@@ -66,53 +72,156 @@ def _check_arguments(function: Any, first: tuple[None, ...], parameters: Mapping
 
 class PythonAgent(Agent):
     _identity: str
+    _decider: Any
+    _form: Form
+    _is_live: bool  # whether the decider is the caller's own object
 
-    def _seat(self, decider: Any, parameters: Mapping[str, Any]) -> None:
-        with self._running():
-            self._form = _form_of(decider, parameters)
+    def __init__(self, label: str, sources: Sources) -> None:
+        start_watching()
+        self.label = label
+        self._sources = sources
+
+    def _seat(self, load: Callable[[], Any], parameters: Mapping[str, object]) -> None:
+        with self._running(), borrowed():
+            seed_common_dice(0)
+            self._decider = load()
+            self._form = _form_of(self._decider, parameters)
         self.cost = self._form.cost
         self.thread_safe = self._form.thread_safe
 
-    def _look_for_recall(self, words: Iterable[str]) -> None:
-        """Code that never names `memory` or `past_hands` does not read them."""
-        self.remembers_game = not _RECALLING_WORDS.isdisjoint(words)
-
     @abstractmethod
-    def _running(self) -> AbstractContextManager[None]:
+    def _modules_in_use(self) -> AbstractContextManager[None]: ...
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
         """Surrounds any call of the user's code."""
+        token = running_sources.set(self._sources)
+        try:
+            with self._modules_in_use():
+                yield
+        finally:
+            running_sources.reset(token)
+
+    def _reach(self) -> Reach:
+        package = (getattr(_unwrapped(self._decider), "__module__", None) or "").partition(".")[0]
+        reach = Reach("__main__" if package in {"scatlab", *sys.stdlib_module_names} else package)
+        with self._modules_in_use():
+            reach.add([self._decider], self._is_live)
+            reach.add([self._form.function, *self._form.parameters.values()], is_live=False)
+        return reach
 
     @property
     def identity(self) -> str:
         return self._identity
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self._sources.paths
+
+    @property
+    def remembers_game(self) -> bool:
+        return self._form.habits.remembers_game
+
     def policy(self) -> Policy:
+        if isinstance(self._form, PlainForm):
+            return self._form.policy(self.label, self._watch())
         policy = self._form.policy(self.label)
         if policy.decide:
             return replace(policy, decide=partial(self._run, policy.decide))
         return replace(policy, explain=partial(self._run, policy.explain))
+
+    def _watch(self) -> PlainWatch:
+        modules_known = self._settle_imports()
+        reach = self._reach()
+
+        def look_further() -> None:
+            nonlocal modules_known
+            if (count := self._settle_imports()) != modules_known:
+                modules_known = count
+                reach.add(self._reach().modules, self._is_live)
+
+        return PlainWatch(self._form.habits, reach, look_further, self._running)
+
+    def _settle_imports(self) -> int:
+        """Returns a number that changes when the agent has imported a module."""
+        return len(sys.modules)
+
+    def __copy__(self) -> "PythonAgent":
+        """The same agent, for another label. Pickling would load it again."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
 
     def _run(self, function: Any, *arguments: Any) -> Any:
         with self._running():
             return function(*arguments)
 
 
+class LateImports:
+    """The user's modules that a notebook's agent may import as it plays. On a worker, `copies` stand in."""
+
+    def __init__(self, names: Iterable[str], copies: Mapping[str, ModuleType] | None = None) -> None:
+        self.names = tuple(names)
+        self.copies = copies
+
+    def modules(self) -> Mapping[str, ModuleType]:
+        """With the packages that hold them."""
+        packages = {name.partition(".")[0] for name in self.names}
+        return self.copies or {
+            name: module for name, module in list(sys.modules.items()) if name.partition(".")[0] in packages
+        }
+
+
+# By the id of a function or object: its last agent's habits, and that agent's identity for each set of arguments.
+_made_before: dict[int, dict[str, tuple[Habits, str]]] = {}
+
+
 class ObjectAgent(PythonAgent):
     """A function, class or object given from Python."""
 
-    def __init__(self, decider: Any, known: tuple[str, LateImports, bool] | None = None) -> None:
+    _is_live = True
+    _unread: tuple[int, ...] = ()
+
+    def __init__(self, decider: Any, known: tuple[str, LateImports, tuple[Path, ...]] | None = None) -> None:
         """`known` is what the original of a pickled copy found out, which a worker could not."""
-        self._decider = decider
-        named = getattr(decider, "func", decider)
+        named = _unwrapped(decider)
         name = getattr(decider, "name", None)
-        self.label = name if isinstance(name, str) else getattr(named, "__name__", type(named).__name__)
+        label = name if isinstance(name, str) else getattr(named, "__name__", type(named).__name__)
+        super().__init__(label, Sources(Path.cwd()))
+        self._late_imports = known[1] if known else LateImports(())
+        self._seat(lambda: decider, {})
         if known:
-            self._identity, self._late_imports, self.remembers_game = known
+            self._identity = known[0]
+            files = list(known[2])
         else:
-            description = Description(decider)
-            self._identity = fingerprint("code", description.digest.encode())
-            self._late_imports = LateImports(description.late_imports)
-            self._look_for_recall(description.names)
-        self._seat(decider, {})
+            reach = self._reach()
+            self._identity = self._identity_of(reach)
+            self._unread = tuple(reach.unread)
+            files = read_earlier(reach.functions, _files_of(reach.modules))
+        for path in files:
+            self._sources.note(path)
+
+    def _identity_of(self, reach: Reach) -> str:
+        """An object that has changed its own values as it played, such as a log, is still the same agent."""
+        if isinstance(self._form, CompiledForm):
+            return fingerprint("code", self._form.description.encode())
+        identity = fingerprint("code", reach.text().encode())
+        thing = getattr(_unwrapped(self._decider), "__self__", _unwrapped(self._decider))
+        with suppress(TypeError):  # an object with slots has no weak reference
+            if id(thing) not in _made_before:
+                weakref.finalize(thing, _made_before.pop, id(thing), None)
+            earlier = _made_before.setdefault(id(thing), {})
+            key = repr([*map(code_text, reach.functions), getattr(self._decider, "keywords", None)])
+            habits, first_identity = earlier.get(key, (None, ""))
+            if habits and habits.keeps_state:
+                return first_identity
+            earlier[key] = (self._form.habits, identity)
+        return identity
+
+    @property
+    def likeness(self) -> object:
+        """Two agents may differ only inside a library's object, such as a network."""
+        return self._identity, self._unread
 
     @property
     def label_with_parameters(self) -> str:
@@ -121,35 +230,64 @@ class ObjectAgent(PythonAgent):
         simple = [f"{key}={value}" for key, value in given.items() if isinstance(value, str | int | float)]
         return f"{self.label}:{','.join(simple)}" if simple else self.label
 
-    def _running(self) -> AbstractContextManager[None]:
-        return self._late_imports.in_use()
+    def _modules_in_use(self) -> AbstractContextManager[None]:
+        copies = self._late_imports.copies
+        return standing_in(copies) if copies else nullcontext()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        known = (self._identity, self._late_imports, self.remembers_game)
-        return ObjectAgent, (self._decider, known), {"label": self.label}
+        late = self._late_imports if self._late_imports.copies else LateImports(self._reach().imported)
+        return ObjectAgent, (self._decider, (self._identity, late, self.files)), {"label": self.label}
+
+
+def _files_of(modules: Iterable[ModuleType]) -> list[str]:
+    return [file for module in modules if (file := getattr(module, "__file__", None))]
 
 
 class FileAgent(PythonAgent):
     """`file.py:Name`. A pickled copy carries its `sources`, so that a worker on another machine needs no files."""
 
+    _is_live = False
+
     def __init__(
         self, label: str, path: Path, name: str, parameters: Mapping[str, object], sources: Sources | None = None
     ) -> None:
-        self.label = label
-        self._file = LoadedFile(sources.locate(path) if sources else path, path)
-        self._seat(self._file.get(name), typed_values(parameters))
-        found = self._file.find_files()
-        sources = sources or Sources(found)
-        self.files = sources.paths
-        self._arguments = (path, name, parameters, sources)
+        super().__init__(label, Sources(path.parent) if sources is None else sources)
+        located = self._sources.locate(path)
+        self._sources.note(located)
+        self._file = LoadedFile(located)
+        self._seat(partial(self._file.run, name, path), parameters)
+        self._arguments = (path, name, parameters, self._sources)
+        self._note_shared_modules(path)
+        self._sources.note_named(parameters.values())
         texts = self._file.module_texts
-        self._look_for_recall(re.findall(r"\w+", " ".join([self._file.text, *texts.values()])))
         modules = [(module, texts[module].splitlines()) for module in sorted(texts)]
         made_of = (name, sorted(parameters.items()), self._file.text.splitlines(), *modules)
         self._identity = fingerprint("file", repr(made_of).encode())
 
-    def _running(self) -> AbstractContextManager[None]:
-        return self._file.running()
+    def _note_shared_modules(self, path: Path) -> None:
+        """A module of the user's that lies elsewhere is imported, and may read its data, only once in a process."""
+        reach = self._reach()
+        own = {str(path), *_files_of(self._file.modules.values())}
+        functions = [code for code in reach.functions if code.co_filename not in own]
+        files = {*_files_of(reach.modules), *(code.co_filename for code in functions)} - own
+        files = {file for file in files if not is_installed(file)}
+        for file in [*map(Path, sorted(files)), *read_earlier(functions, files)]:
+            self._sources.note(file)
+
+    def _settle_imports(self) -> int:
+        if late := self._file.forget_late_modules():
+            with self._running(), borrowed():
+                seed_common_dice(0)
+                for name in late:
+                    with blamed(f"importing {name}"):
+                        import_module(name)
+        return len(sys.modules) + len(self._file.modules)
+
+    @contextmanager
+    def _modules_in_use(self) -> Iterator[None]:
+        # A debugging print would spoil the command's standard output.
+        with self._file.in_use(), redirect_stdout(sys.stderr):
+            yield
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileAgent, (self.label, *self._arguments), {"_identity": self._identity}

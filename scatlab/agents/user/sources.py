@@ -1,29 +1,26 @@
-"""The files that an agent was made from, held in memory so that they can travel to a worker on another machine."""
+"""The files that an agent has been seen to read, held in memory so that they can travel to another machine."""
 
 import hashlib
 import os
 import sys
-import sysconfig
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
-from io import BufferedReader
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
+from types import CodeType
+from typing import Any
 
+from scatlab.agents.user.watchers.sitecustomize import is_installed, watch
+from scatlab.errors import ScatlabError
 from scatlab.files import reading
 
 MAX_FILE_BYTES = 10_000_000
-PACKAGE_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
-_LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, PACKAGE_FOLDER, "<frozen")
-_LOG_SUFFIXES = (".log", ".txt", ".jsonl", ".pid")
+_MAX_TRAVELLING_BYTES = 200_000_000
+_MOST_FILES_A_FUNCTION = 1000
 _copies: dict[str, TemporaryDirectory[str]] = {}  # by digest; each is deleted when this process ends
-
-
-def is_installed(path: str) -> bool:
-    """Whether a file is part of Python, of scatlab or of an installed package, and so not the user's own."""
-    return path.startswith(_LIBRARIES) or f"-packages{os.sep}" in path
 
 
 def is_own_module(name: str | None) -> bool:
@@ -40,88 +37,137 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def files_named(texts: Iterable[str], folder: Path) -> list[Path]:
-    """The files that some texts name, by a path from `folder`. Hidden files such as `.env` are left out."""
-    found = []
-    for text in texts:
-        with suppress(OSError, ValueError):
-            path = absolute(folder / text)
-            if not Path(text).is_absolute() and not path.name.startswith(".") and path.is_file():
-                found.append(path)
-    return found
-
-
-def may_be_a_log(path: Path) -> bool:
-    """An agent may add to such a file as it plays, so a change to it is not a change of agent."""
-    return path.suffix.lower() in _LOG_SUFFIXES or not (path.suffix or os.access(path, os.X_OK))
-
-
-def content_digest(path: Path) -> str:
+def read_code(path: Path) -> bytes:
     with reading(path) as stream:
-        return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
+        content = stream.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise ScatlabError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes")
+    return content
 
 
 class Sources:
-    """Files as they were when the agent was made. One over MAX_FILE_BYTES is listed, but does not travel."""
+    """Each file is kept as it was when it was first read. A large or hidden one is listed, but does not travel."""
 
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self.paths = tuple(dict.fromkeys(paths))
-        self._contents: dict[Path, bytes] = {}
+    def __init__(self, home: Path) -> None:
+        self._home = home  # the folders above it may be hidden, and that hides nothing in it
+        self._read: dict[Path, bytes | None] = {}
         self._modes: dict[Path, int] = {}
-        for path in self.paths:
-            with reading(path) as stream:
-                content = stream.read(MAX_FILE_BYTES + 1)
-            if len(content) <= MAX_FILE_BYTES:
-                self._contents[path] = content
-                self._modes[path] = path.stat().st_mode
+        self._written: set[Path] = set()
+        self._room = _MAX_TRAVELLING_BYTES
+        self._copy_root: Path | None = None
 
-    @cached_property
-    def digest(self) -> str:
-        """It does not depend on where the files are, nor on their line ends."""
-        digest = hashlib.sha256()
-        for path in self.paths:
-            if may_be_a_log(path):
-                continue
-            if path in self._contents:
-                digest.update(hashlib.sha256(self._contents[path].replace(b"\r\n", b"\n")).digest())
-            else:
-                digest.update(content_digest(path).encode())
-        return digest.hexdigest()
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_copy_root": None}
 
-    def locate(self, path: Path) -> Path:
-        """Where a file or a folder is to be found now: in its place if no file has changed, or else in a copy."""
-        if self._are_in_place():
-            return path
-        digest = hashlib.sha256(repr(self._contents).encode()).hexdigest()
-        if digest not in _copies:
-            _copies[digest] = self._copy()
-        located = _inside(_copies[digest], path)
-        if path not in self.paths:
-            located.mkdir(parents=True, exist_ok=True)
-        return located
+    def __len__(self) -> int:
+        return len(self._read)
 
-    def _are_in_place(self) -> bool:
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """A file that the agent writes is its log, even if it also reads it."""
+        return tuple(self._read)
+
+    def note(self, path: Path, is_written: bool = False) -> None:
+        """A file in a copy is noted by the path of its original."""
+        original = path
+        if self._copy_root and path.is_relative_to(self._copy_root):
+            original = Path(self._home.anchor, path.relative_to(self._copy_root))
+        if is_written:
+            self._written.add(original)
+            self._read.pop(original, None)
+        elif original not in self._read and original not in self._written:
+            with suppress(OSError, ValueError):
+                if path.is_file():
+                    self._keep(path, original)
+
+    def note_named(self, values: Iterable[object]) -> None:
+        """A parameter such as `weights=net.h5` may name a file for a library to open, where no hook can see it."""
+        for value in values:
+            self.note(absolute(str(value)))
+
+    def _keep(self, path: Path, original: Path) -> None:
+        status = path.stat()
+        self._read[original] = None
+        own_parts = [folder.name for folder in (original, *original.parents) if not self._home.is_relative_to(folder)]
+        is_hidden = any(part.startswith(".") for part in own_parts)
+        if not is_hidden and status.st_size <= min(MAX_FILE_BYTES, self._room):
+            self._read[original] = path.read_bytes()
+            self._modes[original] = status.st_mode
+            self._room -= status.st_size
+
+    @property
+    def contents(self) -> dict[Path, bytes]:
+        return {path: content for path, content in self._read.items() if content is not None}
+
+    def are_in_place(self) -> bool:
+        """Whether every file is still as it was read."""
         try:
-            return all(
-                path.exists() if may_be_a_log(path) else path.read_bytes() == content
-                for path, content in self._contents.items()
-            )
+            return all(path.read_bytes() == content for path, content in self.contents.items())
         except OSError:
             return False
 
+    def locate(self, path: Path) -> Path:
+        """Where a file or a folder is to be found now: in its place if no file has changed, or else in a copy."""
+        if self.are_in_place():
+            return path
+        digest = hashlib.sha256(repr(self._read).encode()).hexdigest()
+        if digest not in _copies:
+            _copies[digest] = self._copy()
+        self._copy_root = Path(_copies[digest].name)
+        return _inside(_copies[digest], path)
+
     def _copy(self) -> TemporaryDirectory[str]:
         folder = TemporaryDirectory(prefix="scatlab-agent-")
-        for path in self.paths:
+        for needed in {self._home, *(path.parent for path in (*self._read, *self._written))}:
+            _inside(folder, needed).mkdir(parents=True, exist_ok=True)
+        for path, content in self._read.items():
             copy = _inside(folder, path)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            if path in self._contents:
-                copy.write_bytes(self._contents[path])
-                copy.chmod(self._modes[path])
-            else:
+            if content is None:
                 copy.symlink_to(path)
+            else:
+                copy.write_bytes(content)
+                copy.chmod(self._modes[path])
         return folder
 
 
 def _inside(folder: TemporaryDirectory[str], path: Path) -> Path:
     """The copy keeps whole paths, so that the files still find one another."""
     return Path(folder.name, *path.parts[1:])
+
+
+# Those of the agent whose code is running on this thread.
+running_sources: ContextVar[Sources | None] = ContextVar("running agent's sources", default=None)
+# What each of the user's functions has read in this process. One that caches its result will not read it again.
+_read_by: defaultdict[tuple[str, CodeType | None], set[Path]] = defaultdict(set)
+
+
+def _report(path: Path, is_written: bool, callers: list[CodeType]) -> None:
+    sources = running_sources.get()
+    if sources is not None:
+        sources.note(path, is_written)
+    for code in callers:
+        paths = _read_by[code.co_filename, None if code.co_name == "<module>" else code]
+        if is_written:
+            paths.discard(path)
+        elif len(paths) < _MOST_FILES_A_FUNCTION:
+            paths.add(path)
+
+
+@cache
+def start_watching() -> None:
+    """Python cannot take an audit hook away again, so it is added only once a user's agent is made."""
+    watch(_report)
+
+
+def read_earlier(functions: Iterable[CodeType], module_files: Iterable[str]) -> list[Path]:
+    """The files that these functions have read so far, and that these modules read as they were imported."""
+    keys = [*((code.co_filename, code) for code in functions), *((file, None) for file in module_files)]
+    return sorted({path for key in keys for path in _read_by.get(key, ())})
+
+
+def may_be_a_log(path: Path) -> bool:
+    return path.suffix.lower() in (".log", ".txt", ".jsonl", ".pid")
+
+
+def content_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

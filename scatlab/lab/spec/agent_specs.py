@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from scatlab.agents.base import Agent
-from scatlab.agents.user.parameters import spelt_for
+from scatlab.agents.user.forms import spelt_for
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.swept import Value, describe, text_of

@@ -12,12 +12,12 @@ import numpy as np
 from numba import types
 
 from scatlab.agents.user.batch import Batch, acting_lanes, batch_of_one, prepare_batches
-from scatlab.agents.user.blame import FAILURES, raised
-from scatlab.agents.user.compiled.arguments import all_arguments, pack_arguments
-from scatlab.agents.user.compiled.loop import PICKUP_WORDS, checked, loop_over_lanes
-from scatlab.agents.user.compiled.row import row_of
+from scatlab.agents.user.compiled import checks, snapshot, tables
+from scatlab.agents.user.compiled.loop import PICKUP_WORDS, loop_over_lanes
+from scatlab.agents.user.compiled.row import all_arguments, pack_arguments, row_of
 from scatlab.agents.user.compiled.snapshot import DEBUG_ADVICE, Snapshot
-from scatlab.agents.user.forms import Form
+from scatlab.agents.user.dice import borrowed, seed_common_dice
+from scatlab.agents.user.forms import FAILURES, Form, raised
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import address_of
 from scatlab.engine.lanes import Policy
@@ -26,6 +26,8 @@ from scatlab.engine.past import RECALL_MEMORY, RECALL_NOTHING
 from scatlab.errors import ScatlabError, shown
 
 _SWEEPS = 64  # few, so that Ctrl-C is seen soon even if the function is slow
+# These shape the compiled code too, but the loop does not name them, so the cache does not see them.
+_OWN_SOURCE = b"".join(Path(str(module.__file__)).read_bytes() for module in (checks, snapshot, tables))
 _COMPILING = Lock()
 _addresses: dict[str, int] = {}  # by variant
 _PLACE = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d+)|Raised from (?P<source>.+) \((?P<number>\d+)')
@@ -35,7 +37,9 @@ _NOT_A_REASON = re.compile(r"Failed in \w+ mode pipeline|Internal error at")
 def _move_in(label: str, function: Callable[..., Any], batch: Batch, place: int, lane: int) -> int:
     """Asks the function in Python."""
     try:
-        move = function(row_of(batch, place))
+        with borrowed():
+            seed_common_dice(batch.random[place])
+            move = function(row_of(batch, place))
     except FAILURES as error:
         raise AgentFault(raised(f"agent {label}", error), lane) from error
     if not isinstance(move, int | float | np.generic) or move not in range(NO_ACTION):
@@ -61,6 +65,7 @@ class UncompiledForm(Form):
         for place, lane in enumerate(lanes.tolist()):
             view["move"][lane] = _move_in(label, function, batch, place, lane)
         view["game_memory"][lanes, view["seat"]] = batch.memory
+        self.habits.remembers_game |= bool(batch.memory.any())
 
 
 class CompiledForm(Form):
@@ -71,7 +76,14 @@ class CompiledForm(Form):
         super().__init__(function, parameters)
         self._arguments = all_arguments(function, parameters)
         self._settings_type = pack_arguments(self._arguments).dtype
-        self._code = Snapshot(function, checked)
+        self._code = Snapshot(function, checks.checked)
+        self.habits.remembers_game = "memory" in self._code.words
+
+    @property
+    def description(self) -> str:
+        """Its code with all that the code reaches, and its parameters."""
+        values = [np.asarray(value).tolist() for value in self._arguments.values()]
+        return f"{self._code.description} {values}"
 
     def policy(self, label: str) -> Policy:
         words = self._code.words
@@ -87,13 +99,15 @@ class CompiledForm(Form):
         )
 
     def _address(self, label: str) -> int:
-        variant = hashlib.sha256(f"{self._code.digest} {self._settings_type}".encode()).hexdigest()[:24]
+        variant = hashlib.sha256(f"{self._code.digest} {self._settings_type}".encode() + _OWN_SOURCE).hexdigest()[:24]
         with _COMPILING:
             if variant not in _addresses:
-                play = loop_over_lanes(self._code.function, self._settings_type, self._code.words)
+                play = loop_over_lanes(
+                    self._code.function, self._settings_type, self._code.words, self._code.throws_dice
+                )
                 play.__qualname__ = f"play_{variant}"  # cached code is linked by name
                 try:
-                    _addresses[variant] = address_of(play, variant)
+                    _addresses[variant] = address_of(play, variant, cached=self._code.is_complete)
                 except Exception as error:
                     raise ScatlabError(f"agent {label} cannot be compiled{self._reason(error)}") from None
         return _addresses[variant]

@@ -1,23 +1,44 @@
 """The loop that calls a user's function for each lane, compiled together with it."""
 
+import random
 from collections.abc import Callable, Set
-from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import cgutils
+from numba.cpython import randomimpl
 
 from scatlab.agents.user import rows
-from scatlab.agents.user.compiled.arguments import values_of
-from scatlab.agents.user.compiled.order import sort_by_throw
-from scatlab.agents.user.compiled.row import Row, RowRules
-from scatlab.engine.intrinsics import intrinsic, record_at, stack_record
-from scatlab.engine.layout import DRAWING, GAME_MEMORY, KNOCK, MAX_TURNS, NO_ACTION, PAT, STOCK, TAKE, VIEW
+from scatlab.agents.user.compiled.row import Row, RowRules, values_of
+from scatlab.agents.user.dice import seed_of
+from scatlab.engine.intrinsics import intrinsic, pick, record_at, stack_record, u8
+from scatlab.engine.jit import inline
+from scatlab.engine.layout import (
+    DRAWING,
+    GAME_MEMORY,
+    KNOCK,
+    LANES,
+    MAX_TURNS,
+    NO_ACTION,
+    PAT,
+    STOCK,
+    TAKE,
+    VIEW,
+    Array,
+    Record,
+    per_lane,
+)
 from scatlab.engine.masks import lanes_in
 
 _as_view = record_at(VIEW)
 _new_row = stack_record(rows.ROW)
 _new_history = stack_record(np.dtype([("turns", "i1", (MAX_TURNS, 4))]))
+_KINDS = 16
+_new_room = stack_record(np.dtype([*per_lane("kinds lanes ranks"), ("counts", "u4", (_KINDS,))], align=True))
+_DICE_BYTES = 2600
+_new_dice_room = stack_record(np.dtype([("states", "u1", (2 * _DICE_BYTES,))]))
+_seed_of = inline(seed_of)
 PICKUP_WORDS = {"known", "picked_suits"}
 
 
@@ -31,13 +52,71 @@ def _as_booleans(typing: Any, flags: Any) -> Any:
     return numba.types.Array(numba.boolean, flags.ndim, flags.layout)(flags), build
 
 
-def checked(function: FunctionType) -> Any:
-    """Compiles a user's function so that it raises where Python would. It may also make arrays and lists."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(boundscheck=True, error_model="python", _nrt=True, forceinline=True, **options)(function)
+@intrinsic
+def _copy_dice(typing: Any, room: Any, back: Any) -> Any:
+    """Copies the states of numba's `random` and `np.random` for this thread into a record, or `back` from it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        size = context.get_abi_sizeof(randomimpl.rnd_state_t)
+        assert size <= _DICE_BYTES
+        for place, name in enumerate(("py", "np")):
+            state = builder.bitcast(randomimpl.get_state_ptr(context, builder, name), cgutils.voidptr_t)
+            saved = cgutils.pointer_add(builder, arguments[0], place * _DICE_BYTES, cgutils.voidptr_t)
+            target = builder.select(arguments[1], state, saved)
+            source = builder.select(arguments[1], saved, state)
+            cgutils.raw_memcpy(builder, target, source, cgutils.intp_t(size), 1)
+        return context.get_dummy_value()
+
+    return numba.types.none(room, numba.boolean), build
 
 
-def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]) -> Callable[[Any, Any], None]:
+@inline
+def _seed_dice(chance: float) -> None:
+    random.seed(_seed_of(chance, 0))
+    np.random.seed(_seed_of(chance, 1))
+
+
+@inline
+def _leave_dice(chance: float) -> None:
+    """Stands in where the agent throws no dice, so that none of that code is compiled."""
+
+
+@inline
+def _sort_by_throw(lanes: Array, view: Record, throws: Record) -> None:
+    """Puts lanes with like throws next to each other, by a counting sort. They are separate games, so no move changes.
+
+    Nearly every agent looks for the throw that keeps the most, and most of that time would go on branches that the
+    processor guessed wrong. In this order they go the same way many times running.
+    """
+    room = _new_room()
+    for lane in range(LANES):
+        first = throws.points[0, lane]
+        best_of_two = max(first, throws.points[1, lane])
+        best = max(best_of_two, throws.points[2, lane])
+        among_held = u8(pick(best > best_of_two, 2, 0) | u8(best_of_two > first))
+        of_drawn = u8(pick(view.may_throw_drawn[lane], 8, 0) | pick(view.points[lane] > best, 4, 0))
+        room.kinds[lane] = among_held | of_drawn
+    for kind in range(_KINDS):
+        room.counts[kind] = 0
+    for place, lane in enumerate(lanes):
+        kind = room.kinds[lane]
+        room.lanes[place] = lane
+        room.ranks[place] = room.counts[kind]
+        room.counts[kind] += 1
+    # From here, `counts` holds where each kind starts.
+    start = 0
+    for kind in range(_KINDS):
+        count = room.counts[kind]
+        room.counts[kind] = start
+        start += count
+    for place in range(len(lanes)):
+        lane = room.lanes[place]
+        lanes[room.counts[room.kinds[lane]] + room.ranks[place]] = lane
+
+
+def loop_over_lanes(
+    function: Any, settings_type: np.dtype[Any], words: Set[str], throws_dice: bool
+) -> Callable[[Any, Any], None]:
     """`words` are all the names in the user's code. An array that it does not name is left empty."""
     as_settings = record_at(settings_type)
     reads_cards = "cards" in words
@@ -45,6 +124,7 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
     reads_pickups = not PICKUP_WORDS.isdisjoint(words)
     reads_history = "history" in words
     reads_memory = "memory" in words
+    seed_dice = _seed_dice if throws_dice else _leave_dice
 
     def play(view_pointer: Any, settings_pointer: Any) -> None:
         view = _as_view(view_pointer)
@@ -60,7 +140,10 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
         history = _new_history().turns
         lanes = lanes_in(view.acting)
         if not drawing:
-            sort_by_throw(lanes, view, throws)
+            _sort_by_throw(lanes, view, throws)
+        users_dice = _new_dice_room()
+        if throws_dice:
+            _copy_dice(users_dice, False)
         for lane in lanes:
             rows.fill_table(table, view, lane)
             rows.fill_choices(arrays, view, lane, throws)
@@ -103,6 +186,7 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
                 PAT,
             )
             row_and_arguments = (row,) + arguments  # noqa: RUF005 (numba cannot unpack here)
+            seed_dice(table.random)
             move = NO_ACTION
             try:
                 answer = function(*row_and_arguments)
@@ -113,5 +197,7 @@ def loop_over_lanes(function: Any, settings_type: np.dtype[Any], words: Set[str]
             view.move[lane] = move
             if reads_memory and move != NO_ACTION:
                 rows.store_memory(arrays, view, lane)
+        if throws_dice:
+            _copy_dice(users_dice, True)
 
     return play

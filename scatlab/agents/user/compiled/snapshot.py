@@ -1,25 +1,33 @@
 """Copies a user's function with all that it reaches: its helpers, its constants and its tables.
 
 The copy is what gets compiled, so the user's helpers need no decorator, and an index is checked even in a helper that
-has one. The digest of the copy names the compiled code in the cache, so any edit compiles it again.
+has one. Nothing is in the copy unless it is in the copy's digest, which names the compiled code in the cache. If the
+copy holds something that cannot be described in full, it has no digest, and is compiled anew in each process.
 """
 
 import builtins
 import dis
+import hashlib
 import inspect
+import secrets
 import sys
 from collections.abc import Callable, Iterator
+from enum import Enum
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numba
 import numpy as np
+from numba.core.typing.templates import builtin_registry
 from numba.extending import is_jitted
 
-from scatlab.agents.user.code_identity import Description, code_objects
 from scatlab.agents.user.compiled.tables import constant_table
+from scatlab.agents.user.variables import code_text, nested_code
+from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.errors import ScatlabError
 
 _KNOWN_TO_NUMBA = {*sys.stdlib_module_names, "numpy", "numba", "scipy"} - {"__main__"}
+_CONSTANTS = (type(None), bool, int, float, complex, str, bytes)
 _NEED_PYTHON = ("print", "breakpoint", "input")
 DEBUG_ADVICE = "To run it uncompiled, write @scatlab.compiled_agent(compile=False)."
 
@@ -28,9 +36,44 @@ def _is_users(module: str | None) -> bool:
     return (module or "").partition(".")[0] not in _KNOWN_TO_NUMBA
 
 
+def _text_of(thing: Any) -> str | None:
+    """All that compiled code can take from a value. None if that is not known."""
+    if isinstance(thing, Enum):
+        return _text_of(type(thing)) and f"{_text_of(type(thing))} {thing.name}"
+    if isinstance(thing, type) and issubclass(thing, Enum):
+        members = [(name, _text_of(member.value)) for name, member in thing.__members__.items()]
+        return repr((thing.__mro__[1:], members)) if all(text for _, text in members) else None
+    if isinstance(thing, type) and issubclass(thing, tuple) and hasattr(thing, "_fields"):
+        defaults = [_text_of(default) for default in thing.__new__.__defaults__ or ()]
+        return repr((thing._fields, defaults)) if all(defaults) else None
+    if isinstance(thing, np.ndarray | np.generic) and not thing.dtype.hasobject:
+        return f"{type(thing)} {thing.dtype!r} {thing.shape} {hashlib.sha256(thing.tobytes()).hexdigest()}"
+    if (
+        isinstance(thing, np.dtype)
+        or type(thing) in _CONSTANTS
+        or isinstance(thing, numba.types.Number | numba.types.Boolean)
+    ):
+        return f"{type(thing)} {thing!r}"
+    name = getattr(thing, "__name__", "")
+    # A library's function or class is one that its module really has under that name.
+    for module in (getattr(thing, "__module__", None), "random", "numpy", "numpy.random"):
+        if not _is_users(module) and getattr(sys.modules.get(module or ""), name, None) is thing:
+            return f"{module}.{name}"
+    return name if inspect.ismodule(thing) and not _is_users(name) else None
+
+
+def _user_has_extended_numba() -> bool:
+    """With `numba.extending.overload`, a user may have changed what any library's function means."""
+    for template in (*builtin_registry.functions, *builtin_registry.attributes):
+        code = getattr(getattr(template, "_overload_func", None), "__code__", None)
+        if code and not is_installed(code.co_filename):
+            return True
+    return False
+
+
 def _outside_names(code: CodeType) -> Iterator[tuple[list[str], int | None]]:
     """Each name that a function reads from outside itself, with the attributes that follow it, and its line."""
-    for part in code_objects(code):
+    for part in nested_code(code):
         path: list[str] = []
         line = None
         for step in dis.get_instructions(part):
@@ -53,11 +96,15 @@ class Snapshot:
         self.words: set[str] = set()  # every name and text in its code
         self.files: set[str] = set()
         self._prepare = prepare
-        self._contents: list[Any] = []
+        self.throws_dice = False  # whether it uses `random` or `np.random`
+        self._contents: list[object] = []
         self._copies: dict[FunctionType, FunctionType] = {}
         self._prepared: dict[FunctionType, Any] = {}
         self.function = self._value(function)
-        self.digest = Description(self._contents).digest[:24]
+        self.description = repr(self._contents)
+        self.is_complete = None not in self._contents and not _user_has_extended_numba()
+        described = f"{self.description} {np.__version__}".encode()
+        self.digest = hashlib.sha256(described).hexdigest()[:24] if self.is_complete else secrets.token_hex(12)
         for number, copy in enumerate(self._copies.values()):
             # Compiled code from the cache is linked by name, so different code must never share one.
             copy.__qualname__ = f"{copy.__name__}_{number}_{self.digest}"
@@ -71,8 +118,13 @@ class Snapshot:
             self._contents.append((len(thing), getattr(thing, "_fields", None)))
             items = [self._value(item) for item in thing]
             return type(thing)(*items) if hasattr(thing, "_fields") else tuple(items)
-        self._contents.append((getattr(thing, "__module__", None), thing))
+        self._note_value(thing)
         return constant_table(thing) if isinstance(thing, np.ndarray) else thing
+
+    def _note_value(self, thing: Any) -> None:
+        text = _text_of(thing)
+        self._contents.append(text)
+        self.throws_dice |= f"{text}.".startswith(("random.", "numpy.random."))
 
     def _function(self, function: FunctionType) -> Any:
         code = function.__code__
@@ -115,8 +167,8 @@ class Snapshot:
 
     def _note_code(self, code: CodeType) -> None:
         self.files.add(code.co_filename)
-        for part in code_objects(code):
-            self._contents.append((part, part.co_varnames, part.co_freevars, part.co_exceptiontable))
+        for part in nested_code(code):
+            self._contents.append(code_text(part))
             self.words.update(part.co_names)
             self.words.update(constant for constant in part.co_consts if isinstance(constant, str))
 
@@ -128,5 +180,11 @@ class Snapshot:
             module = scope.setdefault(name, ModuleType(thing.__name__))
             if attributes and hasattr(thing, attributes[0]):
                 self._copy_name(attributes, {attributes[0]: getattr(thing, attributes[0])}, vars(module))
-        elif name not in scope:
+            return
+        if name not in scope:
+            self._contents.append(name)
             scope[name] = self._value(thing)
+        # A library's module is not copied, so what is read from it is noted, since even that can be changed.
+        while inspect.ismodule(thing) and attributes:
+            thing = getattr(thing, attributes.pop(0), None)
+            self._note_value(thing)

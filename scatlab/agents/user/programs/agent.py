@@ -3,25 +3,73 @@
 import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.agents.user.answers import write_answers
 from scatlab.agents.user.batch import Batch, acting_lanes, prepare_batches
-from scatlab.agents.user.programs import pool
-from scatlab.agents.user.programs.process import MAX_ANSWER_BYTES, Process, ProgramFailed
+from scatlab.agents.user.programs.process import MAX_ANSWER_BYTES, ProgramFailed
+from scatlab.agents.user.programs.program import Command, keep_for_a_while, program_for
 from scatlab.agents.user.sources import Sources
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import WATCH_HISTORY, Array
+from scatlab.engine.layout import DRAWN, WATCH_HISTORY, Array
+from scatlab.engine.seen import read_turns
 from scatlab.errors import ScatlabError, shown
+from scatlab.game.cards import DECK
+from scatlab.game.records import write_turn
+from scatlab.game.rules import Rules, write_lives
 
 TIMEOUT = "timeout"
 DEFAULT_SECONDS = 10
 _LONGEST_SECONDS = 86_400
 _SHORT_LINE_BYTES = 40
+_CARDS = [f'"{card}"' for card in DECK]
+
+
+def compact(data: object) -> str:
+    return json.dumps(data, separators=(",", ":"), default=str)
+
+
+class _TurnTexts(dict[int, str]):
+    """A comma and the JSON of a turn, by the four bytes of its row of history. A row with no turn has no text."""
+
+    def __missing__(self, code: int) -> str:
+        row = memoryview(code.to_bytes(4, "little")).cast("b").tolist()
+        self[code] = "".join(f",{compact(write_turn(turn))}" for turn in read_turns([row]))
+        return self[code]
+
+
+_TURNS = _TurnTexts()
+
+
+@cache
+def _lives_texts(rules: Rules) -> list[str]:
+    return [compact(write_lives(lives, rules)) for lives in range(rules.total_lives + 1)]
+
+
+def position_fields(batch: Batch) -> list[str]:
+    """For each row, the fields of its position but the rules, without the braces around them.
+
+    Joining ready-made texts is several times quicker than `json`.
+    """
+    lives_text = _lives_texts(batch.rules).__getitem__
+    turn_text = _TURNS.__getitem__
+    columns = (batch.dealer, batch.lives, batch.upcard, batch.cards, batch.took, batch.history.view("<u4")[..., 0])
+    texts = []
+    for dealer, lives, upcard, cards, took, turns in zip(*(column.tolist() for column in columns), strict=True):
+        text = (
+            f'"dealer":{dealer},"lives":[{",".join(map(lives_text, lives))}],"upcard":{_CARDS[upcard]},'
+            f'"seat":{batch.seat},"hand":[{_CARDS[cards[0]]},{_CARDS[cards[1]]},{_CARDS[cards[2]]}],'
+            f'"turns":[{"".join(map(turn_text, turns))[1:]}]'
+        )
+        if not batch.drawing:
+            text += f',"drawn":{{"action":"{"take" if took else "stock"}","card":{_CARDS[cards[DRAWN]]}}}'
+        texts.append(text)
+    return texts
 
 
 def _move_in(line: bytes) -> object:
@@ -50,26 +98,33 @@ class ProgramAgent(Agent):
     def __init__(self, label: str, sources: Sources, given: Mapping[str, object], program_key: object) -> None:
         """Agents with the same `program_key` share a process."""
         self.label = label
-        self.files = sources.paths
-        self._sources = sources
         self._timeout = values.number(given.get(TIMEOUT, DEFAULT_SECONDS), TIMEOUT, 0.01, _LONGEST_SECONDS)
         self._program_key = program_key
-        self._program = pool.program_for(program_key)
+        self._program = program_for(program_key, sources)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_program"}
+        self._program.note_logs()
+        return vars(self) | {"_program": self._program.sources}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._program = pool.program_for(self._program_key)
-        pool.keep_for_a_while(self._program)
+        self._program = program_for(self._program_key, state["_program"], is_copy=True)
+        keep_for_a_while(self._program)
 
     @property
     def identity(self) -> str:
         return self._identity
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        self._program.note_logs()
+        return self._program.sources.paths
+
+    def take_stderr(self) -> str:
+        return self._program.take_errors()
+
     @abstractmethod
-    def _start(self) -> Process: ...
+    def _command(self) -> Command: ...
 
     @abstractmethod
     def _questions(self, batch: Batch) -> list[str]:
@@ -96,7 +151,7 @@ class ProgramAgent(Agent):
         moves: list[object] = []
         process = None
         try:
-            with self._program.process(self._start) as process:
+            with self._program.process(self._command) as process:
                 for answers in process.ask(lines, self._timeout) if lines else ():
                     for line in answers:
                         moves.append(_move_in_short_line(line) if len(line) < _SHORT_LINE_BYTES else _move_in(line))

@@ -12,21 +12,28 @@ from pathlib import Path
 from scatlab import values
 from scatlab.agents.base import fingerprint
 from scatlab.agents.user.batch import Batch
-from scatlab.agents.user.imports import script_files
-from scatlab.agents.user.programs import javascript
-from scatlab.agents.user.programs.agent import TIMEOUT, ProgramAgent
-from scatlab.agents.user.programs.lines import compact, position_fields
-from scatlab.agents.user.programs.process import Process, ProgramFailed
+from scatlab.agents.user.programs.agent import TIMEOUT, ProgramAgent, compact, position_fields
+from scatlab.agents.user.programs.process import ProgramFailed
+from scatlab.agents.user.programs.program import Command
 from scatlab.agents.user.sources import Sources, absolute
 from scatlab.errors import ScatlabError, shown
 
 _PLACE = re.compile(r"\{[\w-]+\}")
 
 
+def split_command(command: str, on_windows: bool = os.name == "nt") -> list[str]:
+    """As a shell would, except that on Windows a backslash is part of a path, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = "" if on_windows else words.escape
+    return list(words)
+
+
 def _words(command: str, given: Mapping[str, object]) -> list[str]:
     """Each parameter's value takes the place of `{key}`, after the command has been split."""
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError as error:
         raise ScatlabError(f"cannot split the command into words: {str(error).lower()}") from None
     if not words:
@@ -49,7 +56,7 @@ def _named_files(words: list[str], find: Callable[[str], Path]) -> dict[str, Pat
     """The files that the command names, by their text in it. A command such as `python` is not one of the user's."""
     texts = [word.partition("=")[2] if word.startswith("-") else word for word in words[1:]]
     program = Path(words[0])
-    if os.sep in words[0] and program not in map(Path, [sys.executable, _installed_command(program.name) or ""]):
+    if program.name != words[0] and program not in map(Path, [sys.executable, _installed_command(program.name) or ""]):
         texts.insert(0, words[0])
     if "-m" in words[1:-1]:
         texts.append(words[words.index("-m") + 1].replace(".", "/") + ".py")
@@ -61,38 +68,34 @@ def _named_files(words: list[str], find: Callable[[str], Path]) -> dict[str, Pat
     return found
 
 
-def _with_imports(path: Path) -> list[Path]:
-    if path.suffix.lower() in javascript.SUFFIXES:
-        return javascript.javascript_files(path)
-    return script_files(path) if path.suffix.lower() == ".py" else [path]
-
-
 class CommandAgent(ProgramAgent):
     def __init__(self, label: str, command: str, given: Mapping[str, object], find: Callable[[str], Path]) -> None:
         self._words = _words(command, given)
         self._folder = absolute(find("."))
         self._named = _named_files(self._words, find)
-        sources = Sources(file for path in self._named.values() for file in _with_imports(path))
-        self._identity = fingerprint("exec", compact([self._words, sources.digest]).encode())
+        sources = Sources(self._folder)
+        for path in self._named.values():
+            sources.note(path)
+        self._identity = fingerprint("exec", compact(self._words).encode())
         super().__init__(label, sources, given, (self._folder, self._identity))
 
-    def _start(self) -> Process:
-        folder = self._sources.locate(self._folder)
+    def _command(self) -> Command:
+        folder = self._program.sources.locate(self._folder)
         words = [self._located(word, folder) for word in self._words]
-        if os.sep not in words[0]:
+        if Path(words[0]).name == words[0]:
             installed = _installed_command(words[0])
             if installed is None:
                 advice = f". For the file in this folder, write ./{words[0]}" if (folder / words[0]).is_file() else ""
                 raise ProgramFailed(f"cannot start {words[0]}: there is no such command on the PATH{advice}")
             words[0] = installed
-        return Process(words, folder if folder.is_dir() else None)
+        return words, folder if folder.is_dir() else None
 
     def _located(self, word: str, folder: Path) -> str:
         """A word changes only if it names a file that is no longer there, as on a worker that was sent a copy."""
         text = word.partition("=")[2] if word.startswith("-") else word
-        if text not in self._named:
+        if self._named.get(text) not in self._program.sources.paths:
             return word
-        path = self._sources.locate(self._named[text])
+        path = self._program.sources.locate(self._named[text])
         return word if absolute(folder / text) == path else word.removesuffix(text) + str(path)
 
     def _questions(self, batch: Batch) -> list[str]:

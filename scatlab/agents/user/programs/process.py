@@ -1,11 +1,12 @@
 """A running program that answers a line with a line, and that never outlives this process."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -37,12 +38,25 @@ class ProgramFailed(ScatlabError):
 class Process:
     """Threads write and read its pipes, so that a program that stops reading or writing cannot hang the lab."""
 
-    def __init__(self, words: Sequence[str], folder: Path | None) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        folder: Path | None,
+        environment: Mapping[str, str],
+        keep_errors: Callable[[bytes], None],
+    ) -> None:
         pipe = subprocess.PIPE
         try:
             # In a session of its own, Ctrl-C reaches the lab alone, and any children can be ended with the program.
             self._program = subprocess.Popen(
-                words, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+                words,
+                cwd=folder,
+                env=environment,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
+                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             raise ProgramFailed(f"cannot start {words[0]}: {getattr(error, 'strerror', error)}") from None
@@ -61,6 +75,7 @@ class Process:
         self._output_ended = False
         self._has_answered = False
         self._errors = b""
+        self._keep_errors = keep_errors
         self._error_reader = Thread(target=self._read_errors, daemon=True)
         self._error_reader.start()
         Thread(target=self._write, daemon=True).start()
@@ -101,6 +116,16 @@ class Process:
         with cast(IO[bytes], self._program.stderr) as pipe:
             while block := pipe.read(_BLOCK_BYTES):
                 self._errors = (self._errors + block)[-_ERROR_BYTES:]
+                self._keep_errors(block)
+
+    def wait_for_errors(self) -> None:
+        """Gives the thread that reads standard error the time to catch up with what the program has written."""
+        pipe = cast(IO[bytes], self._program.stderr)
+        deadline = time.monotonic() + _SECONDS_TO_END
+        with suppress(OSError, ValueError):  # the pipe may be closed, and Windows cannot ask
+            while select.select([pipe], [], [], 0)[0] and time.monotonic() < deadline:
+                time.sleep(_GATHERING_SECONDS)
+        time.sleep(_GATHERING_SECONDS)
 
     def ask(self, questions: Sequence[str], timeout: float) -> Iterator[list[bytes]]:
         """Sends all the lines, and yields the answers as they come. `timeout` is the longest wait for the next."""

@@ -1,0 +1,109 @@
+"""Sees the files that Python code really opens and imports, through an audit hook.
+
+The lab imports this for its own process. A Python program that it starts finds this file on its PYTHONPATH, runs it
+before its own code, and reports to the file that SCATLAB_FILE_LIST names. That may be any Python from 3.8 on.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+PACKAGE_FOLDER = f"{Path(__file__).parents[3]}{os.sep}"
+_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
+_EVENTS = frozenset({"open", "exec", "import", "ctypes.dlopen", "os.rename"})
+# These read files for their own ends: compiled code from a cache, and source to show in a message.
+_TOOLS = frozenset({"numba", "linecache"})
+
+
+@lru_cache(None)
+def _library_folders() -> tuple[str, ...]:
+    """With links followed. On Homebrew, `sys.base_prefix` is a link, and the modules' paths are not."""
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
+    folders += [f"{sys.base_prefix}/DLLs", f"{sys.base_prefix}/share", PACKAGE_FOLDER, *_SYSTEM_FOLDERS]
+    return tuple(os.path.realpath(folder) + os.sep for folder in folders)
+
+
+@lru_cache(4096)
+def is_installed(path: str) -> bool:
+    """Whether a file is part of the system, of scatlab or of an installed package, and so not the user's own."""
+    if path.startswith("<"):
+        return path.startswith("<frozen")
+    if f"-packages{os.sep}" in path or f"{os.sep}node_modules{os.sep}" in path:
+        return True
+    return (os.path.realpath(path) + os.sep).startswith(_library_folders())
+
+
+def _access(event: str, arguments: tuple[Any, ...]) -> tuple[object, bool]:
+    """The file that an event is about, and whether it is being written."""
+    if event == "open":
+        return arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_CREAT))
+    if event == "exec":  # a module may come from cached bytecode, and then its source is never opened
+        return getattr(arguments[0], "co_filename", None), False
+    if event == "ctypes.dlopen":
+        return arguments[0], False
+    return arguments[1], event == "os.rename"
+
+
+def _users_callers(frame: FrameType | None) -> list[CodeType] | None:
+    """The user's code that is running, from the innermost. None if a library is reading the file for itself."""
+    callers = []
+    while frame:
+        code = frame.f_code
+        name = str(frame.f_globals.get("__name__"))
+        if not is_installed(code.co_filename):
+            callers.append(code)
+        elif not callers:
+            is_being_imported = code.co_name == "<module>" and name != "__main__"
+            if is_being_imported or name.partition(".")[0] in _TOOLS:
+                return None
+        frame = frame.f_back
+    return callers
+
+
+def watch(report: Callable[[Path, bool, list[CodeType]], None]) -> None:
+    """From now on, calls `report(path, is_written, callers)` for each file of the user's that is opened."""
+    this_thread = threading.local()
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _EVENTS or getattr(this_thread, "is_reporting", False):
+            return
+        this_thread.is_reporting = True
+        try:
+            name, is_written = _access(event, arguments)
+            if isinstance(name, (str, bytes, os.PathLike)):
+                path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100 (links are not followed)
+                if "__pycache__" not in path and not is_installed(path) and (is_written or Path(path).is_file()):
+                    callers = _users_callers(sys._getframe().f_back)
+                    if callers is not None:
+                        report(Path(path), is_written, callers)
+        except (OSError, ValueError):
+            pass  # the code that named such a file gets an error of its own
+        finally:
+            this_thread.is_reporting = False
+
+    sys.addaudithook(hook)
+
+
+@lru_cache(None)
+def _tell_the_lab(path: Path, is_written: bool, to: str = os.environ.get("SCATLAB_FILE_LIST", "")) -> None:
+    with Path(to).open("ab") as file_list:
+        file_list.write((b"w" if is_written else b"r") + os.fsencode(path) + b"\0")
+
+
+if __name__ == "sitecustomize":
+    sys.path[:] = [folder for folder in sys.path if Path(folder) != Path(__file__).parent]
+    # The system may have a file of this name too.
+    _hidden = PathFinder.find_spec(__name__)
+    if _hidden and _hidden.loader:
+        _hidden.loader.exec_module(module_from_spec(_hidden))
+    watch(lambda path, is_written, callers: _tell_the_lab(path, is_written))
