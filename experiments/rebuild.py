@@ -9,7 +9,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from findings import card, hint, hint_costs, house_rules, knocking, round_robin, search, starting_hands, tips, worth
+from findings import (
+    card,
+    hint,
+    hint_costs,
+    house_rules,
+    knocking,
+    questions,
+    round_robin,
+    search,
+    starting_hands,
+    tips,
+    worth,
+)
 from findings.runner import StudyRunner
 
 from scatlab.errors import ScatlabError
@@ -20,6 +32,7 @@ STUDIES = {
     "knocking": knocking.section,
     "worth": worth.section,
     "starting-hands": starting_hands.section,
+    "questions": questions.section,
     "round-robin": round_robin.section,
     "house-rules": house_rules.section,
     "card": card.section,

@@ -18,6 +18,7 @@ from scatlab.lab.results import Results
 from scatlab.pages import style
 
 _HERE = Path(__file__).parent
+STUDY_FILES = _HERE.parent / "studies"
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
     undefined=StrictUndefined,
@@ -50,7 +51,7 @@ class StudyRunner:
     def play(self, name: str, *, frame: str = "ranking") -> Results:
         """Plays `studies/NAME.toml`, and saves one frame of the results as NAME.csv."""
         print(f"Playing {name}.toml", file=sys.stderr, flush=True)
-        results = self.run(_HERE.parent / "studies" / f"{name}.toml")
+        results = self.run(STUDY_FILES / f"{name}.toml")
         rows = getattr(results, frame)
         if callable(rows):
             rows = rows()
