@@ -16,6 +16,7 @@ from scatlab.calibration.assess.plots import (
     learning_curve,
     move_costs,
     reliability,
+    risk_reliability,
 )
 from scatlab.lab.report.league_plots import head_to_head, population, ratings
 from scatlab.lab.report.play_plots import endings, knock_safety, lives_lost, places
@@ -47,6 +48,7 @@ __all__ = [
     "population",
     "ratings",
     "reliability",
+    "risk_reliability",
     "search_progress",
     "seat_effect",
     "sweep_curves",

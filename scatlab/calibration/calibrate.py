@@ -139,6 +139,7 @@ def calibrate(
     field: AgentLike | Iterable[AgentLike] | None = None,
     players: int | str | Iterable[int | str] | None = None,
     levels: str | Iterable[float | str] | None = None,
+    start: PathLike | None = None,
     from_scratch: bool = False,
     positions: int | str | None = None,
     self_play: float | str | None = None,
@@ -151,9 +152,9 @@ def calibrate(
 ) -> Calibration:
     """Calibrates a Hint and a strategy card for these rules, and writes them to the model file `out`.
 
-    Training goes on from the model in `out`, or else from the shipped one, unless `from_scratch`. It plays against
-    `field`, or else against itself and a mixed pool, at tables of the sizes in `players`. It takes ten `minutes`,
-    unless `positions` fixes the amount of training. After a stop or a crash, the same call finishes the work.
+    Training goes on from the model in `out`, or else from `start` or the shipped one, unless `from_scratch`. It plays
+    against `field`, or else against itself and a mixed pool, at tables of the sizes in `players`. It takes ten
+    `minutes`, unless `positions` fixes the amount of training. After a stop or a crash, the same call goes on.
 
     `levels` are the percentages of games that easy, medium and hard should win against the field, like (15, 25, 35).
     If they are given without `minutes`, `positions` or `from_scratch`, only the levels are set, which takes seconds.
@@ -162,6 +163,8 @@ def calibrate(
     with writing_in(path.parent):
         if path.is_dir():
             raise ScatlabError(f"the model must be a file, and {path} is a folder")
+    if start is not None and from_scratch:
+        raise ScatlabError("give either start or from_scratch, not both")
     opponents = read_field(field)
     if self_play is None:
         self_play = usual_self_play(opponents)
@@ -174,6 +177,7 @@ def calibrate(
         sizes=read_sizes(players),
         minutes=_read_minutes(minutes, levels is not None and positions is None and not from_scratch),
         positions=None if positions is None else values.whole(positions, "positions", 1, 10**12),
+        start=None if start is None else expanded(start),
         from_scratch=from_scratch,
         self_play=values.number(self_play, "self_play", 0, 1),
         learning_rate=values.number(learning_rate, "learning_rate", 0.000001, 0.01),

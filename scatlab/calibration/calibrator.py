@@ -18,12 +18,12 @@ from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import first_equity
 from scatlab.calibration.train.growing import random_network
 from scatlab.calibration.train.training import Trainer
-from scatlab.calibration.verdict import EARLIER, SHIPPED, Verdict, comparison_text, replaces
+from scatlab.calibration.verdict import EARLIER, SHIPPED, STARTING, Verdict, comparison_text, replaces
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, note
 from scatlab.game.rules import MIN_SEATS, parse_rules
 from scatlab.hint.agents.hint import NetworkAgent
-from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, USUAL_PLAYERS, Level, Levels, Model, load_model
+from scatlab.hint.net.model import LEVELS, LEVELS_FIELD, USUAL_PLAYERS, Level, Levels, Model, Run, load_model
 from scatlab.hint.net.weights import Weights
 from scatlab.registry import make_agent
 from scatlab.stats import Z95, Estimate, paired_difference
@@ -60,7 +60,7 @@ def _earlier_model(request: Request) -> Model | None:
     return model
 
 
-def _new_run(request: Request, seed: int) -> dict[str, object]:
+def _new_run(request: Request, seed: int) -> Run:
     """The entry of this calibration in the model's history, before any training."""
     field = [agent.label for agent in request.field]
     against = field_text(field, request.players) if field else field_text([BASELINE], USUAL_PLAYERS)
@@ -75,9 +75,9 @@ def _new_run(request: Request, seed: int) -> dict[str, object]:
     }
 
 
-def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
+def _first_checkpoint(request: Request, start: Model | None) -> Checkpoint:
     seed = values.read_seed(request.seed)
-    if request.from_scratch:
+    if start is None:
         start = Model(
             weights=Weights.of(random_network(seed)),
             equity=first_equity(),
@@ -87,8 +87,6 @@ def _first_checkpoint(request: Request, earlier: Model | None) -> Checkpoint:
             most_players=MIN_SEATS,
             history=[],
         )
-    else:
-        start = earlier or load_model()
     most_players = max(*request.sizes, start.most_players if start.caveat(request.rules) is None else 0)
     history = [*start.history, _new_run(request, seed)]
     return Checkpoint(replace(start, rules=request.rules, most_players=most_players, history=history), 0.0)
@@ -109,7 +107,7 @@ def _asked_levels(request: Request, targets: dict[str, float], network: Array, s
 
 def set_levels_alone(request: Request, targets: dict[str, float]) -> int:
     """Changes nothing else in the model, which is the shipped one if the file is new. Returns the seed."""
-    model = _earlier_model(request) or load_model()
+    model = _earlier_model(request) or load_model(request.start)
     if caveat := model.caveat(request.rules, request.players):
         note(caveat)
     seed = values.read_seed(request.seed)
@@ -123,7 +121,8 @@ class Calibrator:
         self.request = request
         self.progress = progress
         self.earlier = _earlier_model(request)
-        checkpoint = load_checkpoint(request) or _first_checkpoint(request, self.earlier)
+        self.origin = None if request.from_scratch else self.earlier or load_model(request.start)
+        checkpoint = load_checkpoint(request) or _first_checkpoint(request, self.origin)
         self.model = checkpoint.model
         self.seconds = checkpoint.seconds
         self.verdict = checkpoint.verdict
@@ -148,20 +147,22 @@ class Calibrator:
         players = request.players if request.field else USUAL_PLAYERS
         games = matches.games_against(self.core_seconds(_CURVE) / _CURVE_POINTS, hint, field, players)
         wins = matches.wins_against(hint, field, players, games)
-        self.run["curve"].append([self.run["positions"], int(wins.sum()), len(wins)])
+        self.run["curve"].append((self.run["positions"], int(wins.sum()), len(wins)))
 
     def training_text(self) -> str:
         _, wins, games = self.run["curve"][-1]
         return f"Training: it wins {wins / games:.0%} against {self.run['curve_against']}"
 
     def keep(self, trainer: Trainer) -> None:
-        self.model = replace(self.model, weights=Weights.of(trainer.network()), equity=trainer.equity())
+        network = trainer.network()
+        self.model = replace(self.model, weights=Weights.of(network), equity=network["equity"])
         save_checkpoint(self.request, Checkpoint(self.model, self.seconds))
 
     def train(self) -> None:
         request = self.request
         run = self.run
-        with closing(Trainer(self.model, request, seed=run["seed"], positions=run["positions"])) as trainer:
+        trainer = Trainer(self.model, request, seed=run["seed"], positions=run["positions"], origin=self.origin)
+        with closing(trainer):
             trainer.warm_up()
             began = time.monotonic() - self.seconds
             saved_at = self.seconds
@@ -197,7 +198,7 @@ class Calibrator:
         return paired_difference(*np.concatenate(results, axis=1))
 
     def choose_network(self) -> tuple[Model, Estimate | None]:
-        rival = self.earlier or (None if self.request.from_scratch else load_model())
+        rival = self.earlier or self.origin
         if rival is None:
             return self.model, None
         gain = self.gain_over(rival)
@@ -205,7 +206,7 @@ class Calibrator:
         return self.model if replaces(gain, self.compared_with(), other_rules) else rival, gain
 
     def compared_with(self) -> str:
-        return EARLIER if self.earlier else SHIPPED
+        return EARLIER if self.earlier else STARTING if self.request.start else SHIPPED
 
     def tuned_card(self, start: dict[str, object]) -> dict[str, object]:
         request = self.request

@@ -1,16 +1,26 @@
 """The file from which a stopped calibration goes on. It is also a model that plays."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired
 
-from scatlab import values
+from msgspec import Meta
+
 from scatlab.agents.base import fingerprint
 from scatlab.calibration.request import Request
 from scatlab.calibration.verdict import Verdict
 from scatlab.errors import ScatlabError, at
-from scatlab.hint.net.model import Model, model_from_json, read_json
+from scatlab.hint.net.model import FORMAT, Model, StoredModel, build_model
+from scatlab.versioned import StoredFormat
+
+
+class _Stored(StoredModel):
+    request: str
+    seconds: Annotated[float, Meta(ge=0)]
+    verdict: NotRequired[Verdict | None]
+
+
+_FORMAT = StoredFormat(FORMAT.name, FORMAT.version, FORMAT.description, _Stored, FORMAT.max_bytes)
 
 
 class Checkpoint(NamedTuple):
@@ -38,29 +48,17 @@ def save_checkpoint(request: Request, checkpoint: Checkpoint) -> None:
     checkpoint.model.save(checkpoint_path(request), notes)
 
 
-def _read_verdict(data: object) -> Verdict | None:
-    match data:
-        case None:
-            return None
-        case [bool() as network, bool() as card, float() | None as gain, float() | None as error, *rest]:
-            return Verdict(network, card, gain, error, *map(str, rest[:1]))
-    raise ScatlabError("its verdict is damaged")
-
-
 def load_checkpoint(request: Request) -> Checkpoint | None:
     path = checkpoint_path(request)
     if not path.exists():
         return None
-    data = read_json(path)
-    with at(f"the stopped calibration in {path} (delete it to start again)"):
-        model = model_from_json(data)
+    with at("the stopped calibration (delete its file to start again)"):
+        data, model = _FORMAT.read(path, lambda data: (data, build_model(data)))
         if not model.history:
-            raise ScatlabError("it has no history")
+            raise ScatlabError(f"{path} has no history")
         run = model.history[-1]
-        same_task = model.rules == request.rules and data.get("request") == _identity(request, data["rules"])
+        same_task = model.rules == request.rules and data["request"] == _identity(request, data["rules"])
         if not same_task or request.seed not in (None, run["seed"]):
-            raise ScatlabError(f"it is a different one, which this finishes: {run['command']}")
-        seconds = values.number(data.get("seconds"), "seconds", 0, float("inf"))
-        verdict = _read_verdict(data.get("verdict"))
-    history = [*model.history[:-1], run | {"command": request.command(run["seed"])}]
-    return Checkpoint(replace(model, history=history), seconds, verdict)
+            raise ScatlabError(f"{path} is a different one, which this finishes: {run['command']}")
+    run["command"] = request.command(run["seed"])
+    return Checkpoint(model, data["seconds"], data.get("verdict"))

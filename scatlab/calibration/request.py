@@ -63,7 +63,7 @@ def read_levels(levels: object) -> dict[str, float]:
 
 
 def usual_self_play(field: tuple[Agent, ...]) -> float:
-    return 0.05 if field else 0.35
+    return 0.0 if field else 0.35
 
 
 def usual_learning_rate(from_scratch: bool) -> float:
@@ -78,6 +78,7 @@ class Request:
     sizes: tuple[int, ...]
     minutes: float  # 0 sets the levels and nothing else
     positions: int | None
+    start: Path | None  # the model to go on from if `out` is new, in place of the shipped one
     from_scratch: bool
     self_play: float  # the share of tables at which it meets only Hints
     learning_rate: float
@@ -107,6 +108,7 @@ class Request:
             field=[agent.label for agent in self.field],
             players=self.sizes != EVERY_SIZE and ",".join(map(str, self.sizes)),
             levels=self.levels and ",".join(f"{100 * share:g}" for share in self.levels.values()),
+            start=self.start and self.start.name,
             from_scratch=self.from_scratch,
             self_play=self.self_play != usual_self_play(self.field) and f"{self.self_play:g}",
             learning_rate=self.learning_rate != usual_rate and f"{self.learning_rate:g}",

@@ -7,6 +7,7 @@ from scatlab.stats import Z95, Estimate
 
 EARLIER = "earlier"  # the model that was in the file
 SHIPPED = "shipped"
+STARTING = "starting"  # one that was named to start from, and stays in its own file
 
 
 class Verdict(NamedTuple):
@@ -22,7 +23,7 @@ class Verdict(NamedTuple):
 def replaces(gain: Estimate, compared_with: str, other_rules: bool) -> bool:
     """A user's model gives way only to a surely better one. The shipped one gives way more easily: nothing is lost."""
     least_gain = gain.low if compared_with == EARLIER else gain.value
-    return other_rules or least_gain > 0
+    return other_rules or compared_with == STARTING or least_gain > 0
 
 
 def comparison_text(verdict: Verdict, field: Sequence[str]) -> str | None:
@@ -47,6 +48,6 @@ def comparison_text(verdict: Verdict, field: Sequence[str]) -> str | None:
         )
     if not verdict.network_replaced:
         return f"{found} The model keeps {other}. More --minutes may help."
-    if verdict.gain > 0:
+    if verdict.gain > 0 or verdict.compared_with == STARTING:
         return f"{found} The model holds the new one."
     return f"{found} The model holds the new one, because its chances of winning were learnt under your rules."

@@ -26,6 +26,7 @@ from scatlab.cli.progress import stages
     help="The percentages of games that easy, medium and hard should win against the field, like 15,25,35. "
     "Without --minutes, only the levels are set, in seconds.  [default: 25,35,45 against three tips]",
 )
+@click.option("--start", metavar="MODEL", help="If --out is new, go on from this model, not from the shipped one.")
 @click.option("--from-scratch", is_flag=True, help="Start from a random network, not from MODEL or the shipped one.")
 @click.option("--positions", metavar="N", help="Train on this many positions, however long that takes.")
 @click.option(

@@ -5,10 +5,12 @@ from matplotlib.figure import Figure
 
 from scatlab import assess, plots
 from scatlab.calibration.assess.assessment import SIZES
-from scatlab.calibration.assess.reliability import SelfPlay
+from scatlab.calibration.assess.reliability import Reliability
 from scatlab.calibration.matches import Matches
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.threads import thread_count
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -17,10 +19,10 @@ def assessment():
 
 
 @pytest.fixture(scope="module")
-def self_play():
+def checks():
     """More games than the assessment above has, whose noise alone could put a decile three points out."""
     model = load_model()
-    return SelfPlay(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40)
+    return Reliability(model, Matches(model.rules, 1013, thread_count()), SIZES, seconds=40)
 
 
 @pytest.fixture
@@ -28,21 +30,21 @@ def few_games(monkeypatch):
     monkeypatch.setattr("scatlab.calibration.matches._FEWEST_GAMES", 30)
 
 
-def test_the_chances_are_honest(self_play):
-    chances = self_play.chances()
+def test_the_chances_are_honest(checks):
+    chances = checks.chances()
     assert len(chances) == 10 and (chances["high"] - chances["low"]).max() < 0.025
     assert (chances["said"] - chances["found"]).abs().max() < 0.03
 
 
-def test_the_gaps_between_moves_agree_with_rollouts(self_play):
-    gaps = self_play.gaps().query("positions > 1000")
+def test_the_gaps_between_moves_agree_with_rollouts(checks):
+    gaps = checks.gaps().query("positions > 1000")
     noise = gaps["high"] - gaps["low"]  # about four standard errors
     assert len(gaps) >= 6 and noise.max() < 0.02
     assert ((gaps["found"] - gaps["said"]).abs() < 0.1 * gaps["said"] + noise).all()
 
 
-def test_the_safety_of_a_knock_is_honest(self_play):
-    filled = self_play.knock_safety().query("positions > 1000")
+def test_the_safety_of_a_knock_is_honest(checks):
+    filled = checks.knock_safety().query("positions > 1000")
     assert len(filled) >= 5 and (filled["said"] - filled["found"]).abs().max() < 0.05
 
 
@@ -70,6 +72,7 @@ def test_its_departures_gain_and_its_own_cards_matter_most(assessment):
         "reliability",
         "move_costs",
         "knock_reliability",
+        "risk_reliability",
         "knock_chart",
         "departures",
         "input_worths",

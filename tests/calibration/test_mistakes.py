@@ -25,6 +25,7 @@ def test_the_counts_do_find_mistakes():
     model = confused_model()
     equity = model.equity.copy()
     equity["by_lives"][..., 2:] = equity["by_lives"][..., 1:2] * (1 + 1e-6) ** np.arange(1, 21)
+    equity["by_own_lives"] = equity["by_lives"]
     found = mistakes_of(replace(model, equity=equity), seconds=0.2).sum()
     assert found["refused"] > 0 and found["broken_for_nothing"] > 0
 

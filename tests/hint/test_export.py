@@ -64,9 +64,10 @@ def test_node_answers_exactly_as_python_does(node, step):
         assert answer == hint.advise(position)
 
 
-def test_a_users_model_is_exported_even_if_its_sums_overflow(node):
+@pytest.mark.parametrize("kind", [{}, {"specialised": True}, {"has_outcomes": True}], ids=["1", "2", "3"])
+def test_a_users_model_of_any_format_is_exported_even_if_its_sums_overflow(node, kind):
     positions = all_positions()[::13]
-    hint = Hint(confused_model())
+    hint = Hint(confused_model(**kind))
     for position, answer in zip(positions, node([{"position": each} for each in positions], hint), strict=True):
         assert answer == hint.advise(position)
 

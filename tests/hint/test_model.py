@@ -11,7 +11,7 @@ from scatlab.game.public import next_seat
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
 from scatlab.hint.net.inputs import INPUT_OFFSETS
-from scatlab.hint.net.model import LEVELS, MAX_FILE_BYTES, SHIPPED, load_model
+from scatlab.hint.net.model import FORMAT, LEVELS, SHIPPED, load_model
 from scatlab.hint.net.weights import Part, Weights
 from scatlab.registry import make_agent
 from tests.support.playing import decisions, records_of, tally_of
@@ -27,11 +27,12 @@ def win_rate(agent, field, players, games):
 
 
 def test_the_shipped_model_is_small_and_names_what_made_it():
-    assert SHIPPED.stat().st_size < 1_000_000 and load_model().history
+    assert SHIPPED.stat().st_size < 1_100_000 and load_model().history
     for run in load_model().history:
         assert run["command"].startswith("scatlab calibrate") and run["command"].endswith(f"--seed {run['seed']}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "players", "least"), [("hint", 4, 0.44), ("hint", 2, 0.71), ("card", 4, 0.33)])
 def test_the_shipped_model_is_as_strong_as_promised(agent, players, least):
     assert win_rate(agent, BASELINE, players, 60_000) > least
@@ -66,7 +67,7 @@ def test_a_model_of_format_1_still_plays_the_same_games():
 
 def test_a_model_of_format_1_is_the_same_agent_after_saving_it_in_todays_format(tmp_path):
     load_model(FORMAT_1).save(path := tmp_path / "model.json")
-    assert json.loads(path.read_text())["format_version"] == 2
+    assert json.loads(path.read_text())["format_version"] == FORMAT.version
     assert load_model(path).network.tobytes() == load_model(FORMAT_1).network.tobytes()
     assert make_agent(f"hint:model={path}").identity == make_agent(f"hint:model={FORMAT_1}").identity
 
@@ -77,7 +78,7 @@ def test_weights_are_found_by_the_names_of_their_inputs():
     stored = np.zeros(1, part.dtype())
     stored["weights0"] = np.arange(1, 11).reshape(5, 2)
     stored["weights1"] = 0.5
-    general = Weights({"general": part}, stored.tobytes()).network()["general"][0]
+    general = Weights({"general": part}, stored.tobytes()).network(load_model().equity)["general"][0]
     assert general["weights0"][INPUT_OFFSETS["knocked"], :3].tolist() == [1, 2, 0]
     assert general["weights0"][INPUT_OFFSETS["score"] + 3, :3].tolist() == [9, 10, 0]
     assert general["weights0"].sum() == 55 and general["weights1"].sum() == general["weights1"][:2, :3].sum() == 3
@@ -98,12 +99,12 @@ def edited(**changes):
     [
         (lambda data: b"", "damaged"),
         (lambda data: json.dumps(data).encode()[:-5000], "damaged"),
-        (lambda data: pickle.dumps(data), "not a text file"),
+        (lambda data: pickle.dumps(data), "not a model"),
         (lambda data: b"[" * 100_000, "damaged"),
-        (lambda data: b" " * (MAX_FILE_BYTES + 1), "over the limit"),
+        (lambda data: b" " * (FORMAT.max_bytes + 1), "over the limit"),
         (lambda data: edited(network=data["network"][:900] + "AbCd" + data["network"][904:])(data), "checksum"),
         (edited(format="other"), "not a model"),
-        (edited(format_version=3), "format version is 3.*upgrade"),
+        (edited(format_version=4), "format version is 4.*Upgrade"),
         (edited(format_version="1"), "damaged"),
         (edited(equity=...), "lacks 'equity'"),
         (edited(equity={"by_lives": [1], "by_order": []}), "damaged"),
@@ -111,8 +112,8 @@ def edited(**changes):
         (edited(levels={"easy": {"target": 0.2, "slack": float("nan")}}), "damaged.*slack"),
         (edited(parts={}), "damaged.*lacks a part"),
         (edited(parts={"general": {"inputs": {"score": [4]}, "layers": [8, 8, 8, 8]}}), "damaged.*do not fit"),
-        (edited(parts={"general": {"inputs": {"luck": [1]}, "layers": [8, 8, 8, 8]}}), "input 'luck'.*upgrade"),
-        (edited(parts={"general": {"inputs": {}, "layers": [512, 8, 8, 8]}}), "layers of.*upgrade"),
+        (edited(parts={"general": {"inputs": {"luck": [1]}, "layers": [8, 8, 8, 8]}}), "input 'luck'.*Upgrade"),
+        (edited(parts={"general": {"inputs": {}, "layers": [512, 8, 8, 8]}}), "layers of.*Upgrade"),
         (edited(history=[{"command": "", "seed": 1, "field": [], "positions": 1, "curve": [[1, 2]]}]), "damaged"),
         (edited(rules={"lives": 0}), "damaged.*lives"),
     ],

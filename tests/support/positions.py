@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from scatlab.game.records import write_position
-from scatlab.hint.net.layout import PARTS
+from scatlab.hint.net.layout import FIRST_OUTCOME, PARTS
 from scatlab.hint.net.model import load_model
 from scatlab.hint.net.weights import Weights
 from tests.support.playing import decisions, records_of
@@ -55,13 +55,17 @@ def all_positions():
     return [position for position, _, _ in all_decisions()]
 
 
-def confused_model(specialised=False):
+def confused_model(specialised=False, has_outcomes=False):
     """Random weights, large enough to overflow the first layer. Its odd moves need the rarest reasons."""
     model = load_model()
     chance = np.random.default_rng(1)
     network = model.network.copy()
-    network["specialised"] = specialised
+    network["specialised"] = specialised or has_outcomes
+    network["has_outcomes"] = has_outcomes
     for part in PARTS:
         for name in network[part].dtype.names:
-            network[part][name] = chance.normal(0, 400 if name.endswith("0") else 0.06, network[part][name].shape)
+            weights = network[part][name]
+            if name.endswith("3") and not has_outcomes:
+                weights = weights[..., :FIRST_OUTCOME]
+            weights[:] = chance.normal(0, 400 if name.endswith("0") else 0.06, weights.shape)
     return replace(model, weights=Weights.of(network))

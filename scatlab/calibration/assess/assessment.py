@@ -13,7 +13,7 @@ from scatlab.agents.builtin.parts import PRESETS
 from scatlab.calibration.assess import behaviour, page
 from scatlab.calibration.assess.ablation import input_worths
 from scatlab.calibration.assess.mistakes import plain_mistakes
-from scatlab.calibration.assess.reliability import SelfPlay
+from scatlab.calibration.assess.reliability import Reliability
 from scatlab.calibration.matches import BASELINE, Matches
 from scatlab.calibration.request import read_field
 from scatlab.errors import keeping_notes
@@ -49,6 +49,9 @@ class Assessment(ReportedResult):
     chances: pd.DataFrame
     gaps: pd.DataFrame
     knock_safety: pd.DataFrame
+    risks: pd.DataFrame
+    high_knocks: pd.DataFrame
+    knock_agreement: pd.DataFrame
     mistakes: pd.DataFrame
     knocks: pd.DataFrame
     departures: pd.DataFrame
@@ -64,7 +67,7 @@ class Assessment(ReportedResult):
         return page.finding(self)
 
     def _details(self) -> list[Block]:
-        return [page.main_matches(self)]
+        return [page.main_matches(self), page.worst_misses(self)]
 
     def _page(self) -> Page:
         return page.page(self, self._model, self._rivals)
@@ -180,12 +183,12 @@ def assess(
     pairings = [(hint, each, size) for each in built_in for size in sizes]
     by_field = _play(matches, pairings, stage(0.2, "Playing every built-in agent"))
     levels = _levels(loaded, matches, stage(0.05, "Measuring the levels"))
-    self_play = SelfPlay(loaded, replace(matches, seed=seed // 2), sizes, stage(0.2, "Checking its chances"))
+    checks = Reliability(loaded, replace(matches, seed=seed // 2), sizes, stage(0.3, "Checking its numbers"), opponents)
     every_size = range(MIN_SEATS, loaded.most_players + 1)
     mistakes = plain_mistakes(loaded, matches, every_size, stage(0.02, "Looking for plain mistakes"))
     knocks = behaviour.knocks(loaded.network, matches, sizes, stage(0.05, "Watching it knock"))
-    departures = behaviour.departures(loaded.network, matches, 4, stage(0.13, "Comparing it with the Tips"))
-    inputs = input_worths(loaded.network, self_play.samples, matches, [card] * 3, stage(0.15, "Taking its inputs away"))
+    departures = behaviour.departures(loaded.network, matches, 4, stage(0.08, "Comparing it with the Tips"))
+    inputs = input_worths(loaded.network, checks.samples, matches, [card] * 3, stage(0.1, "Taking its inputs away"))
     file = None if model is None else Path(model).name
     labels = [agent.label for agent in opponents]
     return Assessment(
@@ -196,9 +199,12 @@ def assess(
         headline=headline,
         fields=by_field,
         levels=levels,
-        chances=self_play.chances(),
-        gaps=self_play.gaps(),
-        knock_safety=self_play.knock_safety(),
+        chances=checks.chances(),
+        gaps=checks.gaps(),
+        knock_safety=checks.knock_safety(),
+        risks=checks.risks(),
+        high_knocks=checks.high_knocks(),
+        knock_agreement=checks.knock_agreement(),
         mistakes=mistakes,
         knocks=knocks,
         departures=departures,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from scatlab.calibration.assess import plots
+from scatlab.calibration.assess.reliability import GOOD_KNOCK, HIGH_KNOCK, LEEWAY, ORDINARY
 from scatlab.calibration.matches import field_text
 from scatlab.hint.net.model import Model
 from scatlab.pages.content import SIZE, Chart, Page, Section, TextTable, with_interval
@@ -38,22 +39,47 @@ def main_matches(assessment: "Assessment") -> TextTable:
     return _matches(assessment.headline, "The main matches")
 
 
-def _bins(frame: pd.DataFrame, caption: str) -> TextTable:
-    rows = [
-        {
-            "The Hint's figure": f"{100 * row['from']:g}% to {100 * row['to']:g}%",
-            "Positions": f"{row['positions']:,}",
-            "It said, on average": f"{row['said']:.2%}",
-            **with_interval("What happened", Estimate.in_row(row, "found"), ".2%"),
-        }
-        for row in frame.to_dict("records")
-    ]
-    return TextTable(caption, rows, folded=True)
+def _band(row: Mapping[Any, Any]) -> str:
+    if "lives" in row:
+        return f"lives {row['lives']:.0f} to {row['their_lives']:.0f}"
+    band = f"{100 * row['from']:g}% to {100 * row['to']:g}%"
+    return f"{band}, {row['players']:.0f} players" if "players" in row else band
 
 
-def _worst_miss(bins: pd.DataFrame) -> str:
-    filled = bins[bins["positions"] >= plots.WELL_FILLED]
-    return "–" if filled.empty else f"{100 * (filled['said'] - filled['found']).abs().max():.1f} points"
+def _band_cells(row: Mapping[Any, Any]) -> dict[str, str]:
+    return {
+        "Band": _band(row),
+        "Positions": f"{row['positions']:,.0f}",
+        "It said": f"{row['said']:.1%}",
+        **with_interval("What happened", Estimate.in_row(row, "found"), ".1%"),
+    }
+
+
+def figures_checked(assessment: "Assessment") -> dict[str, pd.DataFrame]:
+    return {
+        "The chance of winning": assessment.chances,
+        "The cost of a worse move": assessment.gaps,
+        "The risk of a move": assessment.risks,
+        "The safety of a knock": assessment.knock_safety,
+        f"A heads-up knock on {HIGH_KNOCK} or more": assessment.high_knocks,
+    }
+
+
+def worst_band(bands: pd.DataFrame) -> dict[Any, Any] | None:
+    """Of those that are well filled, the one in which the Hint missed by most."""
+    filled = bands[bands["positions"] >= plots.WELL_FILLED].to_dict("records")
+    return max(filled, key=lambda row: abs(row["said"] - row["found"]), default=None)
+
+
+def worst_misses(assessment: "Assessment") -> TextTable:
+    worst = {name: worst_band(bands) for name, bands in figures_checked(assessment).items()}
+    rows = [{"Figure": name, **_band_cells(row)} for name, row in worst.items() if row]
+    knocks, outside = assessment.knock_agreement.iloc[0]
+    caption = (
+        f"Where each figure missed by most. Of {knocks:,} heads-up knocks on {GOOD_KNOCK} or more, {outside:,} were "
+        f"valued more than {100 * LEEWAY:g} points outside what their own risk allows"
+    )
+    return TextTable(caption, rows, words=["Band"])
 
 
 def _mistakes_section(mistakes: pd.DataFrame) -> Section:
@@ -102,16 +128,21 @@ def _sections(assessment: "Assessment") -> Iterator[Section]:
         [
             chart(plots.reliability, "Chances of winning", _SQUARE),
             chart(plots.move_costs, "The cost of a worse move", _SQUARE),
+            chart(plots.risk_reliability, "The risk of a move", _SQUARE),
             chart(plots.knock_reliability, "The safety of a knock", _SQUARE),
         ],
         [
-            _bins(assessment.chances, "Chances of winning, in ten bands"),
-            _bins(assessment.gaps, "The cost of a worse move"),
-            _bins(assessment.knock_safety, "The safety of a knock, in ten bands"),
+            worst_misses(assessment),
+            *(
+                TextTable(name, list(map(_band_cells, bands.to_dict("records"))), folded=True)
+                for name, bands in figures_checked(assessment).items()
+            ),
         ],
-        "The Hint plays itself at all sizes of table. If it says 30% and then wins 30% of those games, the dot lies on "
-        "the dashed line. The cost of a move is checked by a rollout, which plays both moves to the end of the hand "
-        f"with the same hidden cards. A dot needs at least {plots.WELL_FILLED} positions.",
+        "If the Hint says 30% and that then happens 30% of the time, the dot lies on the dashed line. Every legal move "
+        "is played to the end of the hand. Half of the tables seat Hints or its strategy card, and the rest seat "
+        f"{', '.join(ORDINARY)}. Its chances of winning are checked in whole games among Hints. If it was trained for "
+        "the field that it is measured against, that field takes the place of them all. A dot needs at least "
+        f"{plots.WELL_FILLED} positions.",
     )
     yield _mistakes_section(assessment.mistakes)
     sizes = [size for size in (2, 3, 4, 6, 9) if (assessment.knocks["players"] == size).any()]
@@ -159,7 +190,8 @@ def _figures(assessment: "Assessment") -> dict[str, str]:
     figures = {"four players": f"{four:.1%}", "heads-up": f"{two:.1%}"}
     for rate in assessment.headline.loc[assessment.headline["agent"] == "card", "win_rate"]:
         figures["its strategy card"] = f"{rate:.1%}"
-    figures["its chances are off by at most"] = _worst_miss(assessment.chances)
+    if worst := worst_band(assessment.chances):
+        figures["its chances are off by at most"] = f"{100 * abs(worst['said'] - worst['found']):.1f} points"
     return figures
 
 

@@ -11,7 +11,7 @@ from scatlab.pages import shapes, style
 if TYPE_CHECKING:
     from scatlab.calibration.assess.assessment import Assessment
 
-WELL_FILLED = 200  # positions in a bin
+WELL_FILLED = 500  # positions in a bin
 FEWEST_CHANCES = 20  # turns in a square of a knock chart
 _SCORES = range(30, 14, -1)
 _TURNS = range(1, 8)
@@ -69,7 +69,7 @@ def _against_the_diagonal(ax: Axes | None, bins: pd.DataFrame, said: str, found:
 
 
 def reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
-    """The chances that the Hint gives, against what then happened in self-play."""
+    """The chances that the Hint gives, against the games that it then won."""
     return _against_the_diagonal(ax, assessment.chances, "Chance of winning, as the Hint gives it", "Games won")
 
 
@@ -83,6 +83,13 @@ def knock_reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     return _against_the_diagonal(
         ax, assessment.knock_safety, "Safety of a knock, as the Hint gives it", "Knocks that were safe"
     )
+
+
+def risk_reliability(assessment: "Assessment", ax: Axes | None = None) -> Axes:
+    """The chance of losing a life that the Hint gives each move, against rollouts at every size of table."""
+    if assessment.risks.empty:
+        return shapes.say_empty(shapes.axes(ax, "both"), "An older model gives no risks")
+    return _against_the_diagonal(ax, assessment.risks, "Risk of a move, as the Hint gives it", "Lost a life")
 
 
 def knock_chart(assessment: "Assessment", ax: Axes | None = None, *, players: int = 4) -> Axes:

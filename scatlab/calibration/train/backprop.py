@@ -9,34 +9,44 @@ from scatlab.calibration.train.draw_luck import LUCKS
 from scatlab.calibration.train.targets import GUESSES
 from scatlab.engine.intrinsics import f32, stack_record
 from scatlab.engine.jit import entry, inline, kernel
-from scatlab.engine.layout import Array, Record
+from scatlab.engine.layout import THIRTY_ONE, Array, Record
 from scatlab.hint.net.inputs import INPUT_COUNT
-from scatlab.hint.net.intrinsics import add_outer, affine
-from scatlab.hint.net.last_turn import STEP_TO_31, add_up_steps, hands_on_a_card, step_points
+from scatlab.hint.net.intrinsics import add_outer, affine, i64
+from scatlab.hint.net.last_turn import STEP_TO_31, step_points
 from scatlab.hint.net.layout import (
     ACTIVATIONS,
     DRAW_STOCK,
     FIRST_EXTRA,
+    FIRST_OUTCOME,
     HIDDEN_SIZES,
-    KNOCK_NOW,
-    KNOCK_SAFETY,
     LAST_TURN,
     MOVES,
-    OUTLOOK,
+    OUTCOMES,
     OUTPUT_COUNT,
+    OWN_31,
+    SAFE_OUTCOMES,
     THOUGHT,
 )
 from scatlab.hint.net.network import forward
+from scatlab.hint.net.outcomes import EVEN_SCORE, first_weight, odds_factor, weigh_outcomes
 
-# The other outputs count for less, so that the network spends itself on telling moves apart. By part, they count least
-# in the general one, which has the most to learn for its size.
-OUTLOOK_WEIGHTS = (0.2, 0.3, 0.3)
-GUESS_WEIGHTS = (0.01, 0.03, 0.0)
-SAFETY_WEIGHT = 0.03
-# A draw's result is noisier than a throw's, and a knock's is noisier still, so one of each says less.
+# The loss is mostly the squared error of the differences between the moves' values, in stakes, since those decide the
+# play. A draw's result is noisier than a throw's, and a knock's is noisier still, so one of each says less.
 MOVE_WEIGHTS = (1.0, 1.0, 1.0, 1.0, 0.8, 0.4)
+LEVEL_WEIGHT = 0.05  # of the best move's value itself
+OUTCOME_WEIGHTS = (0.05, 0.05, 0.05, 0.05, 0.05, 0.12)  # of the cross-entropy of each move's outcomes
+GUESS_WEIGHTS = (0.01, 0.03, 0.0)  # by part
+# A teacher's differences have no noise, so they count for more. But their pull stops growing at MOST_MISS, so that
+# the rollouts win where it is far wrong. It knows little of moves that it puts many times TAUGHT_GAP behind.
+TEACHER_WEIGHT = 3.0
+MOST_MISS = 0.03
+TAUGHT_GAP = 0.15
 FIRST_LUCK = FIRST_EXTRA + GUESSES  # the outputs from here on say what each kind of luck in a draw is worth
 _new_thought = stack_record(THOUGHT)
+# The moves as the network sees them: the chance of each outcome, the value in stakes, and the loss's slope by that.
+_new_moves = stack_record(
+    np.dtype([("chances", "f8", (MOVES, OUTCOMES)), ("values", "f8", (MOVES,)), ("slopes", "f8", (MOVES,))])
+)
 _new_errors = stack_record(np.dtype(ACTIVATIONS))
 
 
@@ -54,69 +64,107 @@ def backward_layers(part: str) -> np.dtype[Any]:
 
 
 @inline
-def _move_errors(sample: Record, outputs: Record, errors: Record, weight: float) -> None:
-    """The loss is squared error about the mean, since luck shifts all of a position's results alike."""
+def _predict(sample: Record, thought: Record, moves: Record) -> None:
+    """A last draw is valued by the score that its rollout really ended with, so the luck of it adds no noise."""
+    thought.part = sample.part
+    weigh_outcomes(thought)
+    for move in range(MOVES):
+        moves.slopes[move] = 0
+        if sample.points[move] == THIRTY_ONE:
+            moves.values[move] = sample.prices[OWN_31] / sample.stake
+            continue
+        first = first_weight(thought, move)
+        factor = odds_factor(thought, i64(sample.points[move]))
+        total = 0.0
+        for outcome in range(OUTCOMES):
+            moves.chances[move, outcome] = thought.weights[first + outcome] * (factor if outcome < SAFE_OUTCOMES else 1)
+            total += moves.chances[move, outcome]
+        value = 0.0
+        for outcome in range(OUTCOMES):
+            moves.chances[move, outcome] *= 1 / total
+            value += moves.chances[move, outcome] * sample.prices[outcome]
+        moves.values[move] = value / sample.stake
+
+
+@inline
+def _follow_rollouts(sample: Record, moves: Record, luck: float) -> None:
+    """The error is taken about its mean, since luck shifts all of a position's results alike.
+
+    `luck` is what the card that the rollout drew from the stock was worth.
+    """
     total = 0.0
     shift = 0.0
     for move in range(MOVES):
         if sample.tried >> move & 1:
+            moves.slopes[move] = moves.values[move] + luck * (move == DRAW_STOCK) - sample.results[move] / sample.stake
             total += MOVE_WEIGHTS[move]
-            shift += MOVE_WEIGHTS[move] * (outputs[move] - sample.results[move])
+            shift += MOVE_WEIGHTS[move] * moves.slopes[move]
     for move in range(MOVES):
         if sample.tried >> move & 1:
-            errors[move] = weight * MOVE_WEIGHTS[move] * (outputs[move] - sample.results[move] - shift / total)
+            miss = moves.slopes[move]
+            moves.slopes[move] = MOVE_WEIGHTS[move] * (miss - shift / total) + LEVEL_WEIGHT * miss * (
+                move == sample.best
+            )
 
 
 @inline
-def _last_turn_errors(sample: Record, thought: Record, errors: Record, weight: float) -> None:
-    """Each move is valued by the score that its rollout really ended with, so the luck of the draw adds no noise."""
-    outputs = thought.outputs
-    hands_on = hands_on_a_card(thought)
-    add_up_steps(thought)
+def _follow_teacher(sample: Record, moves: Record) -> None:
+    best = -1
     for move in range(MOVES):
-        if sample.tried >> move & 1:
-            outputs[move] = hands_on * outputs[move] + thought.worth[sample.final_points[move]]
-    _move_errors(sample, outputs, errors, weight)
-    for step in range(FIRST_EXTRA, OUTPUT_COUNT):
-        slope = f32(1) if step == STEP_TO_31 else f32(2) * outputs[step]
-        for move in range(MOVES):
-            if sample.final_points[move] >= step_points(step):
-                errors[step] += slope * errors[move]
+        if sample.points[move] != THIRTY_ONE and not math.isnan(sample.taught[move]):
+            best = move if best < 0 or sample.taught[move] > sample.taught[best] else best
     for move in range(MOVES):
-        errors[move] *= hands_on
+        if sample.points[move] != THIRTY_ONE and not math.isnan(sample.taught[move]):
+            gap = sample.taught[best] - sample.taught[move]
+            miss = min(max(gap - (moves.values[best] - moves.values[move]), -MOST_MISS), MOST_MISS)
+            pull = TEACHER_WEIGHT * miss / (1 + (gap / TAUGHT_GAP) ** 2)
+            moves.slopes[move] += pull
+            moves.slopes[best] -= pull
 
 
 @inline
-def _early_turn_errors(sample: Record, outputs: Record, errors: Record, weight: float) -> float:
-    """Before a knock. Returns what the luck of the stock card was worth to the best move's result."""
-    luck = 0.0
-    for index in range(LUCKS):
-        luck += outputs[FIRST_LUCK + index] * sample.luck[index]
-    outputs[DRAW_STOCK] += luck
-    _move_errors(sample, outputs, errors, weight)
-    for index in range(LUCKS):
-        errors[FIRST_LUCK + index] = errors[DRAW_STOCK] * sample.luck[index]
-    for guess in range(GUESSES):
-        miss = outputs[FIRST_EXTRA + guess] - sample.truths[guess]
-        errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHTS[sample.part]) * miss
-    return luck if sample.best == DRAW_STOCK else 0.0
+def _outcome_errors(sample: Record, thought: Record, moves: Record, move: int, errors: Record, weight: float) -> None:
+    """Passes a move's errors back to the log odds of its outcomes, and on a last turn to the steps."""
+    first = FIRST_OUTCOME + first_weight(thought, move)
+    by_outcome = OUTCOME_WEIGHTS[move] * (sample.tried >> move & 1)
+    by_value = weight * moves.slopes[move]
+    by_safety = 0.0
+    for outcome in range(OUTCOMES):
+        chance = moves.chances[move, outcome]
+        error = by_value * chance * (sample.prices[outcome] / sample.stake - moves.values[move])
+        error += by_outcome * (chance - sample.outcomes[move, outcome])
+        errors[first + outcome] += error
+        by_safety += error * (outcome < SAFE_OUTCOMES)
+    if sample.part == LAST_TURN:
+        for output in range(FIRST_EXTRA, STEP_TO_31):
+            step = thought.outputs[output]
+            sign = i64(sample.points[move] >= step_points(output)) - i64(step_points(output) <= 2 * EVEN_SCORE)
+            errors[output] += sign * by_safety * 2 * step / (1 + step * step)
 
 
-@inline
-def _output_errors(sample: Record, thought: Record, errors: Record) -> None:
+@kernel
+def _output_errors(sample: Record, thought: Record, slopes: Record) -> None:
+    moves = _new_moves()
+    errors = slopes.outputs
     outputs = thought.outputs
     weight = math.sqrt(4 * sample.stake)
     for output in range(OUTPUT_COUNT):
         errors[output] = 0
     luck = 0.0
-    if sample.part == LAST_TURN:
-        _last_turn_errors(sample, thought, errors, weight)
-    else:
-        luck = _early_turn_errors(sample, outputs, errors, weight)
-    outlook_miss = outputs[sample.outlook] - (sample.results[sample.best] - luck)
-    errors[sample.outlook] = weight * OUTLOOK_WEIGHTS[sample.part] * outlook_miss
-    if sample.outlook == OUTLOOK and sample.tried >> KNOCK_NOW & 1:
-        errors[KNOCK_SAFETY] = SAFETY_WEIGHT * (1 / (1 + math.exp(-outputs[KNOCK_SAFETY])) - sample.knock_safe)
+    for index in range(LUCKS):
+        luck += outputs[FIRST_LUCK + index] * sample.luck[index]
+    _predict(sample, thought, moves)
+    _follow_rollouts(sample, moves, luck)
+    if sample.part != LAST_TURN:
+        for index in range(LUCKS):
+            errors[FIRST_LUCK + index] = weight * moves.slopes[DRAW_STOCK] * sample.luck[index]
+        for guess in range(GUESSES):
+            miss = outputs[FIRST_EXTRA + guess] - sample.truths[guess]
+            errors[FIRST_EXTRA + guess] = f32(GUESS_WEIGHTS[sample.part]) * miss
+    _follow_teacher(sample, moves)
+    for move in range(MOVES):
+        if sample.points[move] != THIRTY_ONE:
+            _outcome_errors(sample, thought, moves, move, errors, weight)
 
 
 @inline
@@ -134,7 +182,7 @@ def _add_gradient(part: Record, backward: Record, gradient: Record, sample: Reco
     for index in range(INPUT_COUNT):
         thought.inputs.flat[index] = sample.inputs[index]
     forward(part, thought)
-    _output_errors(sample, thought, errors.outputs)
+    _output_errors(sample, thought, errors)
     for output in range(OUTPUT_COUNT):
         gradient.bias3[output] += errors.outputs[output]
     add_outer(gradient.weights3, thought.hidden2, errors.outputs)

@@ -1,4 +1,4 @@
-"""Makes a network to start training from: a random one, or an earlier one grown to today's size."""
+"""Makes a network to start training from: a random one, or an earlier one grown to today's size and outputs."""
 
 import numpy as np
 
@@ -8,19 +8,22 @@ from scatlab.hint.net.last_turn import STEP_TO_31
 from scatlab.hint.net.layout import (
     DRAW_STOCK,
     FIRST_EXTRA,
+    FIRST_OUTCOME,
     FIXED_ONE,
     KNOCK_NOW,
     MOVES,
     NETWORK,
-    OUTLOOK,
+    OUTCOMES,
     PARTS,
-    POOL_OUTLOOK,
+    SAFE_OUTCOMES,
 )
+from scatlab.hint.net.older import OUTLOOK
 
 # The spread of each layer's random weights. The first layer's are whole numbers.
 _SPREADS = (0.08 * FIXED_ONE / ONE, 0.12, 0.16, 0.005)
 _IDLE = 0.01  # a unit whose outgoing weights are all smaller than this does nothing
 _FIRST_STEP = 0.2  # so each point starts at 0.04 stakes, and all of them come to about one
+_LOG_ODDS_A_STAKE = {"general": 3.0, "heads_up": 2.0, "last_turn": 4.0}  # roughly, of being safe
 
 
 def _start_last_turn(part: Record) -> None:
@@ -28,6 +31,23 @@ def _start_last_turn(part: Record) -> None:
     part["weights3"][:, :MOVES] = 0
     part["bias3"][:MOVES] = 0
     part["bias3"][FIRST_EXTRA : STEP_TO_31 + 1] = _FIRST_STEP
+
+
+def _add_outcomes(network: Array) -> None:
+    """Gives an older network outcomes that rank its moves as before: the better the move, the safer it is."""
+    for name, scale in _LOG_ODDS_A_STAKE.items():
+        part = network[name][0]
+        for layer in (part["weights3"], part["bias3"][None]):
+            safety = layer[:, :MOVES] - layer[:, :1]
+            if name == "last_turn":
+                safety[:, KNOCK_NOW] = 0
+                layer[:, FIRST_EXTRA:STEP_TO_31] *= np.sqrt(scale)
+            else:
+                safety += layer[:, [OUTLOOK]]
+            by_outcome = scale * safety[:, :, None] * (np.arange(OUTCOMES) < SAFE_OUTCOMES)
+            layer[:, FIRST_OUTCOME:] = by_outcome.reshape(len(layer), -1)
+            layer[:, :FIRST_EXTRA] = 0
+    network["has_outcomes"] = True
 
 
 def random_network(seed: int) -> Array:
@@ -42,6 +62,7 @@ def random_network(seed: int) -> Array:
         part["bias3"][DRAW_STOCK] = 0.1
         part["bias3"][KNOCK_NOW] = 0.2
     _start_last_turn(network["last_turn"][0])
+    _add_outcomes(network)
     return network
 
 
@@ -79,13 +100,12 @@ def grown(network: Array, seed: int) -> Array:
     larger = new_record(NETWORK)
     larger[:] = network
     if not network["specialised"][0]:
-        general = larger["general"][0]
-        general["weights3"][:, POOL_OUTLOOK] = general["weights3"][:, OUTLOOK]
-        general["bias3"][POOL_OUTLOOK] = general["bias3"][OUTLOOK]
         _copy_general(larger, "heads_up")
         _copy_general(larger, "last_turn")
         _start_last_turn(larger["last_turn"][0])
         larger["specialised"] = True
+    if not network["has_outcomes"][0]:
+        _add_outcomes(larger)
     for name in PARTS:
         _wake_idle_units(larger[name][0], generator)
     return larger

@@ -15,11 +15,15 @@ from scatlab.hint.net.layout import FIXED_ONE, part_layers
 # Batches grow as training goes on: a short run needs many steps, and a long one saves the optimiser's time.
 SMALLEST_BATCH = 1024
 _LARGEST_BATCH = 8192
-_POSITIONS_A_BATCH_ROW = 400
+_POSITIONS_A_BATCH_ROW = 250
 # Samples wait so that each batch mixes many tables. Up to a quarter of all so far wait, and at most so many.
 _MOST_WAITING = 200_000
 _MEMORY = 4 * _MOST_WAITING
 _WARM_UP_STEPS = 50
+_LAST_LAYER_STEPS = 500
+_LAST_LAYER_ALONE_RATE = 0.03
+_LAST_LAYER_REUSE = 6
+_LAST_LAYER_RATE = 3  # log odds move further than the other layers' sums need to
 _MOST_STEPS_AVERAGED = 300
 # What the first layer's numbers are multiplied by, before they are rounded for play.
 _SCALES = {"weights0": FIXED_ONE // ONE, "bias0": FIXED_ONE}
@@ -43,8 +47,8 @@ def _matrices(part: Array) -> Iterator[Array]:
 class Learner:
     """It trains in floats, and keeps a running average of the weights, which plays better than the latest ones."""
 
-    def __init__(self, name: str, part: Array, seed: int) -> None:
-        """`name` is that of the part."""
+    def __init__(self, name: str, part: Array, seed: int, has_new_outputs: bool = False) -> None:
+        """`name` is that of the part. New outputs are fitted alone at first, so that they do not upset the rest."""
         floats = part_layers(name, "f4")
         self._exact = new_record(floats)
         self._exact[:] = part.astype(floats)
@@ -61,6 +65,7 @@ class Learner:
         self._generator = np.random.default_rng(seed)
         self._libraries = ThreadpoolController()
         self._steps = 0
+        self._last_layer_steps = _LAST_LAYER_STEPS * has_new_outputs  # still to take
         self.positions = 0
 
     def write_average(self, part: Array) -> None:
@@ -68,6 +73,7 @@ class Learner:
 
     def learn(self, rows: Array, rate: float, reuse: int = 1) -> None:
         """Each row is the bytes of a SAMPLE. It will be learnt from `reuse` times, now or in later calls."""
+        reuse = _LAST_LAYER_REUSE if self._last_layer_steps else reuse
         places = np.arange(self.positions, self.positions + len(rows)) % _MEMORY
         self._samples[places] = rows
         self.positions += len(rows)
@@ -85,8 +91,16 @@ class Learner:
         transpose_layers(self._rounded, self._backward)
         self._gradient.view("f4")[:] = 0
         sum_gradients(self._rounded, self._backward, self._gradient, batch.view(SAMPLE).ravel())
+        *hidden, last = self._optimisers
+        if self._last_layer_steps:
+            last.step(_LAST_LAYER_ALONE_RATE * self._last_layer_steps / _LAST_LAYER_STEPS)
+            self._last_layer_steps -= 1
+            self._average[:] = self._exact
+            return
         self._steps += 1
-        for optimiser in self._optimisers:
-            optimiser.step(rate * min(1.0, self._steps / _WARM_UP_STEPS))
+        rate *= min(1.0, self._steps / _WARM_UP_STEPS)
+        for optimiser in hidden:
+            optimiser.step(rate)
+        last.step(rate * _LAST_LAYER_RATE)
         average = self._average.view("f4")
         average += (self._exact.view("f4") - average) / min(max(10, 0.08 * self._steps), _MOST_STEPS_AVERAGED)

@@ -1,7 +1,7 @@
-"""What the network is taught to guess about the hidden hands, besides the values of moves.
+"""What the network is taught: the outcome of a hand, and guesses about the hidden hands.
 
 One rollout says little about a move, but it shows the other hands exactly. Guessing them teaches the network to read
-the public turns much sooner than the results alone would. The guesses are never used in play.
+the public turns much sooner than the outcomes alone would. The guesses are never used in play.
 """
 
 import numpy as np
@@ -11,6 +11,16 @@ from scatlab.engine.layout import THIRTY_ONE, Record
 from scatlab.engine.scoring import score
 from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import i64
+from scatlab.hint.net.layout import (
+    ANOTHER_31,
+    ANOTHER_LOSES,
+    KNOCKER_PAYS,
+    NEXT_31,
+    NEXT_LOSES,
+    OWN_31,
+    OWN_LIFE,
+    OWN_PENALTY,
+)
 
 _SCORES = np.array([13, 16, 19, 22, 25, 28])
 # Where each kind of guess starts.
@@ -22,16 +32,53 @@ GUESSES = _NEXT_HOLDS + THROWS
 
 
 @inline
+def next_seat(view: Record, lane: int) -> int:
+    seat = i64(view.seat)
+    while True:
+        seat = seat + 1 if seat + 1 < view.seats else 0
+        if view.lives[seat, lane]:
+            return seat
+
+
+@inline
+def outcome_of(view: Record, lane: int, after: Record, copy: int) -> int:
+    """How the hand ended for the seat to move in the view's lane. `after` has the lives that were left."""
+    others = i64(view.players[lane]) - 1
+    following = next_seat(view, lane)
+    losers = 0
+    own_loss = 0
+    next_lost = False
+    knocker_paid = False
+    for seat in range(view.seats):
+        lives = i64(view.lives[seat, lane])
+        lost = lives - i64(after.lives[seat, copy])
+        if seat == view.seat:
+            own_loss = lost
+        elif lost:
+            losers += 1
+            next_lost |= seat == following
+            knocker_paid |= lost > 1 or (seat == view.knocker[lane] and lost == min(lives, view.rules.knock_penalty))
+    if own_loss > 1:
+        return OWN_PENALTY
+    if own_loss:
+        if losers < max(others - 1, 1):
+            return OWN_LIFE
+        return ANOTHER_31 if next_lost else NEXT_31
+    if knocker_paid and losers == 1:
+        return KNOCKER_PAYS
+    if losers == others:
+        return OWN_31
+    return NEXT_LOSES if next_lost else ANOTHER_LOSES
+
+
+@inline
 def note_hidden_hands(state: Record, lane: int, thought: Record, truths: Record) -> None:
     view = state.seen
-    seats = i64(view.seats)
     trips = view.rules.trips
     lowest = THIRTY_ONE
-    following = 0
-    for step in range(seats - 1, 0, -1):
-        seat = (view.seat + step) % seats
-        if view.lives[seat, lane]:
-            following = seat
+    following = next_seat(view, lane)
+    for seat in range(view.seats):
+        if seat != view.seat and view.lives[seat, lane]:
             lowest = min(lowest, i64(state.points[seat, lane]))
     points = i64(state.points[following, lane])
     for index in range(len(_SCORES)):

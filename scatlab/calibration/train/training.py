@@ -7,30 +7,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scatlab.agents.base import Agent
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import EquityFit
 from scatlab.calibration.train.growing import grown, heads_up_from_general
 from scatlab.calibration.train.learner import SMALLEST_BATCH, Learner
-from scatlab.calibration.train.opponents import Opponents
-from scatlab.calibration.train.rollouts import SAMPLE, Sampled, sample_games
-from scatlab.engine.layout import LANES, Array, new_record
+from scatlab.calibration.train.opponents import LineUp, Opponents
+from scatlab.calibration.train.rollouts import SAMPLE, Sampled, Sampling, sample_games
+from scatlab.engine.layout import Array, new_record
 from scatlab.game.rules import Rules
-from scatlab.hint.net.layout import GENERAL, HEADS_UP, NETWORK, OUTLOOK, PARTS, POOL_OUTLOOK
+from scatlab.hint.net.layout import GENERAL, HEADS_UP, NETWORK, PARTS
 from scatlab.hint.net.model import Model
-from scatlab.hint.net.player import new_player
 from scatlab.threads import IsStopped, thread_map
 from scatlab.values import MAX_SEED
 
-# Rollouts play the whole hand until the network has learnt its outlook against these opponents. After that, they
+# Rollouts play the whole hand until the network has learnt the outcomes against these opponents. After that, they
 # stop at the seat's next turn.
 _WHOLE_HAND_POSITIONS = 400_000
 _LONGER_ROLLOUTS = 0.1  # this share of them plays one more turn before it stops
 _EXPLORING = 0.15  # see `rollouts`
+_RARE = 2.0
+_SAMPLED = 0.4  # the share of positions, at a table with one learner
 _POSITIONS_BETWEEN_SELVES = 20_000_000  # so often, the network joins the league of its opponents
-# Heads-up games fill the lanes better in long jobs, which only a long run can afford to wait for.
-_POSITIONS_BEFORE_LONG_JOBS = 2_000_000
-_LONG_JOB = 3
+# Games fill the lanes better in long jobs, which only a long run can afford to wait for.
+_POSITIONS_BEFORE_LONG_JOBS = 500_000
+_MOST_GAMES = 256
+_LONG_JOB = 2
 # A beginner's hands can go on for ever, so its first games are cut short and studied harder.
 _BEGINNER_POSITIONS = 150_000
 _BEGINNER_TURN_LIMIT = 40
@@ -41,61 +42,47 @@ class _Job(NamedTuple):
     """A batch of games at one table."""
 
     rules: Rules
-    seats: list[Agent | None]  # None is the learner
-    player: Array
-    equity: Array
+    line_up: LineUp
+    network: Array
+    sampling: Sampling
     seed: int
-    parts: tuple[str, ...]
-    turns: float
-    outlook: int
     is_long: bool
 
     def is_thread_safe(self) -> bool:
-        return all(agent is None or agent.thread_safe for agent in self.seats)
+        return all(agent is None or agent.thread_safe for agent in self.line_up.seats)
 
-    def _games_and_share(self) -> tuple[int, float]:
-        """How many games to play, and what share of the learner's positions to roll out.
-
-        A table should not count for much more because the learner has several seats at it. And a game's length grows
-        with its lives and the square of its seats, so long ones are fewer, to keep jobs short.
-        """
-        learners = self.seats.count(None)
-        games = LANES * 80 // (self.rules.total_lives * len(self.seats) ** 2)
-        if len(self.seats) == 2:
-            return min(LANES // 2, games) * (_LONG_JOB if self.is_long else 1) // learners, 0.9
-        return min(LANES, games), 0.8 if learners == 1 else 0.4
+    def _games(self) -> int:
+        """A game's length grows with its lives and the square of its seats, so long ones are fewer."""
+        seats = len(self.line_up.seats)
+        games = min(_MOST_GAMES, _MOST_GAMES * 80 // (self.rules.total_lives * seats**2))
+        games *= _LONG_JOB if self.is_long else 1
+        return max(games if self.is_thread_safe() else games // 8, seats)
 
     def play(self, is_stopped: IsStopped) -> tuple["_Job", Sampled]:
-        games, share = self._games_and_share()
-        if not self.is_thread_safe():
-            games //= 8
+        seats = [agent and agent.policy() for agent in self.line_up.seats]
+        sampling = self.sampling._replace(guide=self.line_up.guide and self.line_up.guide.policy())
         return self, sample_games(
-            self.rules,
-            [None if agent is None else agent.policy() for agent in self.seats],
-            self.player,
-            self.equity,
-            self.seed,
-            games=max(games, len(self.seats)),
-            share=share,
-            exploring=_EXPLORING,
-            parts=self.parts,
-            turns=self.turns,
-            outlook=self.outlook,
-            stopped=is_stopped,
+            self.rules, seats, self.network, sampling, games=self._games(), seed=self.seed, stopped=is_stopped
         )
 
 
 class Trainer:
     """Close it to stop its threads. The same seed, threads and calls give the same network."""
 
-    def __init__(self, start: Model, request: Request, *, seed: int, positions: int = 0) -> None:
-        """`positions` have been learnt from already, by a calibration that was stopped."""
+    def __init__(self, start: Model, request: Request, *, seed: int, positions: int = 0, origin: Model | None) -> None:
+        """A calibration that was stopped goes on from `start`, which has learnt from `positions` since its `origin`.
+
+        An origin that gives no outcomes is the teacher: the new network keeps its ranking of moves, unless the rollouts
+        are clearly against it.
+        """
         self._random = np.random.default_rng([seed, positions])
         network = grown(start.network, self._new_seed())
-        self._learners = [Learner(name, network[name], self._new_seed()) for name in PARTS]
-        self._fit = EquityFit(start.equity)
+        has_new_outputs = not start.weights.has_outcomes
+        self._learners = [Learner(name, network[name], self._new_seed(), has_new_outputs) for name in PARTS]
+        self._fit = EquityFit(start.equity, against_a_field=bool(request.field))
+        self._teacher = origin.network if origin and not origin.weights.has_outcomes else None
         self._request = request
-        self._opponents = Opponents(request, None if request.from_scratch else start.network, self._random)
+        self._opponents = Opponents(request, origin and origin.network, self._random)
         self._earlier_positions = positions
         self._batches = thread_map(_Job.play, self._jobs(), request.threads, _Job.is_thread_safe)
 
@@ -112,13 +99,11 @@ class Trainer:
 
     def network(self) -> Array:
         network = new_record(NETWORK)
-        network["specialised"] = True
+        network["specialised"] = network["has_outcomes"] = True
+        network["equity"] = self._fit.equity()
         for name, learner in zip(PARTS, self._learners, strict=True):
             learner.write_average(network[name])
         return network
-
-    def equity(self) -> Array:
-        return self._fit.equity()
 
     def _new_seed(self) -> int:
         return int(self._random.integers(MAX_SEED))
@@ -135,30 +120,30 @@ class Trainer:
     def _jobs(self) -> Iterator[_Job]:
         while True:
             network = self.network()
-            seats, among_equals, other_bus = self._opponents.line_up(network)
+            line_up = self._opponents.line_up(network)
             rules = self._request.rules
-            if other_bus:
+            if line_up.other_bus:
                 rules = replace(rules, bus=not rules.bus)
             if self._is_beginner:
                 rules = replace(rules, turn_limit=min(rules.turn_limit, _BEGINNER_TURN_LIMIT))
-            yield _Job(
-                rules=rules,
-                seats=seats,
-                player=new_player(network),
-                equity=self.equity(),
-                seed=self._new_seed(),
+            sampling = Sampling(
+                # A table should not count for more because the learner has several seats at it.
+                share=_SAMPLED / line_up.seats.count(None),
+                exploring=_EXPLORING,
+                rare=1.0 if self._request.field else _RARE,
                 parts=self._request.parts,
                 turns=self._turns_to_roll_out(),
-                outlook=OUTLOOK if among_equals else POOL_OUTLOOK,
-                is_long=self.positions >= _POSITIONS_BEFORE_LONG_JOBS,
+                teacher=self._teacher,
             )
+            is_long = self.positions >= _POSITIONS_BEFORE_LONG_JOBS
+            yield _Job(rules, line_up, network, sampling, self._new_seed(), is_long)
 
     def warm_up(self) -> None:
         """Compiles what training needs, so that a budget of time leaves that out."""
         network = self.network()
         rules = Rules(turn_limit=_BEGINNER_TURN_LIMIT)
-        player = new_player(network)
-        samples = sample_games(rules, [None] * 2, player, self.equity(), 0, games=2, share=1, turns=0).samples
+        sampling = Sampling(share=1, turns=0, teacher=self._teacher)
+        samples = sample_games(rules, [None] * 2, network, sampling, games=2, seed=0).samples
         for name in PARTS:
             Learner(name, network[name], 0).learn(_rows(samples)[:1], rate=0.0, reuse=2 * SMALLEST_BATCH)
 
@@ -167,7 +152,7 @@ class Trainer:
         job, (samples, hands, winners) = next(self._batches)
         if not len(samples):
             return
-        if not any(job.seats) and not self._is_beginner:
+        if job.line_up.fits_table and not self._is_beginner:
             self._fit.add(hands, winners)
         rate = self._request.learning_rate * (1.02 - min(progress, 1.0))
         if not self._is_beginner:

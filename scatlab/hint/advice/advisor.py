@@ -64,7 +64,7 @@ class Advisor:
         self, model: ModelLike | Model = None, *, level: str = "best", phrases: Phrases | PathLike | None = None
     ) -> None:
         self.level = values.choice(level, "level", LEVELS)
-        self.model = model if isinstance(model, Model) else load_model(model)
+        self.model = load_model(model)
         self._phrases = load_phrases(phrases)
         self._judge = _expert(self.model) if self.level == "expert" else Judge(self.model)
         self._lock = threading.Lock()

@@ -59,11 +59,14 @@ class NetworkAgent(Agent):
 
 
 @lru_cache(8)
-def _shared_player(weights: "Weights", slack: float) -> "Array":
+def _shared_player(weights: "Weights", equity: bytes, slack: float) -> "Array":
     """Seats with the same model read one copy of it. A copy for each would not fit in the processor's cache."""
+    import numpy as np
+
+    from scatlab.hint.net.layout import EQUITY
     from scatlab.hint.net.player import new_player
 
-    return new_player(weights.network(), slack)
+    return new_player(weights.network(np.frombuffer(equity, EQUITY)), slack)
 
 
 class HintAgent(NetworkAgent):
@@ -73,12 +76,13 @@ class HintAgent(NetworkAgent):
 
     def _weight_bytes(self) -> bytes:
         """As in the model's file, so that they stay the same when the network gains inputs or units."""
-        return self.model.weights.content
+        weights = self.model.weights
+        return weights.content + (self.model.equity.tobytes() if weights.has_outcomes else b"")
 
     def policy(self) -> "Policy":
         from scatlab.hint.net.player import hint_policy
 
-        return hint_policy(self.label, _shared_player(self.model.weights, self.slack))
+        return hint_policy(self.label, _shared_player(self.model.weights, self.model.equity.tobytes(), self.slack))
 
     def caveat(self, rules: Rules) -> str | None:
         return self.model.caveat(rules)

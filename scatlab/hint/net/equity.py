@@ -1,41 +1,78 @@
-"""Chances of winning the game: between hands, from the lives and the order of play; within one, with the network."""
+"""The table of chances: who will win the game, from the lives between hands and the order of play."""
 
-import math
+import numpy as np
 
+from scatlab.engine.intrinsics import stack_record
 from scatlab.engine.jit import inline, kernel
-from scatlab.engine.layout import NOBODY, Record, rule_code
+from scatlab.engine.layout import SEATS, Record, rule_code, scalars
 from scatlab.hint.net.intrinsics import i64
-from scatlab.hint.net.layout import KEEP, KNOCK_SAFETY, MOVES, OUTLOOK
-from scatlab.hint.net.network import best_move, legal_moves, makes_31, sound_moves
+from scatlab.hint.net.layout import (
+    ANOTHER_31,
+    ANOTHER_LOSES,
+    KNOCKER_PAYS,
+    NEXT_31,
+    NEXT_LOSES,
+    OWN_31,
+    OWN_LIFE,
+    OWN_PENALTY,
+)
 
-# Where a hand is safe or lost whatever is thrown, the true cost of a reckless throw is too small for the network, or
-# for rollouts, to tell from nothing. Its price is then this many stakes for each point given up.
-POINT_COST = 1 / 512
-_TIE_BREAK = 1e-9
-_OTHERS_PAY = rule_code("thirty_one", "others")
-_KNOCKER_PAYS = rule_code("thirty_one", "knocker_pays")
+_KNOCKER_PAYS_31 = rule_code("thirty_one", "knocker_pays")
+_LOWEST_PAYS_31 = rule_code("thirty_one", "lowest")
+_NO_PLACE = -1
+# The players who are in, from the one after the dealer. `own` and `knocker` are places among them.
+_new_circle = stack_record(np.dtype([*scalars("players own knocker", "i8"), ("lives", "i8", (SEATS,))]))
+
+
+@inline
+def _find_circle(view: Record, lane: int, own_seat: int, circle: Record) -> None:
+    circle.players = 0
+    circle.own = _NO_PLACE
+    circle.knocker = _NO_PLACE
+    seat = i64(view.dealer[lane])
+    for _ in range(view.seats):
+        seat = seat + 1 if seat + 1 < view.seats else 0
+        lives = view.lives[seat, lane]
+        if lives:
+            circle.own = circle.players if seat == own_seat else circle.own
+            circle.knocker = circle.players if seat == view.knocker[lane] else circle.knocker
+            circle.lives[circle.players] = lives
+            circle.players += 1
+
+
+@kernel
+def _chance_if(equity: Record, circle: Record, own_loss: int, other: int, other_loss: int, rest_loss: int) -> float:
+    """The chance once the hand has cost the seat itself, one `other` player, and each of the rest, so many lives."""
+    if circle.lives[circle.own] <= own_loss:
+        return 0.0
+    players = 0
+    for place in range(circle.players):
+        loss = own_loss if place == circle.own else other_loss if place == other else rest_loss
+        players += circle.lives[place] > loss
+    own = 0.0
+    total = 0.0
+    order = players - 1  # the first who is left deals the next hand, and so plays last
+    for place in range(circle.players):
+        if place == circle.own:
+            lives = circle.lives[place] - own_loss
+            own = equity.by_own_lives[players, lives] * equity.by_order[players, order]
+            total += own
+        else:
+            lives = max(circle.lives[place] - (other_loss if place == other else rest_loss), 0)
+            total += equity.by_lives[players, lives] * equity.by_order[players, order]
+        order += lives > 0
+        order = 0 if order == players else order
+    return own / total
 
 
 @kernel
 def chance_after(equity: Record, view: Record, lane: int, seat: int, others_lose: int) -> float:
     """The chance once the lane's hand is over, with its lives as they are, less `others_lose` for every other seat."""
-    seats = i64(view.seats)
-    players = 0
-    for other in range(seats):
-        players += view.lives[other, lane] > others_lose * (other != seat)
-    own = 0.0
-    total = 0.0
-    met = 0
-    for step in range(1, seats + 1):
-        other = (view.dealer[lane] + step) % seats
-        lives = view.lives[other, lane] - others_lose * (other != seat)
-        if lives > 0:
-            # The first seat met deals the next hand, and so plays last.
-            strength = equity.by_lives[players, lives] * equity.by_order[players, (met + players - 1) % players]
-            own = strength if other == seat else own
-            total = total + strength
-            met = met + 1
-    return own / total
+    circle = _new_circle()
+    _find_circle(view, lane, seat, circle)
+    if circle.own == _NO_PLACE:
+        return 0.0
+    return _chance_if(equity, circle, i64(0), i64(_NO_PLACE), i64(0), i64(others_lose))
 
 
 @inline
@@ -43,48 +80,45 @@ def chance_and_stake(equity: Record, view: Record, lane: int) -> tuple[float, fl
     """For the seat to move: its chance by the lives alone, and the stake, which is what one life is worth to it."""
     players = view.players[lane]
     lives = i64(view.lives[view.seat, lane])
+    own = equity.by_own_lives[players, lives]
+    poorer = equity.by_own_lives[players, lives - 1]
     total = 0.0
     for seat in range(view.seats):
-        total += equity.by_lives[players, view.lives[seat, lane]]
-    own = equity.by_lives[players, lives]
-    poorer = equity.by_lives[players, lives - 1]
+        total += own if seat == view.seat else equity.by_lives[players, view.lives[seat, lane]]
     return own / total, own / total - poorer / (total - own + poorer)
 
 
-@inline
-def _costs_the_others_a_life(view: Record, lane: int) -> bool:
-    """Whether that is exactly what a 31 would do now."""
-    rule = view.rules.thirty_one
-    return bool(rule == _OTHERS_PAY or (rule == _KNOCKER_PAYS and view.knocker[lane] == NOBODY))
+@kernel
+def price_outcomes(equity: Record, view: Record, lane: int, thought: Record) -> None:
+    """Fills in the thought's `prices`: the chance of winning the game after each outcome of the hand.
 
-
-@inline
-def _points_given_up(thought: Record, move: int, best: int) -> float:
-    """Against the best move, or if that keeps the hand, against the hand as it is. At least one."""
-    kept = i64(thought.points[min(move, KEEP)])
-    return max((i64(thought.points[min(best, KEEP)]) - kept) / 2, 1.0)
-
-
-@inline
-def value_moves(equity: Record, view: Record, lane: int, thought: Record, values: Record) -> float:
-    """Fills in the chance after each move, and NaN if it is not legal. Returns the safety of a knock.
-
-    The best move's chance is from 0 to 1. The others are not clipped at 0, so that they keep their order.
+    Where an outcome needs a third player and there is none, it is a tie: for no lives, or for a life each.
     """
-    moves = legal_moves(view, lane)
-    sound = sound_moves(thought, moves)
-    best = best_move(thought, moves)
-    chance, stake = chance_and_stake(equity, view, lane)
-    has_31 = makes_31(thought, best)
-    top = min(max(chance + stake * thought.outputs[OUTLOOK], 0.0), 1.0)
-    if has_31 and _costs_the_others_a_life(view, lane):
-        top = chance_after(equity, view, lane, view.seat, 1)
-    for move in range(MOVES):
-        cost = float(thought.outputs[best] - thought.outputs[move])
-        if makes_31(thought, move):
-            cost = 0.0
-        elif has_31 or not sound >> move & 1:
-            cost = max(cost, POINT_COST * _points_given_up(thought, move, best))
-        value = top if move == best else top - stake * cost - _TIE_BREAK
-        values[move] = value if moves >> move & 1 else math.nan
-    return 1 / (1 + math.exp(-thought.outputs[KNOCK_SAFETY]))
+    circle = _new_circle()
+    _find_circle(view, lane, view.seat, circle)
+    prices = thought.prices
+    none = i64(0)
+    one = i64(1)
+    nobody = i64(_NO_PLACE)
+    penalty = i64(view.rules.knock_penalty)
+    following = circle.own + 1 if circle.own + 1 < circle.players else 0
+    third = following + 1 if following + 1 < circle.players else 0
+    knocker = following if circle.knocker == _NO_PLACE else circle.knocker
+    total = 0.0
+    others = 0
+    for place in range(circle.players):
+        if place != circle.own and place != following and place != knocker:
+            total += _chance_if(equity, circle, none, i64(place), one, none)
+            others += 1
+    prices[ANOTHER_LOSES] = total / others if others else _chance_if(equity, circle, none, nobody, none, none)
+    prices[NEXT_LOSES] = _chance_if(equity, circle, none, following, one, none)
+    prices[KNOCKER_PAYS] = _chance_if(equity, circle, none, knocker, penalty, none)
+    if view.rules.thirty_one == _LOWEST_PAYS_31:
+        prices[OWN_31] = (prices[NEXT_LOSES] + total) / (1 + others)
+    else:
+        knocker_loss = penalty if view.rules.thirty_one == _KNOCKER_PAYS_31 else one
+        prices[OWN_31] = _chance_if(equity, circle, none, circle.knocker, knocker_loss, one)
+    prices[OWN_LIFE] = _chance_if(equity, circle, one, nobody, none, none)
+    prices[OWN_PENALTY] = _chance_if(equity, circle, penalty, nobody, none, none)
+    prices[NEXT_31] = _chance_if(equity, circle, one, following, none, one)
+    prices[ANOTHER_31] = _chance_if(equity, circle, one, third, none, one)

@@ -1,25 +1,15 @@
-"""Values the moves of a last turn, which follows a knock.
+"""What every network shares about a last turn, which follows a knock."""
 
-All that matters then is the score that the seat ends with, and the card that it hands on. So the network does not value
-the moves. It says what each final score is worth, and a draw from the stock is worth the exact mean over the unseen
-cards. Each point up to 30 is worth something, so a discard that no draw can beat is always worth more than a draw.
-
-The network's outputs for the moves add what it costs to hand on a card. They count only if someone is yet to move.
-"""
-
-from scatlab.engine.intrinsics import f32
-from scatlab.engine.jit import inline, kernel
+from scatlab.engine.jit import inline
 from scatlab.engine.layout import BACK_NONE, BACK_STOCK, DRAWING, DRAWN, NOBODY, STOCK, THIRTY_ONE, Record
 from scatlab.engine.scoring import score
-from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import i64
-from scatlab.hint.net.layout import DRAW_STOCK, FIRST_EXTRA, KEEP, MOVES, OUTPUT_COUNT
+from scatlab.hint.net.layout import FIRST_EXTRA, FIRST_OUTCOME, KEEP
 
-# The last outputs are *steps*: what it adds to reach each whole score up to 30, then 30.5, then 31.
-STEP_TO_31 = OUTPUT_COUNT - 1
+# The extra outputs are *steps*: what it does to reach each whole score up to 30, then 30.5, then 31.
+STEP_TO_31 = FIRST_OUTCOME - 1
 STEP_TO_TRIPS = STEP_TO_31 - 1
 FIRST_STEP_SCORE = 31 - (STEP_TO_TRIPS - FIRST_EXTRA)
-LEAST_STEP = 1 / 1024  # in stakes
 # Where a take and a draw come to exactly the same, a person draws.
 DRAW_FIRST = 1 / 2**18
 _LEAST_BEFORE_31 = 40  # in half points: no draw makes 31 from a lower score
@@ -48,38 +38,9 @@ def hands_on_a_card(thought: Record) -> bool:
 
 
 @inline
-def add_up_steps(thought: Record) -> None:
-    """Fills in `worth`. A step is the square of its output, so that it is never negative.
-
-    The step to 31 is the exception. A 31 costs the knocker one life, where losing the showdown can cost two.
-    """
-    worth = f32(0)
-    for low_score in range(FIRST_STEP_SCORE):
-        thought.worth[2 * low_score] = worth
-        worth += f32(LEAST_STEP)
-    for output in range(FIRST_EXTRA, STEP_TO_31):
-        worth += f32(LEAST_STEP) + thought.outputs[output] * thought.outputs[output]
-        thought.worth[step_points(output)] = worth
-    thought.worth[THIRTY_ONE] = worth + thought.outputs[STEP_TO_31]
-
-
-@kernel
-def value_last_turn(view: Record, thought: Record) -> None:
-    """Turns the outputs for the moves into their values."""
-    add_up_steps(thought)
-    if not hands_on_a_card(thought):
-        for move in range(MOVES):
-            thought.outputs[move] = 0
-    for throw in range(THROWS):
-        thought.outputs[throw] += thought.worth[thought.points[throw]]
-    at_least = 0 if view.rules.throw_back == BACK_NONE else i64(thought.points[KEEP])
-    total = 0.0
-    unseen = 0
-    for index in range(64):
-        if thought.draws[index]:
-            total += thought.worth[max(i64(thought.draws[index]), at_least)]
-            unseen += 1
-    thought.outputs[DRAW_STOCK] += f32(total / max(unseen, 1) + DRAW_FIRST)
+def least_after_a_draw(view: Record, thought: Record) -> int:
+    """The score that the seat can be sure to keep, by throwing away the card that it draws."""
+    return 0 if view.rules.throw_back == BACK_NONE else i64(thought.points[KEEP])
 
 
 @inline

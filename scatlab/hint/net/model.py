@@ -5,23 +5,21 @@ import os
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
 from scatlab import values
 from scatlab.agents.builtin.card import checked_card
 from scatlab.engine.layout import Array
-from scatlab.errors import ScatlabError, at, shown
-from scatlab.files import expanded, read_text, write_file
+from scatlab.files import expanded, write_file
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, parse_rules
 from scatlab.hint.net.layout import EQUITY
-from scatlab.hint.net.weights import TooNew, Weights, read_weights
+from scatlab.hint.net.weights import StoredWeights, Weights, read_weights
 from scatlab.version import __version__
+from scatlab.versioned import StoredFormat
 
-FORMAT = "scatlab-hint-model"
-FORMAT_VERSION = 2
-MAX_FILE_BYTES = 10_000_000
 SHIPPED = Path(__file__).with_name("shipped.json")
 # Unless a calibration asks otherwise, each level is made to win this share of games against three `tips`.
 LEVELS = {"easy": 0.25, "medium": 0.35, "hard": 0.45}
@@ -34,6 +32,34 @@ CAVEAT = (
 )
 
 ModelLike = str | os.PathLike[str] | None
+_Count = Annotated[int, Meta(ge=0, le=10**15)]
+
+
+class Run(TypedDict):
+    """One calibration in a model's history."""
+
+    command: str
+    seed: Annotated[int, Meta(ge=0)]
+    field: list[str]
+    rules: NotRequired[dict[str, Any] | None]
+    positions: _Count
+    curve: list[tuple[_Count, _Count, _Count]]  # the positions learnt from, the wins and the games
+    curve_against: NotRequired[str]
+
+
+class StoredModel(StoredWeights):
+    rules: dict[str, Any]
+    most_players: Annotated[int, Meta(ge=MIN_SEATS, le=MAX_SEATS)]
+    card: dict[str, Any]
+    history: list[Run]
+    levels: NotRequired[dict[str, Any]]
+    equity: NotRequired[dict[str, list[list[float]]]]
+    # What format 1 had in place of those two.
+    slacks: NotRequired[dict[str, float]]
+    standing: NotRequired[dict[str, list[list[float]]]]
+
+
+FORMAT = StoredFormat("scatlab-hint-model", 3, "a model from `scatlab calibrate`", StoredModel, 10_000_000)
 
 
 class Level(NamedTuple):
@@ -66,12 +92,12 @@ class Model:
     levels: Levels
     rules: Rules  # it is trained both with and without the bus
     most_players: int
-    history: list[dict[str, Any]]  # each calibration that made it: command, seed, rules, positions, learning curve
+    history: list[Run]
 
     @cached_property
     def network(self) -> Array:
         """An array of one NETWORK."""
-        return self.weights.network()
+        return self.weights.network(self.equity)
 
     @property
     def slacks(self) -> dict[str, float]:
@@ -91,8 +117,7 @@ class Model:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            **FORMAT.heading,
             "scatlab_version": __version__,
             "rules": self.rules.as_dict(),
             "most_players": self.most_players,
@@ -109,12 +134,13 @@ class Model:
         write_file(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def _equity(data: dict[str, Any]) -> Array:
-    stored = data["standing" if data["format_version"] == 1 else "equity"]
+def _equity(data: StoredModel) -> Array:
+    stored = data["standing"] if data["format_version"] == 1 else data["equity"]
+    stored = {"by_own_lives": stored["by_lives"], **stored}
     equity = np.zeros(1, EQUITY)
     for name in EQUITY.names or ():
         equity[name] = np.array(stored[name], float).reshape(EQUITY[name].shape)
-    by_lives = equity["by_lives"][0]
+    by_lives = np.concatenate([equity["by_lives"][0], equity["by_own_lives"][0]])
     by_order = equity["by_order"][0]
     rises = (by_lives[:, 0] == 0).all() and (np.diff(by_lives) > 0).all()
     if not (rises and (by_order > 0).all() and (equity.view("f8") < 1e100).all()):
@@ -130,7 +156,7 @@ def _slack(value: object) -> float:
     return values.number(value, "a slack", 0, 100)
 
 
-def _levels(data: dict[str, Any]) -> Levels:
+def _levels(data: StoredModel) -> Levels:
     if data["format_version"] == 1:
         return Levels({name: Level(_slack(data["slacks"][name]), target) for name, target in LEVELS.items()})
     stored = data["levels"]
@@ -145,66 +171,29 @@ def _levels(data: dict[str, Any]) -> Levels:
     return Levels(by_name, field, values.whole(stored["players"], "players", MIN_SEATS, MAX_SEATS))
 
 
-def _calibration(run: dict[str, Any]) -> dict[str, Any]:
-    """An entry of the history. A point of its learning curve is the positions learnt from, the wins and the games."""
-    return {
-        "command": str(run["command"]),
-        "seed": values.whole(run["seed"], "seed", 0, values.MAX_SEED),
-        "field": [str(agent) for agent in run["field"]],
-        "rules": None if run.get("rules") is None else dict(run["rules"]),
-        "positions": _count(run["positions"]),
-        "curve": [[_count(count) for count in np.reshape(point, 3).tolist()] for point in run["curve"]],
-        "curve_against": str(run.get("curve_against", USUAL_CURVE)),
-    }
+def build_model(data: StoredModel) -> Model:
+    return Model(
+        weights=read_weights(data),
+        equity=_equity(data),
+        card=checked_card(data["card"]),
+        levels=_levels(data),
+        rules=parse_rules(data["rules"]),
+        most_players=data["most_players"],
+        history=[{"rules": None, "curve_against": USUAL_CURVE, **run} for run in data["history"]],
+    )
 
 
 def model_from_json(data: object) -> Model:
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise ScatlabError("it is not a model from `scatlab calibrate`")
-    version = data.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise ScatlabError(
-            f"its format version is {version}, and this scatlab reads up to {FORMAT_VERSION}: upgrade scatlab"
-        )
-    try:
-        if type(version) is not int or version < 1:
-            raise ValueError(f"its format version is {shown(version)}")
-        return Model(
-            weights=read_weights(data),
-            equity=_equity(data),
-            card=checked_card(data["card"]),
-            levels=_levels(data),
-            rules=parse_rules(data["rules"]),
-            most_players=values.whole(data["most_players"], "most_players", MIN_SEATS, MAX_SEATS),
-            history=[_calibration(run) for run in data["history"]],
-        )
-    except TooNew as error:
-        raise ScatlabError(f"{error}, which this scatlab does not know: upgrade scatlab") from None
-    except KeyError as error:
-        raise ScatlabError(f"the file is damaged: it lacks {error}") from None
-    except (ScatlabError, TypeError, ValueError, OverflowError) as error:
-        raise ScatlabError(f"the file is damaged: {error}") from None
-
-
-def read_json(path: Path) -> Any:
-    text = read_text(path, MAX_FILE_BYTES)
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise ScatlabError(f"model {path}: the file is damaged, or is not a model from `scatlab calibrate`") from None
-
-
-def _load(path: Path) -> Model:
-    data = read_json(path)
-    with at(f"model {path}"):
-        return model_from_json(data)
+    return FORMAT.convert(data, build_model)
 
 
 @cache
 def _shipped() -> Model:
-    return _load(SHIPPED)
+    return FORMAT.read(SHIPPED, build_model)
 
 
-def load_model(path: ModelLike = None) -> Model:
-    """None is the shipped model."""
-    return _shipped() if path is None else _load(expanded(path))
+def load_model(path: ModelLike | Model = None) -> Model:
+    """None is the shipped model. One that is loaded already is given back."""
+    if isinstance(path, Model):
+        return path
+    return _shipped() if path is None else FORMAT.read(expanded(path), build_model)

@@ -4,12 +4,15 @@ import math
 
 from scatlab.engine.intrinsics import f32
 from scatlab.engine.jit import inline, kernel
-from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, NOBODY, THIRTY_ONE, Record
+from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, NOBODY, Record
+from scatlab.hint.net.equity import chance_and_stake, price_outcomes
 from scatlab.hint.net.features.describe import describe
 from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import affine, i64
-from scatlab.hint.net.last_turn import throw_order, value_last_turn
+from scatlab.hint.net.last_turn import DRAW_FIRST, throw_order
 from scatlab.hint.net.layout import DRAW_STOCK, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
+from scatlab.hint.net.older import value_by_outlook, value_last_turn
+from scatlab.hint.net.outcomes import makes_31, value_by_outcomes
 
 # With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
 # nearly equal the network cannot tell, but a person would notice at once. `_mark_sound` has the whole rule.
@@ -18,6 +21,10 @@ MOST_POINTS_GIVEN_UP = 4
 # Throws that are within this many stakes of each other are level: the network cannot tell them apart.
 LEVEL = 1 / 256
 HAND_ON_ERROR = 1 / 16
+# A throw gives up points of a hand this good only if that adds so much to the chance of winning.
+GOOD_HAND = 22
+WORTH_POINTS = 0.005
+_TIE_BREAK = 1e-9
 
 
 @inline
@@ -94,6 +101,21 @@ def _favour_a_sure_discard(thought: Record) -> None:
         thought.outputs[DRAW_STOCK] = sure - f32(LEVEL)
 
 
+@inline
+def _rank_by_outcomes(view: Record, lane: int, equity: Record, thought: Record) -> None:
+    price_outcomes(equity, view, lane, thought)
+    value_by_outcomes(view, thought)
+    chance, stake = chance_and_stake(equity, view, lane)
+    in_stakes = 1 / max(stake, 1e-12)
+    most = 0
+    for throw in range(KEEP if view.rules.throw_back == BACK_NONE else THROWS):
+        most = max(most, i64(thought.points[throw]))
+    for move in range(MOVES):
+        gives_up_points = move < THROWS and most >= 2 * GOOD_HAND and thought.points[move] < most
+        gain = (thought.values[move] - chance - WORTH_POINTS * gives_up_points) * in_stakes
+        thought.outputs[move] = gain + DRAW_FIRST * (move == DRAW_STOCK) - LEVEL * gives_up_points
+
+
 @kernel
 def think(view: Record, lane: int, network: Record, thought: Record) -> None:
     """Fills the thought for the seat to move."""
@@ -106,14 +128,17 @@ def think(view: Record, lane: int, network: Record, thought: Record) -> None:
     _mark_sound(view, thought)
     if thought.part == LAST_TURN:
         forward(network.last_turn, thought)
-        value_last_turn(view, thought)
     elif thought.part == HEADS_UP:
         forward(network.heads_up, thought)
     else:
         forward(network.general, thought)
+    if network.has_outcomes:
+        _rank_by_outcomes(view, lane, network.equity, thought)
+    elif thought.part == LAST_TURN:
+        value_last_turn(view, thought)
     if network.specialised:
         _favour_the_expected_throw(view, lane, thought)
-    if thought.part == LAST_TURN and view.phase == DRAWING:
+    if thought.part == LAST_TURN and view.phase == DRAWING and not network.has_outcomes:
         _favour_a_sure_discard(thought)
 
 
@@ -134,11 +159,6 @@ def legal_moves(view: Record, lane: int) -> int:
 
 
 @inline
-def makes_31(thought: Record, move: int) -> bool:
-    return move < KEEP and bool(thought.points[move] == THIRTY_ONE)
-
-
-@inline
 def sound_moves(thought: Record, moves: int) -> int:
     """Those that are not reckless, if there are any."""
     return (moves & i64(thought.sound)) or moves
@@ -156,3 +176,30 @@ def best_move(thought: Record, moves: int) -> int:
             if best < 0 or thought.outputs[move] > thought.outputs[best]:
                 best = move
     return best
+
+
+@kernel
+def value_moves(view: Record, lane: int, network: Record, thought: Record) -> float:
+    """After `think`, makes the `values` ready to be shown, with NaN for a move that is not legal.
+
+    A move that a rule overrules is shown just below the one that it gives way to. Returns the safety of a knock.
+    """
+    moves = legal_moves(view, lane)
+    best = best_move(thought, moves)
+    values = thought.values
+    if network.has_outcomes:
+        safety = 1 - thought.risks[KNOCK_NOW]
+        best_throw = best_move(thought, legal_throws(view, lane))
+        for throw in range(THROWS):
+            if throw != best_throw and legal_throws(view, lane) >> throw & 1:
+                values[throw] = min(values[throw], values[best_throw] - _TIE_BREAK)
+    else:
+        safety = value_by_outlook(network.equity, view, lane, thought, best, sound_moves(thought, moves))
+    top = values[best]
+    for move in range(MOVES):
+        if not moves >> move & 1:
+            values[move] = math.nan
+            thought.risks[move] = math.nan
+        elif move != best:
+            values[move] = min(values[move], top) - _TIE_BREAK
+    return float(safety)

@@ -27,7 +27,8 @@ from scatlab.hint.net.inputs import ACE
 from scatlab.hint.net.intrinsics import i64
 from scatlab.hint.net.last_turn import obvious_move
 from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, NETWORK, THOUGHT
-from scatlab.hint.net.network import best_move, legal_moves, legal_throws, makes_31, sound_moves, think
+from scatlab.hint.net.network import best_move, legal_moves, legal_throws, sound_moves, think
+from scatlab.hint.net.outcomes import makes_31
 
 PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
 # A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.

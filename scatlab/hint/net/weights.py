@@ -9,22 +9,33 @@ import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
-from scatlab import values
 from scatlab.engine.layout import Array, new_record
-from scatlab.errors import ScatlabError, shown
+from scatlab.errors import shown
 from scatlab.hint.net.inputs import INPUT_OFFSETS, INPUT_SHAPES
-from scatlab.hint.net.layout import HIDDEN_SIZES, NETWORK, OUTPUT_COUNT, PARTS, layers
+from scatlab.hint.net.layout import FIRST_OUTCOME, HIDDEN_SIZES, NETWORK, OUTPUT_COUNT, PARTS, layers
+from scatlab.versioned import TooNew
 
 _MOST_WEIGHT = 1e5
+FINEST = 1024  # a new model's later layers are multiples of one over this, which makes its export small
 _PADDING = "padding"  # inputs that are always 0
+_Sizes = tuple[Annotated[int, Meta(ge=1, le=100_000)], ...]
 
 
-class TooNew(ScatlabError):
-    """The file is sound, but a later scatlab wrote it."""
+class _StoredPart(TypedDict):
+    inputs: dict[str, _Sizes]
+    layers: _Sizes
+
+
+class StoredWeights(TypedDict):
+    format_version: int
+    parts: NotRequired[dict[str, _StoredPart]]
+    network: str
+    network_sha256: str
 
 
 class Part(NamedTuple):
@@ -71,11 +82,14 @@ class Weights:
         """The weights of an array of one NETWORK."""
         parts = {}
         content = b""
+        outputs = OUTPUT_COUNT if network["has_outcomes"][0] else FIRST_OUTCOME
         for name in PARTS if network["specialised"][0] else PARTS[:1]:
-            parts[name] = part = Part(INPUT_SHAPES, (*HIDDEN_SIZES[name], OUTPUT_COUNT))
+            parts[name] = part = Part(INPUT_SHAPES, (*HIDDEN_SIZES[name], outputs))
             stored = np.zeros(1, part.dtype())
             for field in stored.dtype.names or ():
-                stored[field] = network[name][field][0, : stored[field].shape[1]]
+                numbers = network[name][field][tuple(slice(size) for size in stored[field].shape)]
+                is_rounded = outputs == OUTPUT_COUNT and numbers.dtype.kind == "f"
+                stored[field] = np.rint(numbers * FINEST) / FINEST if is_rounded else numbers
             content += stored.tobytes()
         return cls(parts, content)
 
@@ -86,9 +100,15 @@ class Weights:
             yield name, np.frombuffer(self.content, part.dtype(), 1, start)[0]
             start += part.dtype().itemsize
 
-    def network(self) -> Array:
-        """An array of one NETWORK."""
+    @property
+    def has_outcomes(self) -> bool:
+        return all(part.sizes[-1] == OUTPUT_COUNT for part in self.parts.values())
+
+    def network(self, equity: Array) -> Array:
+        """An array of one NETWORK, with this table of chances."""
         network = new_record(NETWORK)
+        network["equity"] = equity
+        network["has_outcomes"] = self.has_outcomes
         network["specialised"] = len(self.parts) > 1
         for name, stored in self.arrays():
             part = network[name][0]
@@ -108,29 +128,24 @@ class Weights:
         }
 
 
-def _sizes(data: Any) -> tuple[int, ...]:
-    return tuple(values.whole(size, "a size", 1, 100_000) for size in data)
-
-
-def _read_part(name: str, data: dict[str, Any]) -> Part:
-    part = Part({key: _sizes(shape) for key, shape in dict(data["inputs"]).items()}, _sizes(data["layers"]))
+def _read_part(name: str, data: _StoredPart) -> Part:
+    part = Part(data["inputs"], data["layers"])
     if name not in PARTS:
-        raise TooNew(f"its network has a part {shown(name)}")
+        raise TooNew(f"its network has a part {shown(name)}, which this scatlab does not know")
     for key, shape in part.inputs.items():
         if key != _PADDING and INPUT_SHAPES.get(key) != shape:
-            raise TooNew(f"its network has an input {shown(key)} of shape {list(shape)}")
+            raise TooNew(f"its network has an input {shown(key)} of shape {list(shape)}, which this scatlab lacks")
     most = (*HIDDEN_SIZES[name], OUTPUT_COUNT)
     if len(part.sizes) != len(most) or np.greater(part.sizes, most).any():
-        raise TooNew(f"its network has layers of {list(part.sizes)} units")
+        raise TooNew(f"its network has layers of {list(part.sizes)} units, which are too large for this scatlab")
     return part
 
 
-def read_weights(data: dict[str, Any]) -> Weights:
-    """From the JSON of a model file."""
+def read_weights(data: StoredWeights) -> Weights:
     if data["format_version"] == 1:
         parts = {PARTS[0]: _FORMAT_1}
     else:
-        parts = {name: _read_part(name, part) for name, part in dict(data["parts"]).items()}
+        parts = {name: _read_part(name, part) for name, part in data["parts"].items()}
     if set(parts) not in ({PARTS[0]}, set(PARTS)):
         raise ValueError("its network lacks a part")
     weights = Weights(parts, base64.b64decode(data["network"], validate=True))

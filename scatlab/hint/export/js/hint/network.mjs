@@ -1,24 +1,40 @@
 // The network's forward pass, bit for bit as in scatlab, and which of its outputs are legal moves.
 
-import { rankOf, scoreWith, suitOf, valueOf } from "./cards.mjs";
+import { EVERY_SUIT, inSuit, rankOf, scoreWith, suitOf, valueOf } from "./cards.mjs";
+import { chanceAndStake } from "./equity.mjs";
 import { describe } from "./features.mjs";
-import { valueLastTurn } from "./last-turn.mjs";
-import { LAYOUT, PARTS } from "./model.mjs";
+import { LAYOUT, MODEL, PARTS } from "./model.mjs";
+import { valueLastTurn } from "./older.mjs";
+import { valueByOutcomes } from "./outcomes.mjs";
 
 const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, LEVEL, HAND_ON_ERROR } = LAYOUT;
+const { DRAW_FIRST, GOOD_HAND, WORTH_POINTS } = LAYOUT;
 const { fround } = Math;
+const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/** Little-endian numbers in base 64. */
-function decode(text, Type) {
-  const bytes = new DataView(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
-  const size = Type.BYTES_PER_ELEMENT;
-  const read = Type === Int16Array ? bytes.getInt16 : bytes.getFloat32;
-  return new Type(bytes.byteLength / size).map((_, index) => read.call(bytes, size * index, true));
+/** Whole numbers as a source map writes them: five bits a letter from the lowest, of which the first is the sign. */
+function unpack(text) {
+  const numbers = [];
+  let [number, scale] = [0, 1];
+  for (const letter of text) {
+    const digit = DIGITS.indexOf(letter);
+    number += (digit % 32) * scale;
+    scale *= 32;
+    if (digit >= 32) continue;
+    numbers.push(number % 2 ? (1 - number) / 2 : number / 2);
+    [number, scale] = [0, 1];
+  }
+  return numbers;
 }
 
-function decodeLayer({ weights, bias }, layer) {
-  const Type = layer ? Float32Array : Int16Array;
-  return { weights: decode(weights, Type), bias: decode(bias, Type) };
+/** The first layer is whole numbers. The rest are multiples of a `unit`, or without one the bits of their floats. */
+function decodeLayer({ weights, bias, unit }, layer) {
+  const decode = (numbers) => {
+    if (layer === 0) return Int16Array.from(numbers);
+    if (unit) return Float32Array.from(numbers, (number) => number * unit);
+    return new Float32Array(Uint32Array.from(numbers).buffer);
+  };
+  return { weights: decode(unpack(weights)), bias: decode(unpack(bias)) };
 }
 
 // The network has a part for each kind of position, or else only the general one.
@@ -79,12 +95,34 @@ function favourTheExpectedThrow(outputs, throws, cards, scores) {
 }
 
 /** On a last turn a person expects to take a discard that no draw could beat. A draw must lead by HAND_ON_ERROR. */
-function favourASureDiscard({ hand, rules }, outputs, scores, unseen) {
-  const bestDraw = Math.max(0, ...unseen.map((card) => scoreWith(hand, card, rules.trips)));
+function favourASureDiscard(outputs, scores, { draws }) {
+  const bestDraw = Math.max(0, ...draws);
   const sureTakes = [0, 1, 2].filter((move) => scores[move] > scores[KEEP] && scores[move] >= bestDraw);
   const sure = Math.max(...sureTakes.map((move) => outputs[move]));
   const lead = fround(outputs[DRAW_STOCK] - sure);
   if (lead > 0 && lead < HAND_ON_ERROR) outputs[DRAW_STOCK] = sure - LEVEL;
+}
+
+/** The score that each unseen card would make, the least that a draw leaves, and whether anyone is still to move. */
+function describeLastTurn(position, scores, unseen) {
+  const { hand, rules, seat, knocker } = position;
+  return {
+    draws: EVERY_SUIT.flatMap((suit) => inSuit(unseen, suit)).map((card) => scoreWith(hand, card, rules.trips)),
+    least: rules.throw_back === "none" ? 0 : scores[KEEP],
+    handsOn: position.seatAfter(seat) !== knocker,
+  };
+}
+
+/** Writes each move's value in stakes over the first outputs. */
+function rankByOutcomes(position, outputs, scores, rated) {
+  const [chance, stake] = chanceAndStake(position);
+  const inStakes = 1 / Math.max(stake, 1e-12);
+  const most = Math.max(...(position.rules.throw_back === "none" ? scores.slice(0, KEEP) : scores));
+  rated.forEach(({ value }, move) => {
+    const givesUpPoints = most >= GOOD_HAND && scores[move] < most;
+    const gain = (value - chance - WORTH_POINTS * givesUpPoints) * inStakes;
+    outputs[move] = gain + DRAW_FIRST * (move === DRAW_STOCK) - LEVEL * givesUpPoints;
+  });
 }
 
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
@@ -97,9 +135,12 @@ export function think(position) {
   const mayThrowBack = !position.whyNotThrowBack(position.drawn?.action ?? "take");
   const legal = (...moves) => [0, 1, 2, ...moves.filter(Boolean)];
   const throws = legal(mayThrowBack && KEEP);
-  if (part === "last_turn") valueLastTurn(position, outputs, scores, unseen);
+  const lastTurn = part === "last_turn" ? describeLastTurn(position, scores, unseen) : null;
+  const rated = MODEL.hasOutcomes ? valueByOutcomes(position, outputs, scores, lastTurn) : null;
+  if (rated) rankByOutcomes(position, outputs, scores, rated);
+  else if (lastTurn) valueLastTurn(outputs, scores, lastTurn);
   if (SPECIALISED) favourTheExpectedThrow(outputs, throws, cards, scores);
-  if (part === "last_turn" && !position.drawn) favourASureDiscard(position, outputs, scores, unseen);
+  if (lastTurn && !position.drawn && !rated) favourASureDiscard(outputs, scores, lastTurn);
   const makes31 = (move) => scores[move] === 31;
   const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
   const reckless = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
@@ -113,6 +154,7 @@ export function think(position) {
     cards,
     scores,
     outputs,
+    rated,
     makes31,
     throws,
     moves: legal(
