@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from scatlab.agents.base import Agent
@@ -14,6 +14,7 @@ from scatlab.game.records import read_position
 from scatlab.game.rules import parse_rules
 from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import ModelLike, load_model
+from scatlab.lab.spec.agent_specs import read_field
 from scatlab.registry import AgentLike, agent_name, make_agent
 
 PositionLike = Position | Mapping[str, Any] | os.PathLike[str]
@@ -50,9 +51,9 @@ def as_position(position: PositionLike, rules: object = None) -> Position:
 
 def rollout_agent(agent: AgentLike, model: ModelLike = None) -> Agent:
     """An agent that is quick enough to be played out. A plain `hint` plays by `model`."""
-    if isinstance(agent, str) and agent_name(agent) == "hint":
-        return HintAgent("hint", load_model(model))
     found = make_agent(agent)
+    if isinstance(found, HintAgent) and agent_name(found.label) == "hint":
+        return HintAgent("hint", load_model(model))
     if found.cost > _SLOWEST_GAME:
         raise ScatlabError(
             f"{found.label} searches for each move, so it cannot be asked the thousands of questions that reading a "
@@ -66,12 +67,13 @@ def agents_by_seat(position: Position, field: object, me: AgentLike, model: Mode
 
     Without a field, the other seats hold strangers.
     """
-    given = list(field) if isinstance(field, Sequence) and not isinstance(field, str) else [field]
-    if len(given) not in (1, position.players - 1):
+    others: list[Agent] = [Stranger(load_model(model))]
+    if field is not None:
+        others = [rollout_agent(agent, model) for agent in read_field(field)]
+    if len(others) not in (1, position.players - 1):
         raise ScatlabError(
-            f"give one agent as the field, or one for each other player ({position.players - 1}), not {len(given)}"
+            f"give one agent as the field, or one for each other player ({position.players - 1}), not {len(others)}"
         )
-    others = [Stranger(load_model(model)) if field is None else rollout_agent(agent, model) for agent in given]
     agents = [rollout_agent(me, model)] * len(position.lives)
     for number, seat in enumerate(other_seats(position)):
         agents[seat] = others[number % len(others)]

@@ -12,7 +12,7 @@ from scatlab import values
 from scatlab.agents.builtin.card import STARTING_CARD, card_agent
 from scatlab.calibration.card.tuning import tune_card
 from scatlab.calibration.checkpoints import Checkpoint, checkpoint_path, load_checkpoint, save_checkpoint
-from scatlab.calibration.levels import note_levels_out_of_reach, set_levels
+from scatlab.calibration.levels import note_levels_out_of_reach, set_levels, with_wins
 from scatlab.calibration.matches import BASELINE, Matches, field_text
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import first_equity
@@ -112,6 +112,7 @@ def set_levels_alone(request: Request, targets: dict[str, float]) -> int:
         note(caveat)
     seed = values.read_seed(request.seed)
     levels = _asked_levels(request, targets, model.network, seed)
+    model = with_wins(model, replace(_matches(request, seed, _REPORT_DEALS), rules=model.rules), _ASKED_LEVELS_SECONDS)
     replace(model, levels=levels, history=[*model.history, _new_run(request, seed)]).save(request.out)
     return seed
 
@@ -234,7 +235,8 @@ class Calibrator:
         elif earlier.field != tuple(agent.label for agent in field):
             against = field_text(earlier.field, earlier.players)
             note(f"The levels were set against {against}, and are not measured again. --levels sets them anew.")
-            return earlier._replace(by_name={name: Level(*level[:2]) for name, level in earlier.by_name.items()})
+            unmeasured = {name: level._replace(games=0, wins=0) for name, level in earlier.by_name.items()}
+            return earlier._replace(by_name=unmeasured)
         matches = self.matches(_LEVEL_DEALS)
         return set_levels(network, earlier.targets, field, earlier.players, matches, self.core_seconds(_LEVELS))
 
@@ -247,7 +249,8 @@ class Calibrator:
         if model is not self.earlier or request.levels:
             model = replace(model, levels=self.new_levels(model.network), rules=request.rules)
         if model is not self.earlier or card != start_card:
-            replace(model, card=card).save(request.out)
+            seconds = self.core_seconds(_LEVELS / 10)
+            with_wins(replace(model, card=card), self.matches(_REPORT_DEALS), seconds).save(request.out)
         mean, error = (gain.value, gain.margin / Z95) if gain else (None, None)
         verdict = Verdict(network_replaced, card != start_card, mean, error, self.compared_with())
         save_checkpoint(request, Checkpoint(self.model, self.seconds, verdict))

@@ -128,7 +128,7 @@ def test_what_is_left_out_is_assumed_as_in_python(ask):
     answers = ask([{"state": state, "phrases": names} for state in states])
     assert [answer.get("move", answer) for answer in answers] == list(agents_moves(USUAL_CARD, positions))
     said = {name for answer in answers for name in re.findall(r"\[(\w+)\]", answer["reason"])}
-    assert CARD_SENTENCES.keys() - said <= {"card_lapse", "card_pat"}
+    assert CARD_SENTENCES.keys() - said <= {"card_hasty", "card_lapse", "card_pat"}
 
 
 REASONS = [
@@ -164,15 +164,20 @@ def test_every_word_comes_from_the_phrases(ask):
         assert not re.search("[A-Za-z{}]", answer["reason"])
 
 
-def test_a_level_overlooks_a_move_at_its_own_rate_but_never_a_31(ask):
+def test_a_level_lapses_at_its_own_rate_but_never_misses_a_31(ask):
     questions = []
     expected = []
     for level, lapses in LAPSES.items():
-        for players, lapse in zip((2, 3), lapses, strict=True):
-            state = STATE | {"players": players}
-            questions += [{"state": state, "level": level, "roll": lapse + step} for step in (-0.001, 0.001)]
-            questions.append({"state": state | {"hand": "AS KS 4H", "top": "QS"}, "level": level, "roll": 0})
-            expected += ["stock", "take", "take"]
+        for players, lapse in zip((2, 3, 4, 7), lapses, strict=True):
+            for hand, top, usual, in_lapse in (
+                ("KS 4S 4H", "8S", "take", "stock"),
+                ("KS 9S 4H", "8S", "take", "knock"),
+                ("KS 9S 8S", "2D", "knock", "stock"),
+                ("AS KS 4H", "QS", "take", "take"),
+            ):
+                state = {"hand": hand, "top": top, "players": players}
+                questions += [{"state": state, "level": level, "roll": lapse + step} for step in (0.001, -0.001)]
+                expected += [usual, in_lapse]
     assert [answer["move"] for answer in ask(questions)] == expected
 
 

@@ -11,9 +11,9 @@ from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK
 from scatlab.game.public import ACTIONS
 from scatlab.game.records import read_position
+from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.export.bundle import bundle
-from scatlab.hint.net.model import load_model
-from scatlab.registry import make_agent
+from scatlab.hint.net.model import Level, load_model
 from tests.support.node import run_node
 from tests.support.phrases import BAD_PHRASES, NO_LATIN
 from tests.support.playing import _splitmix
@@ -99,10 +99,13 @@ def test_the_bundler_refuses_what_it_does_not_know():
         bundle({"main.mjs": "export default 1;\n"}, "main.mjs", "name")
 
 
-@pytest.mark.parametrize("level", ["easy", "medium", "hard"])
+@pytest.mark.parametrize("level", ["easy", "hard"])
 def test_a_level_plays_as_its_agent_does(node, level):
     model = load_model()
-    policy = make_agent(f"hint:level={level}").policy()
+    older = model.levels.by_name["hard"]._replace(heads_up_slack=0)
+    levels = model.levels.by_name | {"easy": Level(0.4, 0.25, heads_up_slack=0.6), "hard": older}
+    model = replace(model, levels=model.levels._replace(by_name=levels))
+    policy = HintAgent("hint", model, level).policy()
     view = SingleView()
     questions = []
     moves = []
@@ -114,10 +117,10 @@ def test_a_level_plays_as_its_agent_does(node, level):
         view.fields["memory"][0] = 0
         roll = (_splitmix(noise, 3 * len(position.turns) + bool(position.drawn)) >> 11) / 2**53
         questions.append({"position": data, "level": level, "roll": roll})
-    answers = node(questions)
+    answers = node(questions, Hint(model))
     assert [answer["move"] for answer in answers] == moves
     misses = [answer for answer in answers if answer["move"] != answer["options"][0]["move"]]
-    assert bool(misses) == (model.slacks[level] > 0)
+    assert bool(misses) == (model.slacks[level][0] > 0)
     assert all(answer["reason"].startswith(f"The {level} level settles for a weaker move") for answer in misses)
 
 
@@ -182,6 +185,13 @@ def test_the_module_stands_alone(tmp_path):
             if ' from "' in line and line.startswith(("import", "export {")):
                 assert (path.parent / line.split('"')[-2]).resolve().relative_to(tmp_path.resolve()).suffix == ".mjs"
                 assert (path.parent / line.split('"')[-2]).is_file()
+
+
+def test_the_example_page_gives_the_size_and_win_rate_of_each_script(tmp_path):
+    Hint(replace(load_model(), wins={"hint": (550, 1000), "card": (490, 1000)})).export(tmp_path)
+    page = (tmp_path / "example.html").read_text(encoding="utf-8")
+    for script, wins in (("hint.js", "55.0%"), ("card.js", "49.0%")):
+        assert re.search(f"It is {(tmp_path / script).stat().st_size / 1000:,.0f} kB.* wins {wins}", page)
 
 
 def test_an_export_names_no_command_file_or_person(tmp_path):

@@ -50,7 +50,7 @@ def test_the_easy_level_errs_only_by_near_misses():
         for hand, move in decisions(record):
             if isinstance(move, str):
                 continue
-            best = parse_card(hint.advise(hand.position())["move"].split()[1])
+            best = parse_card(hint.agents_move(hand.position()).split()[1])
             left = [
                 score([card for card in (*hand.hands[hand.seat], hand.drawn.card) if card != thrown])
                 for thrown in (best, move)

@@ -66,7 +66,8 @@ CARD_SENTENCES = {
     "card_wait": "You need {needed} to knock here.",
     "card_wait_for_31": "Do not knock: you are one card from 31.",
     "card_wait_wanted": "A knock would leave that card to the next player.",
-    "card_lapse": "This easier level overlooks a better move, and draws from the stock.",
+    "card_hasty": "This easier level knocks too soon.",
+    "card_lapse": "This easier level misses a better move, and draws.",
 }
 
 # These fill the placeholders of the sentences.

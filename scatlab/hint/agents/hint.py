@@ -40,14 +40,16 @@ _PARAMETERS = [
 class NetworkAgent(Agent):
     cost = 4e-5
 
-    def __init__(self, label: str, network: "Array", slack: float = 0.0) -> None:
+    def __init__(self, label: str, network: "Array", slack: float = 0.0, heads_up_slack: float = 0.0) -> None:
         self.label = label
         self.network = network
         self.slack = slack
+        self.heads_up_slack = heads_up_slack
 
     @property
     def identity(self) -> str:
-        return fingerprint("hint", self._weight_bytes() + repr(float(self.slack)).encode())
+        slacks = repr(float(self.slack)) + (f" {self.heads_up_slack}" if self.heads_up_slack else "")
+        return fingerprint("hint", self._weight_bytes() + slacks.encode())
 
     def _weight_bytes(self) -> bytes:
         return self.network.tobytes()
@@ -55,23 +57,23 @@ class NetworkAgent(Agent):
     def policy(self) -> "Policy":
         from scatlab.hint.net.player import hint_policy, new_player
 
-        return hint_policy(self.label, new_player(self.network, self.slack))
+        return hint_policy(self.label, new_player(self.network, self.slack, self.heads_up_slack))
 
 
 @lru_cache(8)
-def _shared_player(weights: "Weights", equity: bytes, slack: float) -> "Array":
+def _shared_player(weights: "Weights", equity: bytes, slack: float, heads_up_slack: float) -> "Array":
     """Seats with the same model read one copy of it. A copy for each would not fit in the processor's cache."""
     import numpy as np
 
     from scatlab.hint.net.layout import EQUITY
     from scatlab.hint.net.player import new_player
 
-    return new_player(weights.network(np.frombuffer(equity, EQUITY)), slack)
+    return new_player(weights.network(np.frombuffer(equity, EQUITY)), slack, heads_up_slack)
 
 
 class HintAgent(NetworkAgent):
     def __init__(self, label: str, model: "Model", level: str = BEST) -> None:
-        super().__init__(label, model.network, 0.0 if level == BEST else model.slacks[level])
+        super().__init__(label, model.network, *(() if level == BEST else model.slacks[level]))
         self.model = model
 
     def _weight_bytes(self) -> bytes:
@@ -82,7 +84,8 @@ class HintAgent(NetworkAgent):
     def policy(self) -> "Policy":
         from scatlab.hint.net.player import hint_policy
 
-        return hint_policy(self.label, _shared_player(self.model.weights, self.model.equity.tobytes(), self.slack))
+        player = _shared_player(self.model.weights, self.model.equity.tobytes(), self.slack, self.heads_up_slack)
+        return hint_policy(self.label, player)
 
     def caveat(self, rules: Rules) -> str | None:
         return self.model.caveat(rules)

@@ -6,9 +6,9 @@ from scatlab.game.rules import HOUSE_RULES
 from scatlab.hint.advice.phrases import CARD_ENGLISH
 from scatlab.hint.net.model import Model
 
-# How often each level overlooks a knock or the top discard, with two players in and with more.
-# `experiments/advice.py levels` measures them.
-LAPSES = {"easy": [0.4, 0.4], "medium": [0.2, 0.2], "hard": [0.06, 0.06]}
+# How often each level has a lapse, with 2, 3, 4 or more players in. They give the shipped card's levels the usual aims,
+# which `experiments/advice.py` checks.
+LAPSES = {"easy": [0.44, 0.41, 0.53, 0.61], "medium": [0.16, 0.19, 0.29, 0.37], "hard": [0.03, 0.04, 0.07, 0.14]}
 
 
 def _rules() -> dict[str, Any]:

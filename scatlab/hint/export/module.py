@@ -13,6 +13,7 @@ from scatlab.hint.export.bundle import bundle
 from scatlab.hint.export.card_data import card_data
 from scatlab.hint.export.model_data import model_data
 from scatlab.hint.net.model import Model
+from scatlab.stats import share
 from scatlab.version import __version__
 
 SOURCE = Path(__file__).with_name("js")
@@ -70,12 +71,19 @@ def _card_script(model: Model) -> str:
     return script
 
 
+def _strength(model: Model, agent: str) -> str:
+    if agent not in model.wins:
+        return "This model’s file is too old to say how often it wins."
+    wins = share(*model.wins[agent]).in_words(".1%", "of games")
+    return f"Against three players who follow the usual tips, it wins {wins}."
+
+
 def _example(model: Model, scripts: dict[str, str], with_network: bool) -> str:
     page = _source(EXAMPLE)
     if not with_network:
         page = page.replace(f'    <script src="{SCRIPT}"></script>\n', "")
-    for name in (SCRIPT, CARD):
-        page = page.replace(f"<!-- {name} -->", f"It is {len(scripts[name]) / 1000:,.0f} kB.")
+    for agent, name in (("hint", SCRIPT), ("card", CARD)):
+        page = page.replace(f"<!-- {name} -->", f"It is {len(scripts[name]) / 1000:,.0f} kB. {_strength(model, agent)}")
     return page
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
@@ -52,6 +52,7 @@ class StoredModel(StoredWeights):
     most_players: Annotated[int, Meta(ge=MIN_SEATS, le=MAX_SEATS)]
     card: dict[str, Any]
     history: list[Run]
+    wins: NotRequired[dict[str, tuple[int, int]]]
     levels: NotRequired[dict[str, Any]]
     equity: NotRequired[dict[str, list[list[float]]]]
     # What format 1 had in place of those two.
@@ -68,6 +69,7 @@ class Level(NamedTuple):
     # How it then did on new deals. Files of format 1 do not say.
     games: int = 0
     wins: int = 0
+    heads_up_slack: float = 0.0  # files before format 3 have none
 
 
 class Levels(NamedTuple):
@@ -93,6 +95,8 @@ class Model:
     rules: Rules  # it is trained both with and without the bus
     most_players: int
     history: list[Run]
+    # For the agents `hint` and `card`: the wins and games against three `tips`. Files before format 3 do not say.
+    wins: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @cached_property
     def network(self) -> Array:
@@ -100,8 +104,9 @@ class Model:
         return self.weights.network(self.equity)
 
     @property
-    def slacks(self) -> dict[str, float]:
-        return {name: level.slack for name, level in self.levels.by_name.items()}
+    def slacks(self) -> dict[str, tuple[float, float]]:
+        """By level: with three or more players in, and with two."""
+        return {name: (level.slack, level.heads_up_slack) for name, level in self.levels.by_name.items()}
 
     def caveat(self, rules: Rules, players: int = MIN_SEATS) -> str | None:
         """Says so if the model was not calibrated for this table."""
@@ -123,6 +128,7 @@ class Model:
             "most_players": self.most_players,
             "card": self.card,
             "levels": self.levels.as_json(),
+            "wins": self.wins,
             "history": self.history,
             "equity": {name: self.equity[name][0].tolist() for name in EQUITY.names or ()},
             **self.weights.as_json(),
@@ -164,11 +170,18 @@ def _levels(data: StoredModel) -> Levels:
     for name in LEVELS:
         level = stored[name]
         target = values.number(level["target"], "a level's target", 0, 1)
-        by_name[name] = Level(_slack(level["slack"]), target, _count(level["games"]), _count(level["wins"]))
-    field = tuple(str(agent) for agent in stored["field"])
-    if not field:
+        slack = _slack(level["slack"])
+        heads_up_slack = _slack(level.get("heads_up_slack", 0))
+        by_name[name] = Level(slack, target, _count(level["games"]), _count(level["wins"]), heads_up_slack)
+    opponents = tuple(str(agent) for agent in stored["field"])
+    if not opponents:
         raise ValueError("its levels name no opponents")
-    return Levels(by_name, field, values.whole(stored["players"], "players", MIN_SEATS, MAX_SEATS))
+    return Levels(by_name, opponents, values.whole(stored["players"], "players", MIN_SEATS, MAX_SEATS))
+
+
+def _wins(wins: object, games: object) -> tuple[int, int]:
+    played = values.whole(games, "a count of games", 1, 10**15)
+    return values.whole(wins, "a count of wins", 0, played), played
 
 
 def build_model(data: StoredModel) -> Model:
@@ -180,6 +193,7 @@ def build_model(data: StoredModel) -> Model:
         rules=parse_rules(data["rules"]),
         most_players=data["most_players"],
         history=[{"rules": None, "curve_against": USUAL_CURVE, **run} for run in data["history"]],
+        wins={agent: _wins(*counts) for agent, counts in data.get("wins", {}).items()},
     )
 
 

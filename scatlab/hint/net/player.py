@@ -23,6 +23,7 @@ from scatlab.engine.layout import (
     Record,
     new_record,
 )
+from scatlab.engine.scoring import same_suit
 from scatlab.hint.net.inputs import ACE
 from scatlab.hint.net.intrinsics import i64
 from scatlab.hint.net.last_turn import obvious_move
@@ -30,10 +31,14 @@ from scatlab.hint.net.layout import DRAW_STOCK, KEEP, KNOCK_NOW, MOVES, NETWORK,
 from scatlab.hint.net.network import best_move, legal_moves, legal_throws, sound_moves, think
 from scatlab.hint.net.outcomes import makes_31
 
-PLAYER = np.dtype([("network", NETWORK), ("slack", "f8")])
+# A level has one slack for two players and one for more. Without the first, it errs as models before format 3 did.
+PLAYER = np.dtype([("network", NETWORK), ("slack", "f8"), ("heads_up_slack", "f8")])
 # A near miss costs at most this many slacks. A throw must also keep a score within so many points of the best throw's.
 MOST_SLACKS = 3
 MOST_POINTS_MISSED = 3
+# A person hardly ever knocks with less than the first, and is not tempted into a bad knock with less than the second.
+LEAST_KNOCK = 16
+LEAST_MISTAKEN_KNOCK = 19
 _as_view = record_at(VIEW)
 _as_player = record_at(PLAYER)
 _new_thought = stack_record(THOUGHT)
@@ -64,24 +69,43 @@ def _choose(view: Record, lane: int, thought: Record, moves: int, slack: float, 
 
 
 @inline
-def _sensible_throws(view: Record, lane: int, thought: Record) -> int:
-    """The legal throws, less those that nobody would prefer to the best: an ace, or one that breaks up a hand."""
+def _sensible_throws(view: Record, lane: int, thought: Record, is_older: bool) -> int:
+    """The legal throws, less those that nobody would prefer to the best: an ace, or one that breaks up a hand.
+
+    A person may back the wrong suit, but does not keep the lower of two cards of one suit.
+    """
     throws = legal_throws(view, lane)
     best = best_move(thought, throws)
     for throw in range(KEEP + 1):
+        card = view.cards[thought.place[throw], lane]
         missed = i64(thought.points[best]) - i64(thought.points[throw])
-        if throw != best and (view.cards[thought.place[throw], lane] >> 4 == ACE or missed > 2 * MOST_POINTS_MISSED):
+        keeps_lower = not is_older and missed > 0 and same_suit(card, view.cards[thought.place[best], lane])
+        if throw != best and (card >> 4 == ACE or missed > 2 * MOST_POINTS_MISSED or keeps_lower):
             throws &= ~(1 << throw)
     return throws
 
 
 @inline
-def _sensible_draws(view: Record, lane: int, thought: Record) -> int:
+def _sensible_draws(view: Record, lane: int, thought: Record, is_older: bool) -> int:
     """The legal starts of a turn. Taking counts once, by its best throw, and by mistake only if it gains points."""
     moves = legal_moves(view, lane)
+    least_knock = LEAST_KNOCK if best_move(thought, moves) == KNOCK_NOW else LEAST_MISTAKEN_KNOCK
+    if not is_older and thought.points[KEEP] < 2 * least_knock:
+        moves &= ~(1 << KNOCK_NOW)
     throw = best_move(thought, legal_throws(view, lane))
     takes = throw == best_move(thought, moves) or thought.points[throw] > thought.points[KEEP]
     return moves & (1 << DRAW_STOCK | 1 << KNOCK_NOW) | i64(view.may_pat[lane] != 0) << KEEP | i64(takes) << throw
+
+
+@inline
+def _level_move(view: Record, lane: int, thought: Record, player: Record) -> int:
+    is_older = player.heads_up_slack == 0
+    slack = player.slack if is_older or view.players[lane] > 2 else player.heads_up_slack
+    if view.phase == DRAWING:
+        moves = _sensible_draws(view, lane, thought, is_older)
+    else:
+        moves = _sensible_throws(view, lane, thought, is_older)
+    return _choose(view, lane, thought, moves, slack, view.phase)
 
 
 @inline
@@ -125,17 +149,16 @@ def _play(view_pointer: Any, player_pointer: Any) -> None:
         if player.slack == 0:
             write_move(view, lane, thought, best_move(thought, legal_moves(view, lane)))
         else:
-            drawing = view.phase == DRAWING
-            moves = _sensible_draws(view, lane, thought) if drawing else _sensible_throws(view, lane, thought)
-            write_move(view, lane, thought, _choose(view, lane, thought, moves, player.slack, view.phase))
+            write_move(view, lane, thought, _level_move(view, lane, thought, player))
             view.memory[lane] = 0
 
 
-def new_player(network: Array, slack: float = 0.0) -> Array:
+def new_player(network: Array, slack: float = 0.0, heads_up_slack: float = 0.0) -> Array:
     """An array of one PLAYER."""
     player = new_record(PLAYER)
     player["network"] = network
     player["slack"] = slack
+    player["heads_up_slack"] = heads_up_slack
     return player
 
 

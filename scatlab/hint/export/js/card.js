@@ -1,20 +1,19 @@
-// A strategy card for the card game 31, as exported by `scatlab hint export`. It plays as scatlab's agent `card` does.
+// A strategy card for the card game 31, from `scatlab hint export`. It plays as the agent `card` does.
 //
-//   scatlab.card({ hand: ["KS", "9S", "4H"], top: "8S", lives: [1, 3, 2], turn: 2, next_took: ["7D"] });
-//   // { move: "take", reason: "..." }
+//   const { move, reason } = scatlab.card({ hand: ["KS", "9S", "4H"], top: "8S", lives: [1, 3, 2], turn: 2 });
 //
-// To port it, you need only CARD and the part called "The strategy". The rest checks the state and words the reason.
+// To port it, you need only CARD and the part called "The strategy".
 (() => {
 "use strict";
 
 const CARD = EXPORTED;
 
-// How often an easier level overlooks a knock or the top discard, with two players in and with more.
+// How often an easier level has a lapse, with 2, 3, 4 or more players in.
 const LAPSES = EXPORTED;
 
 const PHRASES = EXPORTED;
 
-// The house rules. Each has its choices, with the default first, or else its default and its limits.
+// Each house rule has its limits, or else its choices with the default first.
 const RULES = EXPORTED;
 
 // ---- The strategy ----
@@ -96,8 +95,8 @@ function chooseStart(state) {
   const swaps = throwsOf(state, false);
   const bestSwap = best(swaps, "score").score;
   const { needed, rule } = knockTarget(state, points, bestSwap);
-  const facts = { card: state.fourth, score: points, needed };
   const mayKnock = !state.knocked && points >= rules.min_knock && (rules.first_round_knock || state.turn > 1);
+  const facts = { card: state.fourth, score: points, needed, mayKnock };
   if (mayKnock && points >= needed) return { move: "knock", rules: [rule], ...facts };
 
   const isEnough = (gain) => gain > 0 && (gain >= CARD.min_gain || bestSwap >= CARD.reach);
@@ -114,12 +113,14 @@ function chooseStart(state) {
   return { move: "stock", rules: mayKnock && points >= 21 ? [why, rule] : [why], ...facts };
 }
 
+/** In a lapse it knocks too soon if it has 19 or more, and otherwise misses its knock or the top discard. */
 function decide(state, level, random) {
   if (state.drawn) return chooseThrow(state);
   const decision = chooseStart(state);
-  const mayLapse = level !== "best" && ["knock", "take"].includes(decision.move) && decision.after !== 31;
-  if (mayLapse && random() < LAPSES[level][state.players === 2 ? 0 : 1]) return { move: "stock", rules: ["lapse"] };
-  return decision;
+  const { move, after, score, mayKnock } = decision;
+  if (level === "best" || after === 31 || random() >= LAPSES[level][Math.min(state.players - 2, 3)]) return decision;
+  if (move !== "knock" && mayKnock && score >= 19) return { move: "knock", rules: ["hasty"] };
+  return move === "stock" ? decision : { move: "stock", rules: ["lapse"] };
 }
 
 // ---- Reading the state ----
@@ -250,7 +251,6 @@ function wordReason(decision, phrases) {
 
 scatlab.englishPhrases ??= Object.freeze(PHRASES);
 
-/** The settings are `level` (easy, medium, hard or best), `random` (like Math.random) and `phrases`. */
 scatlab.card = (state, settings) => {
   checkObject(settings ?? {}, "settings", ["level", "random", "phrases"]);
   const level = oneOf(settings?.level ?? "best", "level", [...Object.keys(LAPSES), "best"]);

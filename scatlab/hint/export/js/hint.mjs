@@ -44,8 +44,8 @@ export function hint(data, settings) {
   const position = readPosition(data);
   const thought = think(position);
   const { options, facts: advice } = advise(position, judge(position, thought));
-  const slack = MODEL.slacks[level];
-  const played = slack ? levelMove(position, thought, slack, random) : options[0];
+  const slacks = MODEL.slacks[level];
+  const played = slacks?.[0] ? levelMove(position, thought, slacks, random) : options[0];
   const isBest = moveName(played) === moveName(options[0]);
   const facts = isBest ? advice : nearMissFacts(position, played, level);
   const answer = { move: facts.move, reason: wordReason(facts, phrases), options: options.map(writtenOption), facts };
