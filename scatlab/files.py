@@ -57,7 +57,7 @@ def read_text(path: PathLike, limit: int) -> str:
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(_content(path, limit), user_encodings=["utf-8", "windows-1252"])
-    text = (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(decoded.unicode_markup or "", final=True)
     # Further on, a crash can leave zeros in a log that is otherwise sound.
     if "\0" in text[:100].partition("\n")[0]:
         raise ScatlabError(f"{source_name(path)} is not a text file, or is in an unusual encoding. Save it as UTF-8.")

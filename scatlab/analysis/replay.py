@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,13 +16,16 @@ from scatlab.game.columns import PLAYER_COLUMNS, TURN_COLUMNS, ColumnType
 from scatlab.game.logged_games import Link, find_games, winner
 from scatlab.game.logs import Log, LoggedHand, LogLike
 from scatlab.game.partly_seen import UNKNOWN_ENDING
-from scatlab.game.public import ACTIONS, Turn
+from scatlab.game.public import ACTIONS
 
 Numbers = NDArray[Any]
 _HAND_COLUMNS = "hand line seed game number rules dealer players upcard turns ending knocker note file"
 # Named, so that a column has the same type when it holds only gaps.
 _HAND_TYPES: dict[str, Any] = {"knocker": "Int64", "ending": "string", "note": "string", "file": "string"}
 _WITH_GAPS = {"lost": "Int8", "won": "boolean"}
+# A seat's number and a card's are their own codes.
+_CODES: dict[Any, int] = {field: code for fields in (ACTIONS, [*DECK, UNSEEN]) for code, field in enumerate(fields)}
+_CODES[None] = UNSEEN
 _NOT_KNOWN = -1
 _VALUES = np.array([*(card.value for card in DECK), np.nan], "f4")
 
@@ -47,7 +49,7 @@ class _Collected:
         self._lives: list[int] = []
         self._lost: list[int] = []
         self._dealt: list[Card] = []
-        self._turns = bytearray()
+        self._turns: list[Any] = []  # the four fields of each
         self.showdowns: list[tuple[str, float]] = []  # the cards and score of each seat that is in
         hiding = 0
         for logged in log.hands():
@@ -77,7 +79,7 @@ class _Collected:
         self._lost += logged.result.lost if logged.result else [_NOT_KNOWN] * len(hand.lives)
         for cards in hand.dealt:
             self._dealt += cards or (UNSEEN,) * 3
-        self._turns += b"".join(map(_packed, hand.turns))
+        self._turns += chain.from_iterable(hand.turns)
 
     def _hand_frame(self) -> pd.DataFrame:
         # Through objects to types that allow gaps: a gap would otherwise turn a column of seeds into rounded floats.
@@ -102,7 +104,7 @@ class _Collected:
             "lost": np.array(self._lost, "i1"),
             "won": self._won(),
             "trips": np.array([each.trips or 0 for each in self._rules], "f4")[rules[hand]],
-            "dealt": np.array(self._dealt, "i1").reshape(-1, 3),
+            "dealt": np.frombuffer(bytes(self._dealt), "i1").reshape(-1, 3),
         }
 
     def _won(self) -> Numbers:
@@ -119,13 +121,13 @@ class _Collected:
     def _places(self) -> pd.DataFrame:
         """Each hand's `cell`, `game` and `number`. Where no record has a game or a number, they are worked out."""
         places = self.hands[["hand", "game", "number"]].copy()
-        games = np.zeros(len(places), "i8")
+        games = [0] * len(places)
         numbers = games.copy()
         seeds = [""] * len(places)
         for index, game in enumerate(self._games):
-            games[game] = index
-            numbers[game] = range(len(game))
-            for place in game:
+            for number, place in enumerate(game):
+                games[place] = index
+                numbers[place] = number
                 seeds[place] = self._links[game[0]].seed
         places.insert(1, "cell", pd.factorize(np.array(seeds, object))[0].astype("i4"))
         for name, found in (("game", games), ("number", numbers)):
@@ -144,7 +146,7 @@ class _Collected:
         return frame
 
     def turns(self) -> pd.DataFrame:
-        seat, action, card, throw = np.frombuffer(self._turns, "i1").reshape(-1, 4).T
+        seat, action, card, throw = np.frombuffer(bytes(map(_CODES.__getitem__, self._turns)), "i1").reshape(-1, 4).T
         counts = self.hands["turns"].to_numpy("i8")
         hand = np.repeat(np.arange(len(counts)), counts)
         first = (np.cumsum(counts) - counts)[hand]
@@ -172,20 +174,17 @@ class _Collected:
         return self.frame(seats, own, TURN_COLUMNS)
 
 
-@cache
-def _packed(turn: Turn) -> bytes:
-    return bytes([turn.seat, ACTIONS.index(turn.action), turn.card or UNSEEN, turn.throw or UNSEEN])
-
-
 def _text(cards: Sequence[Card]) -> str:
     return " ".join(map(str, cards))
 
 
 def _typed(codes: Numbers, kind: Any) -> Any:
     if isinstance(kind, tuple):
-        return pd.Categorical.from_codes(np.where(codes == UNSEEN, -1, codes), pd.Index(kind))
-    if kind in _WITH_GAPS.values():
-        return pd.Series(codes).astype("Int8").mask(codes == _NOT_KNOWN).astype(kind)
+        return pd.Categorical.from_codes(np.where(codes == UNSEEN, -1, codes), pd.Index(kind), validate=False)
+    if kind == "Int8":
+        return pd.arrays.IntegerArray(codes, codes == _NOT_KNOWN)
+    if kind == "boolean":
+        return pd.arrays.BooleanArray(codes == 1, codes == _NOT_KNOWN)
     return codes.astype(kind)
 
 
@@ -204,7 +203,7 @@ def _holdings(dealt: Numbers, seats: Numbers, own_turn: Numbers, card: Numbers, 
     held = dealt.copy()
     before = np.empty((len(seats), 3), "i1")
     after = before.copy()
-    for turns in np.split(np.argsort(own_turn), np.cumsum(np.bincount(own_turn))):
+    for turns in np.split(np.argsort(own_turn.astype("i2"), kind="stable"), np.cumsum(np.bincount(own_turn))):
         before[turns] = held[seats[turns]]
         swaps = turns[card[turns] != throw[turns]]
         # The card thrown, or else a hidden one, which it must have been.

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from scatlab import values
 from scatlab.analysis.luck import CARDS, Split, follow_game, split_course
 from scatlab.errors import ScatlabError, note, shown
@@ -76,7 +78,7 @@ def choose_hands(
         seats = [each for each in logged.seats if chosen in (None, each) and agent in (None, logged.names[each])]
         if seats:
             has_player = True
-            yield logged._replace(seats=seats)
+            yield replace(logged, seats=seats)
     if not has_player and (agent, chosen) != (None, None):
         who = [] if agent is None else [f"agent {shown(agent)}"]
         if chosen is not None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from math import isnan, nan
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -18,8 +17,7 @@ def _result(logged: LoggedHand) -> dict[str, Any]:
     """What depends on cards that the log hides is None."""
     hand = logged.hand
     if logged.result is None:
-        scores = [hand.score(seat) if lives else nan for seat, lives in enumerate(hand.lives)]
-        return {"scores": [None if isnan(points) else points for points in scores], "lost": None, "lives_after": None}
+        return {"scores": hand.known_scores(), "lost": None, "lives_after": None}
     after = [write_lives(total, hand.rules) for total in logged.result.lives_after]
     return {"scores": logged.result.scores, "lost": logged.result.lost, "lives_after": after}
 

@@ -91,8 +91,15 @@ def score(cards: Sequence[Card], trips: float | None = 30) -> float:
     first, second, third = cards
     if trips is not None and first >> 2 == second >> 2 == third >> 2:
         return trips
-    totals = [0, 0, 0, 0]
-    totals[first & 3] = VALUES[first >> 2]
-    totals[second & 3] += VALUES[second >> 2]
-    totals[third & 3] += VALUES[third >> 2]
-    return max(totals)
+    one, two, three = VALUES[first >> 2], VALUES[second >> 2], VALUES[third >> 2]
+    if first & 3 == second & 3:
+        if first & 3 == third & 3:
+            return one + two + three
+        together, alone = one + two, three
+    elif first & 3 == third & 3:
+        together, alone = one + three, two
+    elif second & 3 == third & 3:
+        together, alone = two + three, one
+    else:
+        return max(one, two, three)
+    return together if together > alone else alone

@@ -7,14 +7,15 @@ the players. A missing hand therefore cuts its game in two.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress, groupby, pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scatlab.game.logs import LoggedHand
 
 Run = list[int]  # hands that follow one another, by their places in the log
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     """All that is needed to place a hand in its game."""
 
     file: str | None
@@ -31,16 +32,14 @@ class Link(NamedTuple):
         game = logged.game_id
         number = logged.number if isinstance(logged.number, int) else None
 
-        def table(lives: Sequence[int], number: int | None) -> Hashable:
-            # A log may drop the name of a seat that is out.
-            return game, number, hand.rules, *lives, *compress(logged.names, lives)
-
-        lives_left = logged.result.lives_after if logged.result else hand.lives
+        lives = hand.lives
+        # A log may drop the name of a seat that is out.
+        before = game, number, hand.rules, *lives, *compress(logged.names, lives)
+        left = logged.result.lives_after if logged.result else lives
         after = None
-        if logged.result and winner(lives_left) is None:
-            after = table(lives_left, None if number is None else number + 1)
-        order = -sum(hand.lives), number or 0
-        return cls(logged.file, str(logged.seed), game, lives_left, order, table(hand.lives, number), after)
+        if logged.result and winner(left) is None:
+            after = game, None if number is None else number + 1, hand.rules, *left, *compress(logged.names, left)
+        return cls(logged.file, str(logged.seed), game, left, (-sum(lives), number or 0), before, after)
 
 
 def winner(lives: Sequence[int]) -> int | None:

@@ -4,41 +4,39 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from scatlab.errors import ScatlabError, note, shown
 from scatlab.files import STDIN, PathLike, expanded, read_text, source_name
 from scatlab.game.json_values import json_values
-from scatlab.game.records import PlainRecord, read_record
+from scatlab.game.records import Record, read_record
 from scatlab.game.referee import Hand, Result
+from scatlab.game.rules import MAX_SEATS
 
 LogLike = PathLike | Iterable[PathLike] | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 MAX_FILE_BYTES = 2_000_000_000  # unpacked
 _LOG_ENDINGS = {".json", ".jsonl", ".ndjson", ".log", ".gz"}
 _MOST_NAMED = 12
-_decode_plain = msgspec.json.Decoder(PlainRecord).decode
+_decode_plain = msgspec.json.Decoder(Record).decode
 
 
-class LoggedHand(NamedTuple):
+class LoggedHand(msgspec.Struct, frozen=True):
     file: str | None  # if the log has several
     line: int  # or the place in a list, from 1
     seed: Any
     game: Any
+    game_id: str | None  # the same for a game that is written as a number and as text
     number: Any  # of the hand in its game
     note: Any
     names: tuple[str | None, ...]  # by seat
     seats: list[int]  # those that are still in
     hand: Hand
     result: Result | None  # None if it depends on cards that the log hides
-
-    @property
-    def game_id(self) -> str | None:
-        """The same for a game that is written as a number and as text."""
-        return None if self.game is None else str(self.game).strip()
 
 
 def _storable(value: Any) -> Any:
@@ -62,19 +60,20 @@ def _logged(file: str | None, line: int, value: object, ignored: set[str]) -> Lo
     if isinstance(value, ScatlabError):
         raise value
     record, hand, result = read_record(value, ignored)
-    names = record.get("agents") or [None] * len(hand.lives)
-    game = record.get("game")
+    game = record.game if type(record.game) is not float else _count_from_zero(record.game)
+    names = record.agents or [None] * len(hand.lives)
     return LoggedHand(
-        file,
-        line,
-        _storable(record.get("seed")),
-        _count_from_zero(game) if isinstance(game, float) else _storable(game),
-        _count_from_zero(record.get("number")),
-        _storable(record.get("note")),
-        tuple([name if name is None else _name(str(name)) for name in names]),
-        [seat for seat, lives in enumerate(hand.lives) if lives],
-        hand,
-        result,
+        file=file,
+        line=line,
+        seed=_storable(record.seed),
+        game=_storable(game),
+        game_id=None if game is None else str(game).strip(),
+        number=_count_from_zero(record.number),
+        note=_storable(record.note),
+        names=tuple([name if name is None else _name(str(name)) for name in names]),
+        seats=list(compress(range(MAX_SEATS), hand.lives)),
+        hand=hand,
+        result=result,
     )
 
 
@@ -251,7 +250,7 @@ def with_seen_seats(hands: Iterable[LoggedHand]) -> Iterator[LoggedHand]:
         seats = [seat for seat in logged.seats if seat not in logged.hand.hidden_seats]
         seen += len(seats)
         hidden += len(logged.seats) - len(seats)
-        yield logged._replace(seats=seats)
+        yield replace(logged, seats=seats)
     if hidden and not seen:
         raise ScatlabError("a move can be judged only if the log shows its player's cards, and here they are hidden")
     if hidden:

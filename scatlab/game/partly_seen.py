@@ -1,7 +1,7 @@
 """The referee of a hand whose log hides some cards, as the log of one player does."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from scatlab.errors import ScatlabError
@@ -61,8 +61,9 @@ class PartlySeenHand(Hand):
             self.stock.discard(card)
         super().throw(card)
 
-    def play(self, turn: Turn) -> None:
-        self._play_in_two_moves(turn)
+    def play_all(self, turns: Iterable[Turn]) -> None:
+        for turn in turns:
+            self.play(turn)
 
     def finish(self, scores: Sequence[float | None], lost: list[int] | None) -> Result | None:
         """Takes what the log says of the end. Gives the result, unless that still depends on hidden cards."""
@@ -70,9 +71,8 @@ class PartlySeenHand(Hand):
             if shown is not None and UNSEEN in self.hands[seat]:
                 self._shown_scores[seat] = shown
         self._find_ending(lost)
-        known = {seat: self.score(seat) for seat, lives in enumerate(self.lives) if lives}
-        known = {seat: points for seat, points in known.items() if not math.isnan(points)}
-        listed = [known.get(seat) for seat in range(len(self.lives))]
+        listed = self.known_scores()
+        known = {seat: points for seat, points in enumerate(listed) if points is not None}
         if self._is_settled_by(known):
             every_score = {seat: known.get(seat, 0) for seat, lives in enumerate(self.lives) if lives}
             return settle(self, self.hands, every_score)._replace(scores=listed)

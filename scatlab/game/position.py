@@ -87,6 +87,8 @@ class Position(PublicHand):
         if seat != self.seat or self.ending:
             refuse(self.why_not_seat(seat))
         if action not in DRAWS:
+            if card is not None or throw is not None:
+                raise ScatlabError(f"a {action} has no card or throw")
             held = self._held[seat]
             refuse(self.why_not_action(action, score(held, self.rules.trips) if len(held) == 3 else None))
             self.note(turn)

@@ -45,7 +45,7 @@ class PublicHand:
 
     def __init__(self, rules: Rules, lives: Sequence[int], dealer: int, upcard: Card) -> None:
         check_seats(len(lives))
-        self.players = len([count for count in lives if count > 0])
+        self.players = len(lives) - lives.count(0)
         if self.players < 2:
             raise ScatlabError("a hand needs at least two seats with lives left")
         if not 0 <= dealer < len(lives) or not lives[dealer]:

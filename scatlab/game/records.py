@@ -1,16 +1,15 @@
 """Hands and positions to and from their JSON forms."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from itertools import chain
-from math import isnan
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
-from msgspec.structs import asdict
 
 from scatlab import values
 from scatlab.errors import ScatlabError, shown, unknown
@@ -19,17 +18,48 @@ from scatlab.game.partly_seen import PartlySeenHand
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS, DRAWS, Drawn, PublicHand, Turn
 from scatlab.game.referee import Hand, Result
-from scatlab.game.rules import HOUSE_RULES, MAX_SEATS, Rules, parse_rules, read_lives, write_lives
+from scatlab.game.rules import HOUSE_RULES, MAX_SEATS, parse_rules, read_lives, write_lives
 
 _PUBLIC_KEYS = ("dealer", "lives", "upcard", "turns")
 _NOTE_KEYS = ("rules", "note", "seed", "game", "number", "agents")
 _RECORD_KEYS = (*_PUBLIC_KEYS, "hands")
 _OPTIONAL_RECORD_KEYS = (*_NOTE_KEYS, "scores", "lost")
+_HIDDEN = UNSEEN.symbol
+_IN_A_RECORD: dict[Any, Any] = {**BY_NAME, _HIDDEN: UNSEEN, None: None}
+_IN_A_POSITION = {**_IN_A_RECORD, _HIDDEN: None}
+_Seat = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
 if TYPE_CHECKING:
     _CardName = str
 else:
-    _CardName = Literal[tuple(BY_NAME)]
-_CARD_OR_NONE: dict[str | None, Card | None] = dict([(None, None), *BY_NAME.items()])
+    _CardName = Literal[(*BY_NAME, _HIDDEN)]
+
+
+class _WrittenTurn(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    seat: _Seat
+    action: Literal["stock", "take", "knock", "pat"]
+    card: _CardName | None = None
+    throw: _CardName | None = None
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """A record just as programs write it, which msgspec reads quickly. Any other is first tidied into this form."""
+
+    dealer: _Seat
+    lives: list[Any]
+    hands: list[list[_CardName] | None]
+    upcard: str
+    turns: list[_WrittenTurn]
+    rules: Any = None
+    note: Any = None
+    seed: Any = None
+    game: Any = None
+    number: Any = None
+    agents: list[Any] | None = None
+    scores: list[Any] | None = None
+    lost: list[Any] | None = None
+
+
+_WRITTEN_TURNS = list[_WrittenTurn]
 
 
 def fields(data: object, kind: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -49,116 +79,22 @@ def fields(data: object, kind: str, required: tuple[str, ...], optional: tuple[s
     return found
 
 
-def _list(found: dict[str, Any], name: str) -> Sequence[Any]:
-    listed = found[name]
-    if not isinstance(listed, (list, tuple)):
-        raise ScatlabError(f"'{name}' must be a list, not {shown(listed)}")
-    return listed
-
-
-def _numbers(found: dict[str, Any], name: str) -> list[Any]:
-    """The list, with any numbers that were written as text read."""
-    return [
-        values.number(item, f"each of '{name}'", 0, 31) if isinstance(item, str) else item
-        for item in _list(found, name)
-    ]
+def _list(found: dict[str, Any], name: str) -> list[Any]:
+    if not isinstance(found[name], (list, tuple)):
+        raise ScatlabError(f"'{name}' must be a list, not {shown(found[name])}")
+    return list(found[name])
 
 
 def _is_hidden(text: object) -> bool:
-    return isinstance(text, str) and text.strip() == UNSEEN.symbol
+    return isinstance(text, str) and text.strip() == _HIDDEN
 
 
 def _logged_card(text: object) -> Card:
     return UNSEEN if _is_hidden(text) else parse_card(text)
 
 
-def _dealt(cards: Any) -> list[Card] | None:
-    if cards is None:
-        return None
-    try:
-        first, second, third = cards
-        if type(cards) is list:
-            return [BY_NAME[first], BY_NAME[second], BY_NAME[third]]
-    except (KeyError, TypeError, ValueError):
-        pass
-    return parse_cards(cards, _logged_card)
-
-
 def _seat(value: object, name: str) -> int:
     return values.whole(value, name, 0, MAX_SEATS - 1)
-
-
-def _turn(data: object, read_card: Callable[[object], Card]) -> Turn:
-    found = fields(data, "turn", ("seat", "action"), ("card", "throw"))
-    action = values.choice(found["action"], "action", ACTIONS)
-    card = found.get("card")
-    throw = found.get("throw")
-    if action not in DRAWS and (card, throw) != (None, None):
-        raise ScatlabError(f"a {action} has no card or throw")
-    return Turn(
-        _seat(found["seat"], "seat"),
-        action,
-        None if card is None else read_card(card),
-        None if throw is None else read_card(throw),
-    )
-
-
-class _PlainTurn(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
-    """A turn just as programs write it."""
-
-    seat: Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
-    action: Literal["stock", "take", "knock", "pat"]
-    card: _CardName | None = None
-    throw: _CardName | None = None
-
-
-class PlainRecord(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """A record with only our keys, just as programs write them. msgspec reads it several times as fast as any other."""
-
-    dealer: int
-    lives: list[Any]
-    hands: list[Any]
-    upcard: _CardName
-    turns: list[_PlainTurn]
-    rules: Any = None
-    note: Any = None
-    seed: Any = None
-    game: Any = None
-    number: Any = None
-    agents: Any = None
-    scores: Any = None
-    lost: Any = None
-
-
-_PLAIN_TURNS = list[_PlainTurn]
-
-
-@cache
-def _plain_turn(turn: _PlainTurn) -> Turn:
-    cards = _CARD_OR_NONE if turn.action in DRAWS else {None: None}
-    return Turn(turn.seat, turn.action, cards[turn.card], cards[turn.throw])
-
-
-def _turns(listed: Sequence[Any], read_turn: Callable[[object], Turn]) -> list[Turn]:
-    with suppress(ValueError, KeyError):
-        is_plain = listed and isinstance(listed[0], _PlainTurn)
-        return list(map(_plain_turn, listed if is_plain else msgspec.convert(listed, _PLAIN_TURNS)))
-    turns = []
-    try:
-        for data in listed:
-            turns.append(read_turn(asdict(data) if isinstance(data, _PlainTurn) else data))
-    except ScatlabError as error:
-        raise ScatlabError(f"turn {len(turns) + 1}: {error}") from None
-    return turns
-
-
-def _public_part(
-    found: dict[str, Any], read_turn: Callable[[object], Turn]
-) -> tuple[Rules, list[int], int, Card, list[Turn]]:
-    rules = parse_rules(found.get("rules"))
-    lives = [read_lives(written, rules) for written in _list(found, "lives")]
-    turns = _turns(_list(found, "turns"), read_turn)
-    return rules, lives, _seat(found["dealer"], "dealer"), parse_card(found["upcard"]), turns
 
 
 @lru_cache(maxsize=1024)
@@ -190,70 +126,100 @@ def _known_part(data: object, kind: str, known: tuple[str, ...], ignored: set[st
     return kept
 
 
-def _logged_by_seat(found: dict[str, Any], name: str, seats: int, read: Callable[[Any], Any]) -> list[Any]:
-    """The `scores` or `lost` of a hand with hidden cards, with None for what the log does not say."""
-    listed = [None] * seats if found.get(name) is None else _list(found, name)
-    if len(listed) != seats:
-        raise ScatlabError(f"there are {seats} seats in lives but {len(listed)} in {name}")
-    return [None if item is None or _is_hidden(item) else read(item) for item in listed]
+def _tidied_turn(data: object) -> _WrittenTurn:
+    found = fields(data, "turn", ("seat", "action"), ("card", "throw"))
+    action: Any = values.choice(found["action"], "action", ACTIONS)
+    cards = [None if found.get(key) is None else str(_logged_card(found[key])) for key in ("card", "throw")]
+    return _WrittenTurn(_seat(found["seat"], "seat"), action, *cards)
 
 
-def _refuse_figures(found: dict[str, Any], name: str, right: list[Any]) -> NoReturn:
-    raise ScatlabError(f"'{name}' is {shown(found[name])}, but the hand gives {right}".replace("None", "null"))
+def _tidied_turns(listed: list[Any], ignored: set[str] | None = None) -> list[_WrittenTurn]:
+    with suppress(ValueError):
+        return msgspec.convert(listed, _WRITTEN_TURNS)
+    turns = []
+    try:
+        for data in listed:
+            turns.append(_tidied_turn(_known_part(data, "turn", Turn._fields, ignored)))
+    except ScatlabError as error:
+        raise ScatlabError(f"turn {len(turns) + 1}: {error}") from None
+    return turns
 
 
-def _checked_result(hand: Hand, found: dict[str, Any]) -> Result:
+def _tidied(data: object, ignored: set[str] | None) -> Record:
+    ours = _known_part(data, "record", _RECORD_KEYS + _OPTIONAL_RECORD_KEYS, ignored)
+    found = fields(ours, "record", _RECORD_KEYS, _OPTIONAL_RECORD_KEYS)
+    with suppress(ValueError):
+        return msgspec.convert(found, Record)
+    for name in ("lives", "turns", "hands", "agents", "scores", "lost"):
+        if found.get(name) is not None:
+            found[name] = _list(found, name)
+    found["turns"] = _tidied_turns(found["turns"], ignored)
+    found["dealer"] = _seat(found["dealer"], "dealer")
+    found["hands"] = [
+        None if cards is None else list(map(str, parse_cards(cards, _logged_card))) for cards in found["hands"]
+    ]
+    return Record(**found)
+
+
+def _turns(written: list[_WrittenTurn], cards: dict[Any, Any]) -> list[Turn]:
+    new = tuple.__new__  # which takes half the time of Turn(...)
+    return [new(Turn, (turn.seat, turn.action, cards[turn.card], cards[turn.throw])) for turn in written]
+
+
+def _check_figures(name: str, logged: list[Any], right: list[Any]) -> None:
+    """A figure may be written as text."""
+    read = [values.number(item, f"each of '{name}'", 0, 31) if isinstance(item, str) else item for item in logged]
+    if read != right:
+        raise ScatlabError(f"'{name}' is {shown(logged)}, but the hand gives {right}".replace("None", "null"))
+
+
+def _checked_result(hand: Hand, record: Record) -> Result:
     result = hand.result()
-    for name, right in (("scores", result.scores), ("lost", result.lost)):
-        if found.get(name) not in (None, right) and _numbers(found, name) != right:
-            _refuse_figures(found, name, right)
+    if record.scores is not None and record.scores != result.scores:
+        _check_figures("scores", record.scores, result.scores)
+    if record.lost is not None and record.lost != result.lost:
+        _check_figures("lost", record.lost, result.lost)
     return result
 
 
-def _partly_seen_result(hand: PartlySeenHand, found: dict[str, Any]) -> Result | None:
+def _shown_figures(name: str, logged: list[Any] | None, seats: int, read: Callable[[Any], Any]) -> list[Any]:
+    """The `scores` or `lost` of a hand with hidden cards, with None for what the log does not say."""
+    if logged is not None and len(logged) != seats:
+        raise ScatlabError(f"there are {seats} seats in lives but {len(logged)} in {name}")
+    return [None if item is None or _is_hidden(item) else read(item) for item in logged or [None] * seats]
+
+
+def _partly_seen_result(hand: PartlySeenHand, record: Record) -> Result | None:
     seats = len(hand.lives)
-    scores = _logged_by_seat(found, "scores", seats, lambda item: values.number(item, "each of 'scores'", 2, 31))
-    lost = _logged_by_seat(found, "lost", seats, lambda item: values.whole(item, "each of 'lost'", 0, 3))
+    scores = _shown_figures("scores", record.scores, seats, lambda item: values.number(item, "each of 'scores'", 2, 31))
+    lost = _shown_figures("lost", record.lost, seats, lambda item: values.whole(item, "each of 'lost'", 0, 3))
     result = hand.finish(scores, None if None in lost else lost)
-    right_scores = [hand.score(seat) if lives else None for seat, lives in enumerate(hand.lives)]
-    if any(logged not in (None, right) for logged, right in zip(scores, right_scores, strict=True)):
-        _refuse_figures(found, "scores", [None if right is None or isnan(right) else right for right in right_scores])
-    if result and any(logged not in (None, right) for logged, right in zip(lost, result.lost, strict=True)):
-        _refuse_figures(found, "lost", result.lost)
+    checks = ("scores", scores, hand.known_scores()), ("lost", lost, result.lost if result else lost)
+    for name, logged, right in checks:
+        filled = [known if item is None else item for item, known in zip(logged, right, strict=True)]
+        _check_figures(name, filled, right)
     return result
 
 
-def read_record(record: object, ignored: set[str] | None = None) -> tuple[dict[str, Any], Hand, Result | None]:
-    """A record's fields by lower-case key, its hand played to the end, and the result if the record shows enough.
+def read_record(data: object, ignored: set[str] | None = None) -> tuple[Record, Hand, Result | None]:
+    """A record, its hand played to the end, and the result if the record shows enough.
 
     Keys that are not ours are refused, or else left out and added to `ignored` if that is given.
     """
-    if isinstance(record, PlainRecord):
-        found = asdict(record)
-    else:
-        ours = _known_part(record, "record", _RECORD_KEYS + _OPTIONAL_RECORD_KEYS, ignored)
-        found = fields(ours, "record", _RECORD_KEYS, _OPTIONAL_RECORD_KEYS)
-    hides_a_draw = False
-
-    def read_turn(data: object) -> Turn:
-        nonlocal hides_a_draw
-        turn = _turn(_known_part(data, "turn", Turn._fields, ignored), _logged_card)
-        hides_a_draw |= turn.card is UNSEEN or turn.throw is UNSEEN
-        return turn
-
-    rules, lives, dealer, upcard, turns = _public_part(found, read_turn)
-    hands = [_dealt(cards) for cards in _list(found, "hands")]
-    hides_cards = hides_a_draw or UNSEEN in chain.from_iterable(filter(None, hands))
-    hand = (PartlySeenHand if hides_cards else Hand)(rules, lives, dealer, hands, upcard)
+    record = data if isinstance(data, Record) else _tidied(data, ignored)
+    rules = parse_rules(record.rules)
+    lives = [read_lives(written, rules) for written in record.lives]
+    hands = [None if names is None else tuple(map(_IN_A_RECORD.__getitem__, names)) for names in record.hands]
+    hides_cards = _HIDDEN in chain(*filter(None, record.hands), map(attrgetter("card"), record.turns))
+    hand = (PartlySeenHand if hides_cards else Hand)(rules, lives, record.dealer, hands, parse_card(record.upcard))
     try:
-        for turn in turns:
-            hand.play(turn)
+        hand.play_all(_turns(record.turns, _IN_A_RECORD))
     except ScatlabError as error:
         raise ScatlabError(f"turn {len(hand.turns) + 1}: {error}") from None
-    result = _partly_seen_result(hand, found) if isinstance(hand, PartlySeenHand) else _checked_result(hand, found)
-    if found.get("agents") is not None and len(_list(found, "agents")) != len(lives):
-        raise ScatlabError(f"there are {len(lives)} seats in lives but {len(found['agents'])} in agents")
-    return found, hand, result
+    result = _partly_seen_result(hand, record) if isinstance(hand, PartlySeenHand) else _checked_result(hand, record)
+    if record.agents is not None and len(record.agents) != len(lives):
+        raise ScatlabError(f"there are {len(lives)} seats in lives but {len(record.agents)} in agents")
+    return record, hand, result
 
 
 def referee_record(record: object) -> Hand:
@@ -263,7 +229,11 @@ def referee_record(record: object) -> Hand:
 
 def read_position(data: object) -> Position:
     found = fields(data, "position", (*_PUBLIC_KEYS, "seat", "hand"), (*_NOTE_KEYS, "drawn"))
-    rules, lives, dealer, upcard, turns = _public_part(found, partial(_turn, read_card=parse_card))
+    rules = parse_rules(found.get("rules"))
+    lives = [read_lives(written, rules) for written in _list(found, "lives")]
+    turns = _turns(_tidied_turns(_list(found, "turns")), _IN_A_POSITION)
+    dealer = _seat(found["dealer"], "dealer")
+    upcard = parse_card(found["upcard"])
     drawn = None
     if found.get("drawn") is not None:
         draw = fields(found["drawn"], "draw", ("action", "card"))

@@ -1,18 +1,25 @@
 """The referee: one hand with every card known. Short and plain, so that the fast engine can be checked against it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import isnan, nan
 
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import BY_NAME, DECK, UNSEEN, Card, score
 from scatlab.game.position import Position
-from scatlab.game.public import DRAWS, Drawn, PublicHand, Turn, refuse
-from scatlab.game.rules import Rules
+from scatlab.game.public import DRAWS, Drawn, PublicHand, Turn, next_seat, refuse
+from scatlab.game.rules import MAX_SEATS, Rules
 from scatlab.game.showdown import Result, settle
 
 __all__ = ["Hand", "Result"]
 
 _EVERY_CARD = frozenset(DECK)
 _FIRST_TEN = BY_NAME["TC"]  # no lower card is part of a 31
+
+
+@lru_cache(maxsize=4096)
+def _seats_to_the_left(lives: tuple[int, ...]) -> list[int]:
+    return [next_seat(seat, lives) for seat in range(MAX_SEATS)]
 
 
 class Hand(PublicHand):
@@ -27,24 +34,32 @@ class Hand(PublicHand):
         if len(hands) != len(lives):
             raise ScatlabError(f"there are {len(lives)} seats in lives but {len(hands)} in hands")
         self.dealt = [tuple(cards or ()) for cards in hands]
-        self.hands = [list(cards) for cards in self.dealt]
-        self.stock = set(_EVERY_CARD)
-        self.stock.remove(upcard)
+        self.hands = list(map(list, self.dealt))
+        self.stock = stock = set(_EVERY_CARD)
         self.drawn: Drawn | None = None
-        for seat, cards in enumerate(self.hands):
-            if cards and not lives[seat]:
-                raise ScatlabError(f"seat {seat} is out but holds cards")
-            if lives[seat] and len(cards) != 3:
+        stock.remove(upcard)
+        for seat, cards in enumerate(self.dealt):
+            if not lives[seat]:
+                if cards:
+                    raise ScatlabError(f"seat {seat} is out but holds cards")
+                continue
+            if len(cards) != 3:
                 raise ScatlabError(f"seat {seat} must be dealt 3 cards, not {len(cards)}")
             for card in cards:
-                if card not in self.stock and card is not UNSEEN:
+                if card in stock:
+                    stock.remove(card)
+                elif card is not UNSEEN:
                     raise ScatlabError(f"{card.symbol} ({card}) is dealt twice")
-                self.stock.discard(card)
-            if cards and self.score(seat) == 31:
+            if cards[0] >= _FIRST_TEN and cards[1] >= _FIRST_TEN and self.score(seat) == 31:
                 self.ending = "thirty_one"
 
     def score(self, seat: int) -> float:
         return score(self.hands[seat], self.rules.trips)
+
+    def known_scores(self) -> list[float | None]:
+        """By seat, with None for one that is out or whose cards are hidden."""
+        scores = [self.score(seat) if lives else nan for seat, lives in enumerate(self.lives)]
+        return [None if isnan(points) else points for points in scores]
 
     def why_not(self, action: str) -> str | None:
         if self.drawn:
@@ -82,40 +97,55 @@ class Hand(PublicHand):
         cards = self.hands[self.seat]
         if card in cards:
             cards[cards.index(card)] = drawn.card
-        self._end_draw(Turn(self.seat, drawn.action, drawn.card, card), self.score(self.seat) == 31)
-
-    def _end_draw(self, turn: Turn, thirty_one: bool) -> None:
         old_stock = self.reshuffled
-        self.note(turn, thirty_one)
+        self.note(Turn(self.seat, drawn.action, drawn.card, card), thirty_one=self.score(self.seat) == 31)
         if self.reshuffled is not old_stock:
             self.stock = set(self.reshuffled)
 
     def play(self, turn: Turn) -> None:
-        """Most turns are draws that are plainly legal. Logs are long, so those take a short cut."""
-        seat, action, card, throw = turn
-        if seat != self.seat or self.ending or self.drawn or card is None:
-            return self._play_in_two_moves(turn)
-        cards = self.hands[seat]
-        is_there = card in self.stock if action == "stock" else action == "take" and card == self.pile[-1]
-        if is_there and throw == card and action == "stock" and self.rules.throw_back != "none":
-            thirty_one = False
-        elif is_there and throw in cards:
-            cards[cards.index(throw)] = card
-            thirty_one = card >= _FIRST_TEN and score(cards) == 31
-        else:
-            return self._play_in_two_moves(turn)
-        self.stock.discard(card)
-        return self._end_draw(turn, thirty_one)
-
-    def _play_in_two_moves(self, turn: Turn) -> None:
         if self.ending == "thirty_one":
             raise ScatlabError("the hand is already over: a seat holds 31")
         refuse(self.why_not_seat(turn.seat))
+        if turn.action not in DRAWS and (turn.card is not None or turn.throw is not None):
+            raise ScatlabError(f"a {turn.action} has no card or throw")
         self.act(turn.action, turn.card)
         if turn.action in DRAWS:
             if turn.throw is None:
                 raise ScatlabError("a draw needs a throw")
             self.throw(turn.throw)
+
+    def play_all(self, turns: Iterable[Turn]) -> None:
+        """The same as `play` for each turn. Logs are long, so a plainly legal draw takes a short cut."""
+        to_the_left = _seats_to_the_left(self.lives)
+        played, hands, known, stock, pile = self.turns, self.hands, self.known, self.stock, self.pile
+        may_throw_back = self.rules.throw_back != "none"
+        # Fewer turns than these can neither empty the stock nor reach the turn limit.
+        plain_turns = min(self.stock_size, self.rules.turn_limit - len(played)) - 1
+        for number, turn in enumerate(turns):
+            seat, action, card, throw = turn
+            if number >= plain_turns or seat != self.seat or self.ending or card is None or throw is None:
+                self.play(turn)
+                continue
+            cards = hands[seat]
+            if action == "stock" and card in stock and (throw in cards or (throw == card and may_throw_back)):
+                stock.remove(card)
+                self.stock_size -= 1
+            elif action == "take" and card == pile[-1] and throw in cards:
+                known[seat].append(pile.pop())
+            else:
+                self.play(turn)
+                continue
+            pile.append(throw)
+            played.append(turn)
+            self.seat = to_the_left[seat]
+            if self.seat == self.knocker:
+                self.ending = "knock"
+            if throw != card:
+                cards[cards.index(throw)] = card
+                if throw in known[seat]:
+                    known[seat].remove(throw)
+                if card >= _FIRST_TEN and score(cards) == 31:
+                    self.ending = "thirty_one"
 
     def restarted(self) -> "Hand":
         """The same deal, before its first turn."""
@@ -136,4 +166,5 @@ class Hand(PublicHand):
     def result(self) -> Result:
         if not self.ending:
             raise self._unfinished()
-        return settle(self, self.hands, {seat: self.score(seat) for seat, lives in enumerate(self.lives) if lives})
+        trips = self.rules.trips
+        return settle(self, self.hands, {seat: score(cards, trips) for seat, cards in enumerate(self.hands) if cards})

@@ -1,8 +1,9 @@
 """The house rules, and how lives are written."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from scatlab import values
@@ -134,6 +135,14 @@ class Rules:
     def __post_init__(self) -> None:
         for key, rule in HOUSE_RULES.items():
             object.__setattr__(self, key, rule.parse(getattr(self, key)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """A log asks for it several times a hand. Unlike the hash of a text, it is the same in every process."""
+        return zlib.crc32(repr(self).encode())
 
     @property
     def total_lives(self) -> int:

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from scatlab.game.cards import Card
 from scatlab.game.public import PublicHand
 from scatlab.game.rules import Rules
@@ -49,7 +52,7 @@ _ALL_TIE = "Every hand scores the same, so nobody loses a life."
 _ALL_OUT = "That would put everyone out at once, so nobody loses a life."
 
 
-class _Showdown(NamedTuple):
+class _Showdown(Struct, frozen=True, gc=False):
     """All that the seats' fates depend on."""
 
     rules: Rules
@@ -96,7 +99,7 @@ def _lowest(
 
 
 def _after_thirty_one(showdown: _Showdown) -> dict[int, _Fate]:
-    rules, seats, knocker, lowest, _, with_31 = showdown
+    rules, seats, knocker, lowest, _, with_31 = astuple(showdown)
     if rules.thirty_one == "lowest":
         fates = dict.fromkeys(lowest, _Fate(1, _LOWEST if len(lowest) == 1 else _TIED))
     else:
@@ -107,7 +110,7 @@ def _after_thirty_one(showdown: _Showdown) -> dict[int, _Fate]:
 
 
 def _at_showdown(showdown: _Showdown) -> dict[int, _Fate]:
-    rules, seats, knocker, lowest, _, _ = showdown
+    rules, seats, knocker, lowest, _, _ = astuple(showdown)
     if knocker is None and lowest == seats:
         return dict.fromkeys(lowest, _Fate(0, _TIED))
     if lowest == (knocker,):

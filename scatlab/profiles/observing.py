@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from scatlab.engine.layout import KNOCK, STOCK, Array, new_record
 from scatlab.engine.positions import SingleView
@@ -99,7 +100,7 @@ def _hands_without(log: Log, without: Collection[str]) -> Iterator[LoggedHand]:
     for logged in log.hands():
         names = tuple((name or "").strip() for name in logged.names)
         every_name.update(names)
-        yield logged._replace(names=names, seats=[seat for seat in logged.seats if names[seat] not in without])
+        yield replace(logged, names=names, seats=[seat for seat in logged.seats if names[seat] not in without])
     for name in sorted(set(without) - every_name):
         raise unknown("player", name, sorted(every_name - {""}))
 

@@ -1,11 +1,16 @@
 import json
+import random
 
 import pytest
 
 from scatlab.errors import ScatlabError, ScatlabWarning
+from scatlab.game.cards import DECK
 from scatlab.game.logs import Log
+from scatlab.game.public import ACTIONS, Turn
 from scatlab.game.records import referee_record, write_record
+from scatlab.game.referee import Hand
 from tests.support.hands import record
+from tests.support.playing import records_of
 
 FIRST = record(["KH 9H 8H", "6D 5H 2S"], "knock", "stock 3C 3C", lives=[3, 1], bus=True)
 SECOND = record(["6D 5H 2S", None, "KH 9H 8H"], "knock", "take 2D 8H")
@@ -195,3 +200,32 @@ def test_half_an_emoji_in_a_name_or_a_note_is_replaced():
     cut = "Zoë \ud83d"
     (logged,) = read_records({**SECOND, "agents": [cut] * len(SECOND["lives"]), "note": cut})
     assert logged.names[0] == logged.note == "Zoë ?"
+
+
+def test_the_short_cut_through_a_hand_accepts_refuses_and_leaves_just_what_single_turns_do():
+    def outcome(hand, play, turns):
+        try:
+            play(hand, turns)
+        except ScatlabError as error:
+            return str(error), len(hand.turns)
+        return vars(hand)
+
+    def singly(hand, turns):
+        for turn in turns:
+            hand.play(turn)
+
+    chance = random.Random(1)
+    values = {"seat": range(4), "action": ACTIONS, "card": (None, *DECK), "throw": (None, *DECK)}
+    for rules in ({}, {"throw_back": "none", "turn_limit": 20}, {"throw_back": "any", "empty_stock": "showdown"}):
+        for agents in (["threshold:knock=31"] * 3, ["tips", "random", "threshold"]):
+            for finished in map(referee_record, records_of(agents, 6, rules=rules, most=30)):
+                turns = finished.turns
+                versions = [turns, *([*turns, turn] for turn in turns[-3:])]
+                for place in chance.sample(range(len(turns)), min(6, len(turns))):
+                    field = chance.choice(Turn._fields)
+                    changed = turns[place]._replace(**{field: chance.choice(values[field])})
+                    thrown_back = turns[place]._replace(throw=turns[place].card)
+                    versions += [[*turns[:place], turn, *turns[place + 1 :]] for turn in (changed, thrown_back)]
+                for version in versions:
+                    quick, plain = (outcome(finished.restarted(), play, version) for play in (Hand.play_all, singly))
+                    assert quick == plain
