@@ -1,6 +1,7 @@
 """`scatlab.rerun`: plays a stored study again, from the copies of the agents' files that its folder holds."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Unpack
@@ -8,7 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from scatlab.agents.base import Agent
-from scatlab.errors import ScatlabError, at, keeping_notes, note, shown
+from scatlab.errors import ScatlabError, at, keeping_notes, note, notes_so_far, shown
 from scatlab.files import PathLike, expanded
 from scatlab.folders import read_folder
 from scatlab.lab.comparison import play_comparison
@@ -123,7 +124,7 @@ def rerun_results(folder: PathLike, **options: Unpack[Options]) -> Results:
         )
     if same_games(stored, results) is False:
         _note_other_games(path)
-    return results
+    return replace(results, caveats=notes_so_far())
 
 
 @keeping_notes()
@@ -152,7 +153,7 @@ def rerun_tuning(folder: PathLike, **options: Unpack[Options]) -> Tuning:
         tuning = play_tuning(request, options)
     if same_rounds(stored, tuning) is False:
         _note_other_games(path)
-    return tuning
+    return replace(tuning, caveats=notes_so_far())
 
 
 def rerun(folder: PathLike, **options: Unpack[Options]) -> Results | Tuning:

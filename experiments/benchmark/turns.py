@@ -1,12 +1,15 @@
 """A row for every turn: played, stored and read into pandas, beside the C yardstick."""
 
+import json
+import os
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from engine import FOUR, build_yardstick, games_for, thresholds
-from rows import EFFORT, Row, alternate, figure, ratios, run_command, scatlab
+from rows import EFFORT, Row, alternate, figure, ratios, scatlab
 
 from scatlab import experiment, load
 
@@ -27,8 +30,9 @@ def speed_and_size(folder: Path) -> Iterator[Row]:
         return len(turns) / (time.process_time() - start)
 
     def theirs() -> float:
-        found = run_command(program, 4 * games, *FOUR).json()
-        return found["hands_per_second"] * found["turns_per_hand"]
+        start = os.times().children_user
+        found = json.loads(subprocess.check_output([program, *map(str, (4 * games, *FOUR))]))
+        return found["hands"] * found["turns_per_hand"] / (os.times().children_user - start)
 
     speeds, yardstick = alternate(ours, theirs)
     results = load(out)

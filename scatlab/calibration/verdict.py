@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scatlab.stats import Z95, Estimate
+from scatlab.stats import Estimate
 
 EARLIER = "earlier"  # the model that was in the file
 SHIPPED = "shipped"
@@ -31,21 +31,16 @@ def comparison_text(verdict: Verdict, field: Sequence[str]) -> str | None:
     if verdict.gain is None or verdict.gain_error is None:
         return None
     other = f"the {verdict.compared_with} one"
-    margin = Z95 * verdict.gain_error
-    digits = 1 if margin >= 0.002 else 2
-    size = f"{100 * abs(verdict.gain):.{digits}f}"
-    error = f"{100 * margin:.{digits}f}"
-    against = ", ".join(field) or "strong and simple opponents"
-    if abs(verdict.gain) <= margin:
-        found = (
-            f"The new Hint is level with {other}: against {against} their win rates differ by {size} points, "
-            f"which is within the error of {error}."
-        )
+    gain = Estimate.around(verdict.gain, verdict.gain_error).points
+    spec = ".1f" if gain.margin >= 0.2 else ".2f"
+    if gain.low > 0:
+        word, lead = "stronger than", f"is {gain.in_words(spec, 'points higher')}"
+    elif gain.high < 0:
+        word, lead = "weaker than", f"is {(-gain).in_words(spec, 'points lower')}"
     else:
-        word, side = ("stronger", "higher") if verdict.gain > 0 else ("weaker", "lower")
-        found = (
-            f"The new Hint is {word} than {other}: against {against} its win rate is {size} ± {error} points {side}."
-        )
+        word, lead = "level with", f"differs by {gain.in_words('+' + spec, 'points')}"
+    against = ", ".join(field) or "strong and simple opponents"
+    found = f"The new Hint is {word} {other}: against {against} its win rate {lead}."
     if not verdict.network_replaced:
         return f"{found} The model keeps {other}. More --minutes may help."
     if verdict.gain > 0 or verdict.compared_with == STARTING:

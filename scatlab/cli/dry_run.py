@@ -40,6 +40,7 @@ def _as_json(estimate: Forecast) -> dict[str, Any]:
         "games_to_play": estimate.games,
         "estimated_seconds": estimate.seconds,
         "estimated_bytes": estimate.row_bytes,
+        "caveats": results.caveats,
         "free_bytes": free_bytes(results.folder or Path()),
     }
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from scatlab.lab.spec.swept import Value
-from scatlab.stats import Estimate, wilson
+from scatlab.stats import Estimate, share
 
 # The first four search for the best values. The test then measures the winner against the agent as it was given,
 # and each scan moves one parameter away from the winner's value.
@@ -27,8 +27,7 @@ class Trial(NamedTuple):
 
     @property
     def ci95(self) -> tuple[float, float]:
-        low, high = wilson(self.wins, self.games)
-        return float(low), float(high)
+        return share(self.wins, self.games).ci95
 
 
 class Round(NamedTuple):

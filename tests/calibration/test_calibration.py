@@ -87,8 +87,18 @@ def test_progress_and_the_report_speak_of_the_users_field(cli, tmp_path):
         (-0.001, "shipped", False, "level with the shipped one.* The model keeps the shipped one"),
         (0.001, "shipped", False, "level with the shipped one.* The model holds the new one"),
         (0.001, "earlier", False, "level with the earlier one.* The model keeps the earlier one"),
-        (0.012, "earlier", False, "stronger .* 1.2 ± 0.4 points higher. The model holds the new one"),
-        (-0.012, "shipped", False, "weaker .* 1.2 ± 0.4 points lower. The model keeps the shipped one"),
+        (
+            0.012,
+            "earlier",
+            False,
+            "stronger .* 1.2 points higher .95% interval 0.8 to 1.6.. The model holds the new one",
+        ),
+        (
+            -0.012,
+            "shipped",
+            False,
+            "weaker .* 1.2 points lower .95% interval 0.8 to 1.6.. The model keeps the shipped one",
+        ),
         (-0.001, "shipped", True, "level .* The model holds the new one, because .* your rules"),
     ],
 )
