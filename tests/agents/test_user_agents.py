@@ -161,8 +161,8 @@ def test_writing_to_a_batch_changes_nothing():
     @scatlab.batch_agent
     def vandal(batch):
         moves = own_agents.Batched().move(batch)
-        for column in vars(batch).values():
-            if isinstance(column, np.ndarray):
+        for name in dir(batch):
+            if isinstance(column := getattr(batch, name), np.ndarray):
                 column[...] = 1
         return moves
 

@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from scatlab.agents.user.batch import Batch, acting_lanes
+from scatlab.agents.user.batch import Batch, acting_lanes, write_moves
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.layout import Array
 from scatlab.errors import shown
@@ -44,7 +44,6 @@ def _card(answer: object) -> int:
 
 def write_answers(label: str, views: Array, batch: Batch, answers: Sequence[object]) -> None:
     """Gives the engine the move of each row. Whether the rules allow it is for the engine to say."""
-    lanes = acting_lanes(views)
     moves = []
     for answer, cards in zip(answers, batch.cards.tolist(), strict=True):
         try:
@@ -53,5 +52,5 @@ def write_answers(label: str, views: Array, batch: Batch, answers: Sequence[obje
             held = symbols(DECK[card] for card in cards)
             wanted = "'stock', 'take', 'knock' or 'pat'" if batch.drawing else f"a card to throw from {held}"
             problem = f"agent {label} made an illegal move: it gave {shown(answer)}, not {wanted}"
-            raise AgentFault(problem, int(lanes[len(moves)])) from None
-    views[0]["move"][lanes] = moves
+            raise AgentFault(problem, int(acting_lanes(views)[len(moves)])) from None
+    write_moves(views, np.array(moves, "i8"))

@@ -11,23 +11,23 @@ from scatlab.agents.user.state import Watch
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import entry
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWING, GAME_MEMORY, LANES, NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
+from scatlab.engine.layout import DRAWING, LANES, NO_ACTION, VIEW, WATCH_HISTORY, Array, new_record
+from scatlab.engine.masks import lanes_in
 from scatlab.engine.past import RECALL_MEMORY
 from scatlab.engine.seen import rules_in
 from scatlab.game.rules import Rules
 
 
 @entry
-def _measure(views: Array) -> tuple[int, int]:
-    """The number of rows, and the most turns that any of them has had."""
+def _measure(views: Array) -> tuple[int, int, bool, int, int]:
+    """The number of rows, the most turns that any of them has had, whether they are drawing, the seat and the seats."""
     view = views[0]
     count = 0
     turns = 0
     for lane in range(LANES):
-        if view.acting[lane]:
-            count += 1
-            turns = max(turns, int(view.turn[lane]))
-    return count, turns
+        count += view.acting[lane] != 0
+        turns = max(turns, view.turn[lane] * (view.acting[lane] != 0))
+    return count, turns, view.phase == DRAWING, view.seat, view.seats
 
 
 @entry
@@ -35,34 +35,48 @@ def _gather(views: Array, rows: Array, history: Array) -> None:
     view = views[0]
     throws = new_throws()
     parts.score_throws(view, throws)
-    count = 0
-    for lane in range(LANES):
-        if view.acting[lane]:
-            row = rows[count]
-            parts.fill_choices(row, view, lane, throws)
-            parts.fill_cards(row, view, lane)
-            parts.fill_table(row, view, lane)
-            parts.fill_lives(row, view, lane)
-            parts.fill_pickups(row, view, lane)
-            parts.fill_memory(row, view, lane)
-            parts.fill_history(history[count], view, lane)
-            count += 1
+    for place, lane in enumerate(lanes_in(view.acting)):
+        row = rows[place]
+        parts.fill_choices(row, view, lane, throws)
+        parts.fill_cards(row, view, lane)
+        parts.fill_table(row, view, lane)
+        parts.fill_lives(row, view, lane)
+        parts.fill_pickups(row, view, lane)
+        parts.fill_memory(row, view, lane)
+        parts.fill_history(history[place], view, lane)
+        for turn in range(view.turn[lane], history.shape[1]):
+            for column in range(4):
+                history[place, turn, column] = -1
 
 
 @entry
-def _scatter(views: Array, moves: Array, memory: Array) -> bool:
-    """Writes each row's move and memory back to its lane. Returns whether any memory is in use."""
-    remembers = False
+def write_moves(views: Array, moves: Array) -> None:
+    """Writes each row's move to its lane."""
     view = views[0]
-    row = 0
-    for lane in range(LANES):
-        if view.acting[lane]:
-            view.move[lane] = moves[row] if 0 <= moves[row] < NO_ACTION else NO_ACTION
-            for place in range(GAME_MEMORY):
-                view.game_memory[lane, view.seat, place] = memory[row, place]
-                remembers |= memory[row, place] != 0
-            row += 1
-    return remembers
+    for place, lane in enumerate(lanes_in(view.acting)):
+        view.move[lane] = moves[place] if 0 <= moves[place] < NO_ACTION else NO_ACTION
+
+
+class _Column:
+    """An attribute of a batch. It is made when it is first read, since most agents read only a few."""
+
+    def __init__(self, *, by_seat: bool = False, flags: bool = False) -> None:
+        self._by_seat = by_seat
+        self._flags = flags
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, batch: "Batch", owner: type) -> Array:
+        if batch is None:
+            return self
+        column = batch._rows[self._name]
+        if self._by_seat:
+            column = column[:, : batch._seats]
+        # NumPy is quickest along its innermost axis, which should therefore be the long one.
+        column = np.array(column, bool if self._flags else None, order="F")
+        vars(batch)[self._name] = column
+        return column
 
 
 class Batch:
@@ -74,38 +88,36 @@ class Batch:
 
     STOCK, TAKE, KNOCK, PAT = range(4)
 
+    cards = _Column()  # the three held, then the top discard (drawing) or the card drawn
+    score = _Column()  # of the three held
+    kept = _Column()  # the score left by throwing each of `cards`
+    legal = _Column(flags=True)
+    took = _Column()  # whether the card drawn is the top discard
+    top = _Column()  # the top discard at the start of the turn
+    upcard = _Column()
+    turn = _Column()  # the seat's own turn in this hand, from 1
+    players = _Column()
+    dealer = _Column()
+    knocker = _Column()
+    next_seat = _Column()
+    stock_size = _Column()
+    lives = _Column(by_seat=True)  # the bus counts as one
+    known = _Column(by_seat=True)  # cards taken from the discards and still held
+    picked_suits = _Column(by_seat=True, flags=True)
+    random = _Column()  # from 0 to 1, fixed by the seed
+    memory = _Column()  # the seat's own numbers, which last for one game
+
     def __init__(self, views: Array) -> None:
-        view = views[0]
-        count, turns = _measure(views)
-        rows = np.zeros(count, ROW)
-        history = np.full((count, turns, 4), -1, "i1")
-        _gather(views, rows, history)
-        seats = int(view["seats"])
-        self.drawing = bool(view["phase"] == DRAWING)
-        self.seat = int(view["seat"])
-        self.rules: Rules = rules_in(view)
-        self.cards: Array = rows["cards"]  # the three held, then the top discard (drawing) or the card drawn
-        self.score: Array = rows["score"]  # of the three held
-        self.kept: Array = rows["kept"]  # the score left by throwing each of `cards`
-        self.legal: Array = rows["legal"].view(bool)
-        self.took: Array = rows["took"]  # whether the card drawn is the top discard
-        self.top: Array = rows["top"]  # the top discard at the start of the turn
-        self.upcard: Array = rows["upcard"]
-        self.turn: Array = rows["turn"]  # the seat's own turn in this hand, from 1
-        self.players: Array = rows["players"]
-        self.dealer: Array = rows["dealer"]
-        self.knocker: Array = rows["knocker"]
-        self.next_seat: Array = rows["next_seat"]
-        self.stock_size: Array = rows["stock_size"]
-        self.lives: Array = rows["lives"][:, :seats]  # the bus counts as one
-        self.known: Array = rows["known"][:, :seats]  # by seat, cards taken from the discards and still held
-        self.picked_suits: Array = rows["picked_suits"].view(bool)[:, :seats]
-        self.history: Array = history  # for each turn: seat, action, the discard taken, the card thrown
-        self.random: Array = rows["random"]  # from 0 to 1, fixed by the seed
-        self.memory: Array = rows["memory"]  # the seat's own numbers, which last for one game
+        count, turns, drawing, seat, self._seats = _measure(views)
+        self.drawing: bool = drawing
+        self.seat: int = seat
+        self.rules: Rules = rules_in(views[0])
+        self.history: Array = np.empty((count, turns, 4), "i1")  # for each turn: seat, action, card taken, card thrown
+        self._rows = np.zeros(count, ROW)
+        _gather(views, self._rows, self.history)
 
     def __len__(self) -> int:
-        return len(self.score)
+        return len(self._rows)
 
 
 def prepare_batches() -> None:
@@ -113,7 +125,7 @@ def prepare_batches() -> None:
     views = new_record(VIEW)
     _measure(views)
     _gather(views, np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
-    _scatter(views, np.zeros(0, "i8"), np.zeros((0, GAME_MEMORY)))
+    write_moves(views, np.zeros(0, "i8"))
 
 
 def acting_lanes(views: Array) -> Array:
@@ -142,10 +154,11 @@ class BatchForm(Form):
     def _decide(self, label: str, watch: Watch, views: Array) -> None:
         batch = Batch(views)
         count = len(batch)
-        memory = np.empty((count, GAME_MEMORY))
         try:
-            moves = np.asarray(watch.call(partial(self.function, batch, **self.parameters), batch.random[0]))
-            memory[:] = batch.memory
+            moves = np.asarray(watch.call(partial(self.function, batch, **self.parameters), lambda: batch.random[0]))
+            if "memory" in vars(batch):
+                self.habits.remembers_game = True
+                views[0]["game_memory"][acting_lanes(views), batch.seat] = batch.memory
         except FAILURES as error:
             raise self._fault(label, views, error) from error
         if moves.shape != (count,) or moves.dtype.kind not in "iub":
@@ -154,7 +167,7 @@ class BatchForm(Form):
                 f"not an array of {moves.dtype} with shape {moves.shape}",
                 int(acting_lanes(views)[0]),
             )
-        self.habits.remembers_game |= _scatter(views, moves.astype("i8"), memory)
+        write_moves(views, moves.astype("i8"))
 
     def _fault(self, label: str, views: Array, error: BaseException) -> AgentFault:
         """Looks for the table that is to blame, by showing the agent one row at a time."""

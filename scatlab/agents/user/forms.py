@@ -59,6 +59,9 @@ class Habits:
 
     remembers_game: bool = False  # it has used its `memory` or `past_hands`
     keeps_state: bool = False  # it has changed a variable
+    plays_singly: bool = False  # it has changed one of the caller's own
+    changed: set[int] = field(default_factory=set)  # the ids of the variables' holders
+    surprises: int = 0  # how often more of those were found
     dice_used: set[int] = field(default_factory=set)  # the places of those generators in its list
     kept_apart: set[int] = field(default_factory=set)  # the ids of live variables that are no log or counter
     has_unseeded_chance: bool = False  # it has given two answers to one question

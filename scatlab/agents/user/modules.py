@@ -7,36 +7,43 @@ runs. That serves every way to import, early or late: the statement, `importlib`
 import hashlib
 import importlib
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
 from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
 from threading import RLock
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from scatlab.agents.user.forms import blamed
 from scatlab.agents.user.sources import absolute, is_own_module, read_code
 from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.errors import ScatlabError, unknown
 
+Result = TypeVar("Result")
 _MODULE_TABLE = RLock()
 
 
-@contextmanager
-def standing_in(modules: Mapping[str, ModuleType], hidden: Sequence[str] = ()) -> Iterator[None]:
+class StandingIn:
     """Puts these modules in Python's table for a while, and takes the `hidden` ones out of it."""
-    with _MODULE_TABLE:
-        displaced = {name: sys.modules.pop(name) for name in (*modules, *hidden) if name in sys.modules}
-        sys.modules.update(modules)
-        try:
-            yield
-        finally:
-            for name in modules:
-                sys.modules.pop(name, None)
-            sys.modules.update(displaced)
+
+    def __init__(self, modules: Mapping[str, ModuleType], hidden: Sequence[str] = ()) -> None:
+        self._modules = modules
+        self._hidden = hidden
+
+    def __enter__(self) -> None:
+        _MODULE_TABLE.acquire()
+        names = (*self._modules, *self._hidden)
+        self._displaced = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+        sys.modules.update(self._modules)
+
+    def __exit__(self, *error: object) -> None:
+        for name in self._modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(self._displaced)
+        _MODULE_TABLE.release()
 
 
 def _source_text(path: Path) -> str:
@@ -71,6 +78,8 @@ class LoadedFile:
         self._specs: dict[str, ModuleSpec] = {}
         self._names_beside = {other.name.partition(".")[0] for other in path.parent.iterdir()}
         self._others_path: list[str] = []
+        self._modules_searched = 0
+        self._found_namesakes: list[str] = []
         self._unplayed: set[str] = set()  # the modules that are as their import left them
         importlib.invalidate_caches()
 
@@ -94,10 +103,12 @@ class LoadedFile:
             del self.modules[name]
         return late
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        """Lets the code inside import this agent's modules, and no other agent's."""
-        with standing_in(self.modules, self._namesakes()):
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Lets the function import this agent's modules, and no other agent's.
+
+        What it prints goes to standard error, since a debugging print would spoil the command's standard output.
+        """
+        with StandingIn(self.modules, self._namesakes()), redirect_stdout(sys.stderr):
             # A new list, since another thread may be part way through the old one.
             others_path = sys.path
             self._others_path = others_path
@@ -105,7 +116,7 @@ class LoadedFile:
             sys.path = own_path.copy()
             token = _in_use.set(self)
             try:
-                yield
+                return function(*arguments)
             finally:
                 _in_use.reset(token)
                 if sys.path != own_path:
@@ -121,8 +132,11 @@ class LoadedFile:
 
     def _namesakes(self) -> list[str]:
         """Modules that the user has imported elsewhere, under the name of one beside this file."""
-        clashes = {name for name in self._names_beside & sys.modules.keys() if is_own_module(name)}
-        return [name for name in list(sys.modules) if name.partition(".")[0] in clashes] if clashes else []
+        if self._modules_searched != len(sys.modules):
+            self._modules_searched = len(sys.modules)
+            clashes = {name for name in self._names_beside & sys.modules.keys() if is_own_module(name)}
+            self._found_namesakes = [name for name in list(sys.modules) if name.partition(".")[0] in clashes]
+        return self._found_namesakes
 
     def _added_folders(self) -> list[str]:
         added = [str(absolute(folder)) for folder in sys.path if folder not in self._others_path]

@@ -1,17 +1,19 @@
 """Plain agents, which are shown one decision at a time."""
 
-from collections.abc import Callable, Sequence
+import struct
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import compress, repeat
+from itertools import compress, islice, repeat
 from typing import Any
 
 from scatlab.agents.user.answers import write_answers
 from scatlab.agents.user.batch import Batch, acting_lanes, prepare_batches
 from scatlab.agents.user.forms import FAILURES, Form, raised
+from scatlab.agents.user.rows import ROW
 from scatlab.agents.user.state import NeedsWholeGames, PlainWatch, Questions
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import WATCH_HISTORY, Array
+from scatlab.engine.layout import SEATS, WATCH_HISTORY, Array
 from scatlab.engine.past import RECALL_HANDS, Game
 from scatlab.engine.seen import position_data, read_turns
 from scatlab.errors import ScatlabError
@@ -20,24 +22,27 @@ from scatlab.game.past_hand import PastHand
 from scatlab.game.public import ACTIONS, Drawn, Turn
 from scatlab.game.rules import Rules
 
-_COLUMNS = "cards kept legal score took top upcard next_seat dealer knocker turn players stock_size lives random"
+# A view reads its ROW from bytes, which is several times quicker than through NumPy. These fields come first in it.
+_COMMON_FIELDS = struct.Struct("=2d8q4d4q4??")
+_LIVES = struct.Struct(f"={SEATS}q")
+_STARTS = {name: start for name, (_, start, *_) in (ROW.fields or {}).items()}
 
 
 class View:
     """One decision. With `drawn` None, answer one of `actions`; otherwise one of `throws`."""
 
-    def __init__(self, batch: Batch, row: tuple[Any, ...], known: bytes, history: bytes, game: Game | None) -> None:
+    def __init__(self, batch: Batch, row: bytes, history: bytes, game: Game | None) -> None:
         # It holds copies of one row: the batch's other rows are other games.
-        cards, kept, legal, score, took, top, upcard, next_seat, dealer, knocker, turn, players, stock, lives, luck = (
-            row
-        )
-        first, second, third, fourth = cards
+        fields = _COMMON_FIELDS.unpack_from(row)
+        score, chance, top, upcard, dealer, knocker, players, turn, stock_size, next_seat = fields[:10]
+        first, second, third, fourth = fields[14:18]
+        legal = fields[18:22]
         self.hand: tuple[Card, ...] = (DECK[first], DECK[second], DECK[third])
         self.drawn: Card | None = None if batch.drawing else DECK[fourth]
         self.actions: list[str] = list(compress(ACTIONS, legal)) if batch.drawing else []
         self.throws: list[Card] = [] if batch.drawing else list(compress((*self.hand, DECK[fourth]), legal))
         self.score: float = score
-        self.took: bool = took
+        self.took: bool = fields[22]
         self.top: Card = DECK[top]
         self.upcard: Card = DECK[upcard]
         self.seat: int = batch.seat
@@ -46,12 +51,12 @@ class View:
         self.knocker: int | None = None if knocker < 0 else knocker
         self.turn: int = turn
         self.players: int = players
-        self.stock_size: int = stock
-        self.lives: list[int] = lives
-        self.random: float = luck
+        self.stock_size: int = stock_size
+        self.random: float = chance
         self.rules: Rules = batch.rules
-        self._kept: dict[int, float] = {first: kept[0], second: kept[1], third: kept[2], fourth: kept[3]}
-        self._known = known
+        self._kept: dict[int, float] = {first: fields[10], second: fields[11], third: fields[12], fourth: fields[13]}
+        self._seats = batch._seats
+        self._row = row
         self._history = history
         self._game = game
 
@@ -60,14 +65,20 @@ class View:
         return self._kept[card]
 
     @cached_property
+    def lives(self) -> list[int]:
+        """By seat. The bus counts as one."""
+        return list(_LIVES.unpack_from(self._row, _STARTS["lives"])[: self._seats])
+
+    @cached_property
     def known(self) -> list[list[Card]]:
         """By seat, the cards taken from the discards and still held."""
-        return [[DECK[card] for card in cards if card >= 0] for cards in _rows_of(self._known, 3)]
+        by_seat = islice(struct.iter_unpack("3b", self._row[_STARTS["known"] :][: 3 * SEATS]), self._seats)
+        return [[DECK[card] for card in cards if card >= 0] for cards in by_seat]
 
     @cached_property
     def turns(self) -> list[Turn]:
         """The hand so far. A turn's `card` is shown only if it was taken from the discards."""
-        return read_turns(_rows_of(self._history, 4))
+        return read_turns(struct.iter_unpack("4b", self._history))
 
     @cached_property
     def memory(self) -> dict[Any, Any]:
@@ -86,21 +97,15 @@ class View:
         return position_data(self.rules, self.lives, self.dealer, self.upcard, self.turns, self.seat, self.hand, drawn)
 
 
-def _rows_of(content: bytes, width: int) -> list[Any]:
-    return memoryview(content).cast("b", (len(content) // width, width)).tolist() if content else []
+def _bytes_of_rows(rows: Array) -> list[bytes]:
+    content = rows.tobytes()
+    size = len(content) // max(len(rows), 1)
+    return [content[row * size : (row + 1) * size] for row in range(len(rows))]
 
 
-def _bytes_of_rows(column: Array) -> list[bytes]:
-    """Few agents read these columns, and bytes are far quicker to make than lists."""
-    content = column.tobytes()
-    size = len(content) // max(len(column), 1)
-    return [content[row * size : (row + 1) * size] for row in range(len(column))]
-
-
-def _views_of(batch: Batch, games: Sequence[Game] | None) -> list[View]:
-    rows = zip(*(getattr(batch, name).tolist() for name in _COLUMNS.split()), strict=True)
-    known = _bytes_of_rows(batch.known)
-    return list(map(View, repeat(batch), rows, known, _bytes_of_rows(batch.history), games or repeat(None)))
+def _views_of(batch: Batch, games: Sequence[Game] | None) -> Iterator[View]:
+    rows = _bytes_of_rows(batch._rows.view("u1").reshape(-1, ROW.itemsize))
+    return map(View, repeat(batch), rows, _bytes_of_rows(batch.history), games or repeat(None))
 
 
 def _ask_unwatched(questions: Questions) -> None:

@@ -4,8 +4,8 @@ import inspect
 import sys
 import weakref
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -18,7 +18,7 @@ from scatlab.agents.user.batch import BatchForm
 from scatlab.agents.user.compiled.form import CompiledForm, UncompiledForm
 from scatlab.agents.user.dice import borrowed, seed_common_dice
 from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form, Habits, blamed, typed_for
-from scatlab.agents.user.modules import LoadedFile, standing_in
+from scatlab.agents.user.modules import LoadedFile, StandingIn
 from scatlab.agents.user.plain import PlainForm
 from scatlab.agents.user.sources import Sources, read_earlier, running_sources, start_watching
 from scatlab.agents.user.state import PlainWatch
@@ -82,32 +82,33 @@ class PythonAgent(Agent):
         self._sources = sources
 
     def _seat(self, load: Callable[[], Any], parameters: Mapping[str, object]) -> None:
-        with self._running(), borrowed():
-            seed_common_dice(0)
-            self._decider = load()
-            self._form = _form_of(self._decider, parameters)
+        self._decider = self._load(load)
+        self._form = self._load(_form_of, self._decider, parameters)
         self.cost = self._form.cost
         self.thread_safe = self._form.thread_safe
 
     @abstractmethod
-    def _modules_in_use(self) -> AbstractContextManager[None]: ...
+    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any: ...
 
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        """Surrounds any call of the user's code."""
+    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call of the user's code goes through this."""
         token = running_sources.set(self._sources)
         try:
-            with self._modules_in_use():
-                yield
+            return self._with_modules(function, *arguments)
         finally:
             running_sources.reset(token)
+
+    def _load(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """For code that runs before any game, and must do the same in every process."""
+        with borrowed():
+            seed_common_dice(0)
+            return self._run(function, *arguments)
 
     def _reach(self) -> Reach:
         package = (getattr(_unwrapped(self._decider), "__module__", None) or "").partition(".")[0]
         reach = Reach("__main__" if package in {"scatlab", *sys.stdlib_module_names} else package)
-        with self._modules_in_use():
-            reach.add([self._decider], self._is_live)
-            reach.add([self._form.function, *self._form.parameters.values()], is_live=False)
+        self._with_modules(reach.add, [self._decider], self._is_live)
+        self._with_modules(reach.add, [self._form.function, *self._form.parameters.values()], False)
         return reach
 
     @property
@@ -128,7 +129,7 @@ class PythonAgent(Agent):
         policy = self._form.policy(self.label)
         if policy.decide:
             return replace(policy, decide=partial(self._run, policy.decide))
-        return replace(policy, explain=partial(self._run, policy.explain))
+        return replace(policy, explain=policy.explain and partial(self._run, policy.explain))
 
     def _watch(self) -> PlainWatch:
         modules_known = self._settle_imports()
@@ -140,7 +141,7 @@ class PythonAgent(Agent):
                 modules_known = count
                 reach.add(self._reach().modules, self._is_live)
 
-        return PlainWatch(self._form.habits, reach, look_further, self._running)
+        return PlainWatch(self._form.habits, reach, look_further, self._run)
 
     def _settle_imports(self) -> int:
         """Returns a number that changes when the agent has imported a module."""
@@ -151,10 +152,6 @@ class PythonAgent(Agent):
         copy = object.__new__(type(self))
         vars(copy).update(vars(self))
         return copy
-
-    def _run(self, function: Any, *arguments: Any) -> Any:
-        with self._running():
-            return function(*arguments)
 
 
 class LateImports:
@@ -230,9 +227,11 @@ class ObjectAgent(PythonAgent):
         simple = [f"{key}={value}" for key, value in given.items() if isinstance(value, str | int | float)]
         return f"{self.label}:{','.join(simple)}" if simple else self.label
 
-    def _modules_in_use(self) -> AbstractContextManager[None]:
-        copies = self._late_imports.copies
-        return standing_in(copies) if copies else nullcontext()
+    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if not self._late_imports.copies:
+            return function(*arguments)
+        with StandingIn(self._late_imports.copies):
+            return function(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         late = self._late_imports if self._late_imports.copies else LateImports(self._reach().imported)
@@ -275,19 +274,13 @@ class FileAgent(PythonAgent):
             self._sources.note(file)
 
     def _settle_imports(self) -> int:
-        if late := self._file.forget_late_modules():
-            with self._running(), borrowed():
-                seed_common_dice(0)
-                for name in late:
-                    with blamed(f"importing {name}"):
-                        import_module(name)
+        for name in self._file.forget_late_modules():
+            with blamed(f"importing {name}"):
+                self._load(import_module, name)
         return len(sys.modules) + len(self._file.modules)
 
-    @contextmanager
-    def _modules_in_use(self) -> Iterator[None]:
-        # A debugging print would spoil the command's standard output.
-        with self._file.in_use(), redirect_stdout(sys.stderr):
-            yield
+    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._file.call(function, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileAgent, (self.label, *self._arguments), {"_identity": self._identity}

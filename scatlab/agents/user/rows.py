@@ -29,13 +29,13 @@ ROW = np.dtype(
         *scalars("score random", "f8"),
         *scalars("top upcard dealer knocker players turn stock_size next_seat", "i8"),
         ("kept", "f8", (4,)),
-        ("memory", "f8", (GAME_MEMORY,)),
         ("cards", "i8", (4,)),
-        ("lives", "i8", (SEATS,)),
-        ("known", "i1", (SEATS, 3)),
-        ("picked_suits", "u1", (SEATS, 4)),
         ("legal", "u1", (4,)),  # numba's records cannot hold an array of booleans
         ("took", "?"),
+        ("lives", "i8", (SEATS,)),
+        ("memory", "f8", (GAME_MEMORY,)),
+        ("known", "i1", (SEATS, 3)),
+        ("picked_suits", "u1", (SEATS, 4)),
     ],
     align=True,
 )

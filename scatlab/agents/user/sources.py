@@ -163,11 +163,3 @@ def read_earlier(functions: Iterable[CodeType], module_files: Iterable[str]) -> 
     """The files that these functions have read so far, and that these modules read as they were imported."""
     keys = [*((code.co_filename, code) for code in functions), *((file, None) for file in module_files)]
     return sorted({path for key in keys for path in _read_by.get(key, ())})
-
-
-def may_be_a_log(path: Path) -> bool:
-    return path.suffix.lower() in (".log", ".txt", ".jsonl", ".pid")
-
-
-def content_digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

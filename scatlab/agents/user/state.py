@@ -4,14 +4,15 @@ It is quickest to ask an agent about hundreds of games in turn, which is right o
 the next. So the agent is watched. At the first trace, all is put back and the games start again, with more care:
 
 - A generator of chance that it has used is seeded before each decision.
-- If it has changed a variable, it plays one game at a time. In what the lab loaded or created, each seat starts each
-  game afresh. The caller's own objects are *live*: they carry on from game to game, as in any Python program. Where
-  several seats reach one, its logs and counters are shared, and the rest is kept apart.
+- In a file that the lab loaded, or an object that it created, each seat of each game has values of its own.
+- The caller's own variables are *live*: they carry on from game to game, as in any Python program. An agent that
+  changes one plays one game at a time. Where several seats reach it, a log or a counter is shared, and anything else
+  is kept apart.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from operator import is_
 from typing import Any, TypeVar
@@ -26,6 +27,8 @@ from scatlab.engine.past import Game
 Result = TypeVar("Result")
 Kept = dict[int, Any]  # the values that a seat has changed, by their variable's place in the list
 _ITEMS_A_LOOK = 300  # an agent with more is looked at less often than after every batch
+_LOOKS_SPARED_SINGLY = 31  # a batch is then a single decision
+_SURPRISES = 3
 _POSITIONS_ALL_CHECKED = 2000
 _ASKS_TO_RULE_OUT_CHANCE = 20
 
@@ -43,7 +46,7 @@ class Questions:
     """One decision of one seat at many tables."""
 
     decide: Callable[[Any], object]
-    show: Callable[[], list[Any]]  # makes the views, anew each time
+    show: Callable[[], Iterable[Any]]  # makes the views, anew each time
     seat: int
     games: Sequence[Game] | None  # None for imagined positions
     answers: list[object] = field(default_factory=list)  # so far, so that a fault's table is known
@@ -78,7 +81,7 @@ class Watch:
         self.in_tournament = True
 
     @property
-    def keeps_state(self) -> bool:
+    def plays_singly(self) -> bool:
         return False
 
     def notice(self) -> bool:
@@ -88,15 +91,15 @@ class Watch:
     def go_back(self) -> None:
         self._is_seeded = False
 
-    def call(self, function: Callable[[], Result], chance: float) -> Result:
+    def call(self, function: Callable[[], Result], chance: Callable[[], float]) -> Result:
         """The tables of a batch share the generators, so those are seeded once for all its games."""
         if self.in_tournament:
             if not self._is_seeded:
-                seed_common_dice(chance)
+                seed_common_dice(chance())
                 self._is_seeded = True
             return function()
         with borrowed():
-            seed_common_dice(chance)
+            seed_common_dice(chance())
             return function()
 
 
@@ -106,26 +109,33 @@ class PlainWatch(Watch):
         habits: Habits,
         reach: Reach,
         look_further: Callable[[], None],
-        running: Callable[[], AbstractContextManager[None]],
+        run: Callable[..., Any],
     ) -> None:
-        """`look_further` adds to `reach` any module that has been imported since. `running` surrounds each call."""
+        """`look_further` adds to `reach` any module that has been imported since. `run` calls the user's code."""
         super().__init__()
         self.variables = reach.variables
         self._habits = habits
         self._reach = reach
         self._look_further = look_further
-        self._running = running
+        self._run = run
         self._dice_states: list[Any] = []
         self._left_alone: set[int] = set()  # the holders of the live variables that only one seat reaches
+        self._swapped: list[int] = []  # the places of the others that are known to change
         self._batches = 0
         self._batches_a_look = 1 + sum(len(variable.start) + 10 for variable in self.variables) // _ITEMS_A_LOOK
         self._imagined: Kept = {}
         self._positions_checked = 0
-        habits.keeps_state |= reach.has_iterator
+        if reach.has_iterator:  # its place can be neither seen nor put back
+            habits.keeps_state = True
+            habits.plays_singly = True
 
     @property
     def keeps_state(self) -> bool:
         return self._habits.keeps_state
+
+    @property
+    def plays_singly(self) -> bool:
+        return self._habits.plays_singly
 
     def begin(self, cleanup: ExitStack, seats_reaching: Counter[int]) -> None:
         super().begin(cleanup, seats_reaching)
@@ -136,16 +146,29 @@ class PlainWatch(Watch):
 
     def notice(self, with_dice: bool = True) -> bool:
         habits = self._habits
-        before = (habits.keeps_state, len(habits.dice_used), len(self.variables))
-        habits.keeps_state = habits.keeps_state or any(each.changed_value() is not None for each in self.variables)
+        before = self._care_taken()
+        unchanged = [variable for variable in self.variables if id(variable.holder) not in habits.changed]
+        changed = [variable for variable in unchanged if variable.changed_value() is not None]
+        if changed:
+            habits.keeps_state = True
+            habits.plays_singly |= any(variable.is_live for variable in changed)
+            habits.surprises += 1
+            # Each surprise starts the games again, so after a few the rest are taken to change too.
+            rest = [variable for variable in unchanged if habits.plays_singly or not variable.is_live]
+            habits.changed.update(id(each.holder) for each in (rest if habits.surprises >= _SURPRISES else changed))
         for place, state in enumerate(self._dice_states if with_dice else ()):
             if place not in habits.dice_used and self._reach.dice[place].has_moved(state):
                 habits.dice_used.add(place)
         self._look_further()
-        return before != (habits.keeps_state, len(habits.dice_used), len(self.variables))
+        return before != self._care_taken()
+
+    def _care_taken(self) -> tuple[int, ...]:
+        return self._habits.surprises, len(self._habits.dice_used), len(self.variables)
 
     def go_back(self) -> None:
         self._go_back(self.variables)
+        changed = self._habits.changed - self._left_alone
+        self._swapped = [place for place, variable in enumerate(self.variables) if id(variable.holder) in changed]
 
     def _go_back(self, variables: Iterable[Variable]) -> None:
         for variable in variables:
@@ -158,25 +181,26 @@ class PlainWatch(Watch):
             self._answer_elsewhere(questions)
             return
         if self.keeps_state:
-            self._ask_apart(questions, self._habits.dice_used)
+            self._run(self._ask_apart, questions, self._habits.dice_used)
         else:
-            self._ask_together(questions)
+            self._run(self._ask_together, questions)
         self._batches += 1
         with_dice = self._batches.bit_count() == 1
-        if (with_dice or self._batches % self._batches_a_look == 0) and self.notice(with_dice):
+        period = self._batches_a_look * (_LOOKS_SPARED_SINGLY if self.plays_singly else 1)
+        if (with_dice or self._batches % period == 0) and self.notice(with_dice):
             raise _StartAgain
 
     def _answer_elsewhere(self, questions: Questions) -> None:
         """The games cannot start again here, but a batch can be asked again if the agent had no notes to spoil."""
         games = questions.games
-        self._take_up_live_values()
+        self._take_up_live_values(self._watched())
         with borrowed(self._reach.dice) as self._dice_states:
             has_notes = any(game.memories.get(questions.seat) for game in games or ())
             if games is not None and (self.keeps_state or has_notes):
-                self._ask_apart(questions, range(len(self._reach.dice)))
+                self._run(self._ask_apart, questions, range(len(self._reach.dice)))
                 return
             try:
-                self._ask_imagined(questions) if self.keeps_state else self._ask_together(questions)
+                self._ask_imagined(questions) if self.keeps_state else self._run(self._ask_together, questions)
             except FAILURES:
                 if not self.notice():
                     raise
@@ -198,35 +222,31 @@ class PlainWatch(Watch):
         decide = questions.decide
         answers = questions.answers
         dice_used = self._habits.dice_used
-        with self._running():
-            for view in questions.show():
-                if dice_used:
-                    self._seed(dice_used, view)
-                answers.append(decide(view))
+        for view in questions.show():
+            if dice_used:
+                self._seed(dice_used, view)
+            answers.append(decide(view))
 
-    def _watched(self) -> dict[int, Variable]:
-        """The variables whose values are swapped from seat to seat. A log that has grown long is one no more."""
-        return {
-            place: variable
-            for place, variable in enumerate(self.variables)
-            if id(variable.holder) not in self._left_alone and not variable.is_large
-        }
+    def _watched(self, places: Iterable[int] | None = None) -> dict[int, Variable]:
+        """By their places in the list, and all by default. A log that has grown long is left out."""
+        places = range(len(self.variables)) if places is None else places
+        return {place: self.variables[place] for place in places if not self.variables[place].is_long_log}
 
-    def _take_up_live_values(self) -> None:
+    def _take_up_live_values(self, variables: dict[int, Variable]) -> None:
         """The user, or another seat, may have changed them since the last move."""
-        for variable in self._watched().values():
+        for variable in variables.values():
             if variable.is_live:
                 variable.base = variable.read()
 
     def _ask_apart(self, questions: Questions, dice: Iterable[int]) -> None:
-        self._take_up_live_values()
-        variables = self._watched()
+        """A tournament can start again, so there it is left to `notice` to find more variables that change."""
+        variables = self._watched(self._swapped if self.in_tournament else None)
+        self._take_up_live_values(variables)
         for view, game in zip(questions.show(), questions.games or (), strict=True):
             self._seed(dice, view)
             self._bring_out(game.states[questions.seat])
             try:
-                with self._running():
-                    questions.answers.append(questions.decide(view))
+                questions.answers.append(questions.decide(view))
             finally:
                 game.states[questions.seat] = self._put_away(variables, sharing=True)
 
@@ -259,13 +279,13 @@ class PlainWatch(Watch):
         variables = self._watched()
         self._bring_out(self._imagined)
         try:
-            self._ask_together(questions)
+            self._run(self._ask_together, questions)
         finally:
             loaded = {place: variable for place, variable in variables.items() if not variable.is_live}
             self._imagined = self._put_away(loaded, sharing=False)
         live = {place: variable.read() for place, variable in variables.items() if variable.is_live}
         try:
-            self._check_from_the_start(questions, variables.values())
+            self._run(self._check_from_the_start, questions, variables.values())
         finally:
             self._go_back(variables.values())
             self._bring_out(live)
@@ -275,18 +295,17 @@ class PlainWatch(Watch):
             self._go_back(variables)
             self._seed(self._habits.dice_used, view)
             try:
-                with self._running():
-                    return repr(questions.decide(view))
+                return repr(questions.decide(view))
             except FAILURES as error:
                 return type(error).__name__
 
-        views = questions.show()
+        views = list(questions.show())
         first = 0 if self._positions_checked < _POSITIONS_ALL_CHECKED else len(views) - 1
         self._positions_checked += len(views)
         for row in range(first, len(views)):
             if self._habits.has_unseeded_chance or fresh_answer(views[row]) == repr(questions.answers[row]):
                 continue
-            if len({fresh_answer(questions.show()[row]) for _ in range(_ASKS_TO_RULE_OUT_CHANCE)}) == 1:
+            if len({fresh_answer(list(questions.show())[row]) for _ in range(_ASKS_TO_RULE_OUT_CHANCE)}) == 1:
                 raise NeedsWholeGames
             self._habits.has_unseeded_chance = True
 
@@ -303,8 +322,10 @@ def play_watched(policies: Sequence[Policy], play: Callable[[bool], Result]) -> 
         for watch in watches:
             watch.begin(cleanup, seats_reaching)
         while True:
+            for watch in watches:
+                watch.go_back()
             try:
-                result = play(any(watch.keeps_state for watch in watches))
+                result = play(any(watch.plays_singly for watch in watches))
                 if not notice_all():
                     return result
             except _StartAgain:
@@ -312,5 +333,3 @@ def play_watched(policies: Sequence[Policy], play: Callable[[bool], Result]) -> 
             except AgentFault:
                 if not notice_all():
                     raise
-            for watch in watches:
-                watch.go_back()

@@ -67,7 +67,7 @@ class Variable(ABC):
     def write(self, value: Any) -> None: ...
 
     @property
-    def is_large(self) -> bool:
+    def is_long_log(self) -> bool:
         return False
 
     def changed_value(self) -> Any:
@@ -139,8 +139,8 @@ class _Container(Variable):
         (self.holder.extend if isinstance(value, list) else self.holder.update)(value)
 
     @property
-    def is_large(self) -> bool:
-        return len(self.holder) > MOST_ITEMS
+    def is_long_log(self) -> bool:
+        return self.is_live and len(self.holder) > MOST_ITEMS
 
 
 class _Array(Variable):

@@ -56,8 +56,8 @@ class Row(NamedTuple):
 def row_of(batch: Batch, place: int) -> Row:
     """For running an agent uncompiled. The row's `memory` is the batch's own, so the batch gets what is written."""
     fields: dict[str, Any] = {}
-    for name, column in vars(batch).items():
-        if isinstance(column, np.ndarray):
+    for name in Row._fields:
+        if isinstance(column := getattr(batch, name), np.ndarray):
             fields[name] = column[place] if column.ndim > 1 else column.item(place)
     history = fields["history"]
     # Compiled code widens bytes before it does sums with them, and NumPy would not.
