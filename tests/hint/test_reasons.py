@@ -5,11 +5,12 @@ from itertools import combinations
 
 from scatlab import Hint
 from scatlab.game.cards import DECK, parse_card, score
-from scatlab.game.records import read_position
+from scatlab.game.public import next_seat
+from scatlab.game.records import read_position, write_position
 from scatlab.hint.advice.phrases import ENGLISH, SENTENCES
 from scatlab.hint.advice.reasons import RatedMove, advise
 from scatlab.hint.advice.wording import word_reason
-from tests.support.positions import all_positions
+from tests.support.positions import all_positions, confused_model
 
 CARD_FACTS = ("card", "throw", "other", "taken")
 
@@ -202,6 +203,16 @@ def test_every_sentence_is_true_whatever_move_a_model_prefers():
     assert CHECKS.keys() == SENTENCES.keys() - {"near_miss"}
     # These need a rare position, and which ones come up depends on the shipped model's play.
     assert CHECKS.keys() - met <= {"take_feeds", "take_31", "wait_to_trap"}
+
+
+def test_a_model_that_predicts_outcomes_prefers_no_move_that_the_advice_passes_over():
+    hint = Hint(confused_model(has_outcomes=True))
+    for position in map(read_position, all_positions()[::3]):
+        advised = hint.rank(position).options[0]
+        # Only a model that makes no sense keeps its hand at the very end, when the discard beats every draw.
+        is_last = position.knocker == next_seat(position.seat, position.lives)
+        if not (is_last and hint.agents_move(position) in ("stock", "pat")):
+            assert advised.move == hint.agents_move(position), write_position(position)
 
 
 def advice(hand, *ranking, gap=0.1, risks=None, **said):

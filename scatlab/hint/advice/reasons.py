@@ -15,13 +15,9 @@ from scatlab.game.position import Position
 from scatlab.game.public import next_seat
 from scatlab.hint.advice.outs import Outs
 from scatlab.hint.advice.wording import Facts
+from scatlab.hint.net.manners import GOOD_HAND, GOOD_SCORE, LEAST_LEAD, SMALL_GAIN
 
-# Points of a hand this good are given up only for more than this much of the chance of winning, in ten-thousandths.
-MADE_HAND = 22
-LEAST_LEAD = 50
-GOOD_SCORE = 24  # from this score up, a player wonders why the advice is not to knock
 GREAT_SCORE = 28  # from this score up, a knock seldom fails
-SMALL_GAIN = 3  # cards or scores that differ by no more than this look alike to a player
 CLEAR_RISK = 5  # in percent
 _NAMES = [str(card) for card in DECK]
 
@@ -226,7 +222,7 @@ class _Explainer:
         most = self.after[self.expected] if self.position.drawn else max(self.after[self.expected], self.score)
         if most == 31:
             return self.left_by(move) < 31
-        if move.throw is None or most < MADE_HAND or self.left_by(move) == most:
+        if move.throw is None or most < GOOD_HAND or self.left_by(move) == most:
             return False
         keeps = next(other for other in self.moves if other.throw is None or self.left_by(other) == most)
         return ten_thousandths(move.value) - ten_thousandths(keeps.value) <= LEAST_LEAD

@@ -4,7 +4,7 @@ import string
 from typing import Any
 
 from scatlab.engine.layout import Array
-from scatlab.hint.net import inputs, last_turn, layout, network, older, outcomes, player
+from scatlab.hint.net import inputs, last_turn, layout, manners, network, older, outcomes, player
 from scatlab.hint.net.model import Model
 from scatlab.hint.net.weights import FINEST
 
@@ -38,7 +38,7 @@ def _layer(part: Array, number: int, outputs: int) -> dict[str, Any]:
 def _constants() -> dict[str, float]:
     """Every public number of the modules that the port mirrors."""
     constants = {}
-    for module in (inputs, layout, network, last_turn, outcomes, older, player):
+    for module in (inputs, layout, network, last_turn, manners, outcomes, older, player):
         for name, value in vars(module).items():
             if name.isupper() and not name.startswith("_") and isinstance(value, int | float):
                 constants[name] = value

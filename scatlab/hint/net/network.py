@@ -11,6 +11,7 @@ from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import affine, i64
 from scatlab.hint.net.last_turn import DRAW_FIRST, throw_order
 from scatlab.hint.net.layout import DRAW_STOCK, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
+from scatlab.hint.net.manners import is_odd_take, is_odd_throw
 from scatlab.hint.net.older import value_by_outlook, value_last_turn
 from scatlab.hint.net.outcomes import makes_31, value_by_outcomes
 
@@ -21,9 +22,6 @@ MOST_POINTS_GIVEN_UP = 4
 # Throws that are within this many stakes of each other are level: the network cannot tell them apart.
 LEVEL = 1 / 256
 HAND_ON_ERROR = 1 / 16
-# A throw gives up points of a hand this good only if that adds so much to the chance of winning.
-GOOD_HAND = 22
-WORTH_POINTS = 0.005
 _TIE_BREAK = 1e-9
 
 
@@ -71,8 +69,8 @@ def _mark_sound(view: Record, thought: Record) -> None:
 
 
 @inline
-def _favour_the_expected_throw(view: Record, lane: int, thought: Record) -> None:
-    """A person expects the throw that keeps the highest score, and then the lowest card. Others must lead by LEVEL."""
+def _favour_the_expected_throw(view: Record, lane: int, thought: Record) -> int:
+    """Returns the throw that keeps the highest score, and then is the lowest card. Others must lead it by LEVEL."""
     throws = legal_throws(view, lane)
     expected = 0
     for throw in range(THROWS):
@@ -82,6 +80,22 @@ def _favour_the_expected_throw(view: Record, lane: int, thought: Record) -> None
     for throw in range(THROWS):
         if throws >> throw & 1 and throw != expected & 3:
             thought.outputs[throw] -= f32(LEVEL)
+    return expected & 3
+
+
+@inline
+def _mind_manners(view: Record, lane: int, thought: Record, expected: int) -> None:
+    """Only a move that could be chosen is looked at. A take stands or falls with the throw that would follow it."""
+    throws = legal_throws(view, lane)
+    for throw in range(THROWS):
+        could_lead = throws >> throw & 1 and throw != expected and thought.outputs[throw] >= thought.outputs[expected]
+        if could_lead and is_odd_throw(view, lane, thought, throw, expected, throws):
+            thought.sound &= ~(1 << throw)
+    best = best_move(thought, throws)
+    pat = i64(view.may_pat[lane] != 0) << KEEP
+    takes = throws & ~pat
+    if takes >> best & 1 and is_odd_take(view, lane, thought, best, expected, legal_moves(view, lane) & ~takes):
+        thought.sound &= ~takes
 
 
 @inline
@@ -107,13 +121,8 @@ def _rank_by_outcomes(view: Record, lane: int, equity: Record, thought: Record) 
     value_by_outcomes(view, thought)
     chance, stake = chance_and_stake(equity, view, lane)
     in_stakes = 1 / max(stake, 1e-12)
-    most = 0
-    for throw in range(KEEP if view.rules.throw_back == BACK_NONE else THROWS):
-        most = max(most, i64(thought.points[throw]))
     for move in range(MOVES):
-        gives_up_points = move < THROWS and most >= 2 * GOOD_HAND and thought.points[move] < most
-        gain = (thought.values[move] - chance - WORTH_POINTS * gives_up_points) * in_stakes
-        thought.outputs[move] = gain + DRAW_FIRST * (move == DRAW_STOCK) - LEVEL * gives_up_points
+        thought.outputs[move] = (thought.values[move] - chance) * in_stakes + DRAW_FIRST * (move == DRAW_STOCK)
 
 
 @kernel
@@ -137,7 +146,9 @@ def think(view: Record, lane: int, network: Record, thought: Record) -> None:
     elif thought.part == LAST_TURN:
         value_last_turn(view, thought)
     if network.specialised:
-        _favour_the_expected_throw(view, lane, thought)
+        expected = _favour_the_expected_throw(view, lane, thought)
+        if network.has_outcomes:
+            _mind_manners(view, lane, thought, expected)
     if thought.part == LAST_TURN and view.phase == DRAWING and not network.has_outcomes:
         _favour_a_sure_discard(thought)
 

@@ -6,9 +6,10 @@ import { describe } from "./features.mjs";
 import { LAYOUT, MODEL, PARTS } from "./model.mjs";
 import { valueLastTurn } from "./older.mjs";
 import { valueByOutcomes } from "./outcomes.mjs";
+import { Explainer } from "./reasons.mjs";
 
 const { FIXED_ONE, KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, LEVEL, HAND_ON_ERROR } = LAYOUT;
-const { DRAW_FIRST, GOOD_HAND, WORTH_POINTS } = LAYOUT;
+const { DRAW_FIRST, GOOD_HAND, SURE_LEAD } = LAYOUT;
 const { fround } = Math;
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -114,15 +115,41 @@ function describeLastTurn(position, scores, unseen) {
 }
 
 /** Writes each move's value in stakes over the first outputs. */
-function rankByOutcomes(position, outputs, scores, rated) {
+function rankByOutcomes(position, outputs, rated) {
   const [chance, stake] = chanceAndStake(position);
   const inStakes = 1 / Math.max(stake, 1e-12);
-  const most = Math.max(...(position.rules.throw_back === "none" ? scores.slice(0, KEEP) : scores));
   rated.forEach(({ value }, move) => {
-    const givesUpPoints = most >= GOOD_HAND && scores[move] < most;
-    const gain = (value - chance - WORTH_POINTS * givesUpPoints) * inStakes;
-    outputs[move] = gain + DRAW_FIRST * (move === DRAW_STOCK) - LEVEL * givesUpPoints;
+    outputs[move] = (value - chance) * inStakes + DRAW_FIRST * (move === DRAW_STOCK);
   });
+}
+
+/** Marks the moves that could be chosen, but that no reason can be given for. See scatlab's hint/net/manners.py. */
+function mindManners(position, { cards, scores, outputs, rated, throws, moves, best }, unsound) {
+  const explainer = new Explainer(
+    position,
+    throws.map((move) => ({ thrown: cards[move] })),
+  );
+  const expected = cards.indexOf(explainer.expected);
+  const wastesPoints = (move, most, others) =>
+    most >= GOOD_HAND &&
+    scores[move] < most &&
+    others.some((other) => rated[move].value - rated[other].value <= SURE_LEAD);
+  const keepers = throws.filter((move) => scores[move] === scores[expected]);
+  for (const move of throws) {
+    if (outputs[move] < outputs[expected] || !explainer.looksOdd(cards[move])) continue;
+    if (wastesPoints(move, scores[expected], keepers) || !explainer.whyThrow(cards[move])) unsound[move] = true;
+  }
+  // A take stands or falls with the throw that would follow it.
+  const take = best(throws);
+  const takes = throws.filter((move) => move !== KEEP || !position.may("pat"));
+  if (position.drawn || !takes.includes(take) || outputs[take] < outputs[DRAW_STOCK]) return;
+  const starts = moves.filter((move) => !takes.includes(move));
+  const after = scores[take];
+  const hasCause =
+    after > position.score || explainer.whyNotDraw(after) || explainer.drawsBetter(cards[take], position.fourth);
+  if (!hasCause || wastesPoints(take, Math.max(position.score, scores[expected]), starts)) {
+    for (const move of takes) unsound[move] = true;
+  }
 }
 
 /** A move is the index of an output. Before a draw, a throw means "take, and throw this", and KEEP also "stand pat". */
@@ -137,19 +164,19 @@ export function think(position) {
   const throws = legal(mayThrowBack && KEEP);
   const lastTurn = part === "last_turn" ? describeLastTurn(position, scores, unseen) : null;
   const rated = MODEL.hasOutcomes ? valueByOutcomes(position, outputs, scores, lastTurn) : null;
-  if (rated) rankByOutcomes(position, outputs, scores, rated);
+  if (rated) rankByOutcomes(position, outputs, rated);
   else if (lastTurn) valueLastTurn(outputs, scores, lastTurn);
   if (SPECIALISED) favourTheExpectedThrow(outputs, throws, cards, scores);
   if (lastTurn && !position.drawn && !rated) favourASureDiscard(outputs, scores, lastTurn);
   const makes31 = (move) => scores[move] === 31;
   const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
-  const reckless = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
+  const unsound = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
   const sound = (moves) => {
-    const kept = moves.filter((move) => move > KEEP || !reckless[move]);
+    const kept = moves.filter((move) => move > KEEP || !unsound[move]);
     return kept.length ? kept : moves;
   };
   const better = (best, move) => (outputs[move] > outputs[best] ? move : best);
-  return {
+  const thought = {
     sound,
     cards,
     scores,
@@ -167,4 +194,6 @@ export function think(position) {
     /** What a move loses against another, in stakes. */
     gap: (better, move) => fround(outputs[better] - outputs[move]),
   };
+  if (rated) mindManners(position, thought, unsound);
+  return thought;
 }

@@ -4,7 +4,7 @@
 import { cardName, inSuit, rankOf, scoreWith, suitOf, valueOf } from "./cards.mjs";
 import { REASONS } from "./model.mjs";
 
-const { MADE_HAND, LEAST_LEAD, GOOD_SCORE, GREAT_SCORE, SMALL_GAIN, CLEAR_RISK } = REASONS;
+const { GOOD_HAND, LEAST_LEAD, GOOD_SCORE, GREAT_SCORE, SMALL_GAIN, CLEAR_RISK } = REASONS;
 
 /** A move as an answer writes it. */
 export const moveName = ({ action, thrown }) => (action === "throw" ? `throw ${cardName(thrown)}` : action);
@@ -50,7 +50,7 @@ class Outs {
 }
 
 /** A method that returns facts gives null if the position does not bear its sentence out. */
-class Explainer {
+export class Explainer {
   constructor(position, moves) {
     this.position = position;
     this.rules = position.rules;
@@ -209,7 +209,7 @@ class Explainer {
   wastesPoints(move) {
     const most = Math.max(this.after(this.expected), this.position.drawn ? 0 : this.score);
     if (most === 31) return this.leftBy(move) < 31;
-    if (move.thrown === null || most < MADE_HAND || this.leftBy(move) === most) return false;
+    if (move.thrown === null || most < GOOD_HAND || this.leftBy(move) === most) return false;
     const keeps = this.moves.find((other) => other.thrown === null || this.leftBy(other) === most);
     return tenThousandths(move.value) - tenThousandths(keeps.value) <= LEAST_LEAD;
   }
