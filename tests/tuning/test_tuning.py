@@ -252,3 +252,51 @@ def test_overwriting_spares_a_file_that_only_has_the_name_of_a_tuning(tmp_path):
     with pytest.raises(ScatlabError, match="not a tuning by scatlab"):
         tune(out=tmp_path, overwrite=True)
     assert (tmp_path / "tuning.json").read_text() == '{"knock": 24}'
+
+
+class Ordered:
+    def __init__(self, floor=20, start=26):
+        if floor > start:
+            raise ValueError("floor must not be above start")
+        self.floor = floor
+        self.start = start
+
+    def move(self, view):
+        if view.drawn:
+            return max(view.throws, key=view.score_without)
+        return "knock" if "knock" in view.actions and view.score >= max(self.floor, self.start - view.turn) else "stock"
+
+
+@pytest.mark.parametrize("ranges", [{"floor": "24..31", "start": "15..25"}, {"floor": "20,30", "start": "10,22"}])
+def test_combinations_that_the_agent_refuses_are_left_out(tmp_path, ranges):
+    found = scatlab.tune(Ordered, ranges, **OPTIONS | {"games": 400}, out=tmp_path)
+    assert (found.trials.empty or (found.trials["floor"] <= found.trials["start"]).all()) and len(found.importance) == 2
+    assert found.parameters["floor"] <= found.parameters["start"]
+    assert any(
+        "left out" in caveat and "must not be above" in caveat for caveat in scatlab.load_tuning(tmp_path).caveats
+    )
+
+
+def test_an_agent_that_refuses_every_combination_says_why():
+    with pytest.raises(ScatlabError, match=r"refused every combination.*must not be above"):
+        scatlab.tune(Ordered, {"floor": "27..31"}, **OPTIONS)
+
+
+@pytest.mark.parametrize("agent", ["threshold", "threshold:discarding=weigh,caution=0.3"])
+def test_a_parameter_of_a_part_that_is_not_chosen_is_ignored(tmp_path, agent):
+    found = scatlab.tune(agent, {"discarding": "best,random,weigh", "caution": "0.9..1.0"}, **OPTIONS, out=tmp_path)
+    assert (found.trials["caution"].notna() == (found.trials["discarding"] == "weigh")).all()
+    assert ("caution" in found.agent) == ("caution" in found.parameters) == ("weigh" in found.agent)
+    assert scatlab.load_tuning(tmp_path).as_dict() == found.as_dict()
+    with pytest.raises(ScatlabError, match="unknown parameter 'caution'"):
+        scatlab.tune("threshold", {"discarding": "best,random", "caution": "0..1.0"})
+
+
+def test_the_seed_in_a_faults_message_meets_it_again():
+    def fragile(view, knock=20):
+        if view.score == 29:
+            raise KeyError("a fine hand")
+        return max(view.throws, key=view.score_without) if view.drawn else "stock"
+
+    with pytest.raises(ScatlabError, match="with seed 3, in game"):
+        scatlab.tune(fragile, {"knock": "20..26"}, **OPTIONS)

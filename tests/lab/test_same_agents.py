@@ -1,0 +1,209 @@
+"""Stored games are added to, or given as the answer, only for the agents that played them."""
+
+import functools
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import scatlab
+from scatlab import ScatlabError
+from scatlab.errors import ScatlabWarning
+from scatlab.lab.storage import same_agents
+from tests.support.results import AGENT_FILE, assert_same, contents
+
+pytestmark = pytest.mark.filterwarnings("ignore:The best", "ignore:A budget of")
+READER = "from pathlib import Path\nDATA = Path(__file__).parent / 'data'\n" + AGENT_FILE.replace(
+    "knock=22", "knock=int((DATA / ('kn' + 'ock.txt')).read_text().split()[0])"
+)
+TUNED = {"field": "tips", "players": 2, "games": 600, "seed": 1}
+
+
+@pytest.fixture(autouse=True)
+def in_a_project(tmp_path, monkeypatch):
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+
+
+def write_bot(folder=".", knock="22", code=READER):
+    Path(folder, "data").mkdir(parents=True, exist_ok=True)
+    Path(folder, "bot.py").write_text(code)
+    Path(folder, "data", "knock.txt").write_text(knock)
+
+
+def play(*agents, games=40, out="out"):
+    return scatlab.experiment({"agents": agents, "field": "tips", "players": 2}, games=games, seed=1, out=out)
+
+
+def knocking(view, knock):
+    if view.drawn:
+        return max(view.throws, key=view.score_without)
+    return "knock" if "knock" in view.actions and view.score >= knock else "stock"
+
+
+def as_format_2(folder):
+    """Leaves out what that format lacked."""
+    for path in Path(folder, "counts").iterdir():
+        pq.write_table(pq.read_table(path).drop_columns("samples"), path)
+    manifest = json.loads(Path(folder, "manifest.json").read_text())
+    del manifest["identified_by"], manifest["inputs"]["files"], manifest["inputs"]["current_folder"]
+    Path(folder, "manifest.json").write_text(json.dumps(manifest | {"format_version": 2}))
+
+
+@pytest.mark.parametrize("games", [40, 80])
+@pytest.mark.parametrize("stored", ["now", "format 2", "format 2, too long to play again"])
+def test_a_change_that_no_file_shows_is_seen_in_play(monkeypatch, games, stored):
+    write_bot(code=AGENT_FILE.replace(">= knock", ">= int(__import__('os').environ['KNOCK'])"))
+    monkeypatch.setenv("KNOCK", "24")
+    play("bot.py:eager")
+    if stored != "now":
+        as_format_2("out")
+    if "too long" in stored:
+        monkeypatch.setattr(same_agents, "_SECONDS", 0)
+    before = contents(Path("out"))
+    monkeypatch.setenv("KNOCK", "12")
+    with pytest.raises(ScatlabError, match="now plays other games"):
+        play("bot.py:eager", games=games)
+    assert contents(Path("out")) == before
+    monkeypatch.setenv("KNOCK", "24")
+    assert_same(play("bot.py:eager", games=games), play("bot.py:eager", games=games, out=None))
+
+
+def test_a_function_whose_cached_helper_changed_is_refused():
+    limits = [24]
+
+    @functools.cache
+    def limit():
+        return limits[0]
+
+    def bot(view):
+        return knocking(view, limit())
+
+    play(bot)
+    play(bot, games=60)
+    limits[0] = 12
+    limit.cache_clear()
+    with pytest.raises(ScatlabError, match="has changed"):
+        play(bot, games=60)
+
+
+@pytest.mark.parametrize("moved", [False, True])
+@pytest.mark.parametrize("old_format", [False, True])
+def test_an_edit_to_data_is_refused_though_no_game_shows_it(tmp_path, monkeypatch, moved, old_format):
+    write_bot()
+    play("bot.py:eager")
+    if old_format:
+        as_format_2("out")
+    if moved:
+        monkeypatch.chdir(shutil.copytree(tmp_path / "project", tmp_path / "elsewhere"))
+    write_bot(knock="22 and a setting for rare cases")
+    with pytest.raises(ScatlabError, match=r"knock.txt, which an agent reads, has changed"):
+        play("bot.py:eager", games=80)
+
+
+def test_an_unchanged_agent_that_logs_takes_more_games_after_its_folder_has_moved(tmp_path, monkeypatch):
+    logging = READER.replace(
+        "    if not", "    with open(DATA / 'moves.json', 'a') as log:\n        log.write('1')\n    if not"
+    )
+    write_bot("bots", code=logging)
+    play("bots/bot.py:eager")
+    monkeypatch.chdir(Path.cwd().rename(tmp_path / "moved"))
+    play("bots/bot.py:eager", games=60)
+    Path("bots").rename("agents")
+    assert_same(play("agents/bot.py:eager", games=80), play("agents/bot.py:eager", games=80, out=None))
+    assert sorted(path.name for path in Path("out/stored-inputs").rglob("*.*")) == ["bot.py", "knock.txt"]
+
+
+def test_agents_that_differ_only_in_their_data_are_never_confused():
+    write_bot("low", "18")
+    write_bot("high", "27")
+    play("low/bot.py:eager")
+    with pytest.raises(ScatlabError, match="has changed"):
+        play("high/bot.py:eager")
+    both = ("high/bot.py:eager", "low/bot.py:eager")
+    grown = play(*both)
+    assert_same(grown, play(*both, out=None))
+    assert_same(grown, scatlab.rerun("out"))
+
+
+def test_an_edit_during_play_does_not_reach_the_copies():
+    write_bot()
+
+    def edit(done, total):
+        write_bot(knock="5")
+
+    first = scatlab.run(["bot.py:eager", "tips"], games=40, out="out", progress=edit)
+    assert_same(first, scatlab.rerun("out"))
+
+
+def test_an_agent_with_chance_of_its_own_is_judged_by_its_win_rate():
+    dice = random.Random(1)
+    least = [22]
+
+    def bot(view):
+        return knocking(view, least[0] + dice.randrange(4))
+
+    play(bot, games=300)
+    with pytest.warns(ScatlabWarning, match="does not play the same games twice"):
+        assert play(bot, games=320).games_played == 320
+    assert "same games twice" in scatlab.load("out").caveats[0]
+    least[0] = 0
+    with pytest.raises(ScatlabError, match="has changed"):
+        play(bot, games=340)
+
+
+def test_a_slow_agent_plays_only_one_block_again(monkeypatch):
+    moves = []
+
+    def bot(view):
+        moves.append(view.turn)
+        return knocking(view, 20)
+
+    play(bot, games=200)
+    all_moves = len(moves)
+    moves.clear()
+    monkeypatch.setattr(same_agents, "_LONGEST_SECONDS", 0)
+    play(bot, games=200)
+    assert 0 < len(moves) < all_moves / 20
+
+
+def test_a_tuning_is_refused_after_an_edit_to_any_file_among_its_choices():
+    write_bot(
+        code="import pathlib\n"
+        + AGENT_FILE.replace("knock=22", "data='z'").replace(">= knock", ">= int(pathlib.Path(data).read_text()[:2])")
+    )
+    for name, knock in zip("xyz", ("22", "05", "10"), strict=True):
+        Path(name).write_text(knock)
+    first = scatlab.tune("bot.py:eager", {"data": "x,y"}, **TUNED, out="out")
+    assert scatlab.tune("bot.py:eager", {"data": "x,y"}, **TUNED, out="out").rounds == first.rounds
+    Path("y").write_text("05, and more")
+    with pytest.raises(ScatlabError, match="y, which an agent reads, has changed"):
+        scatlab.tune("bot.py:eager", {"data": "x,y"}, **TUNED, out="out")
+    Path("x").unlink()
+    assert scatlab.rerun("out").rounds == first.rounds
+
+
+def test_a_tuning_is_refused_after_a_change_that_only_play_shows(monkeypatch):
+    write_bot(code=AGENT_FILE.replace(">= knock", ">= knock - int(__import__('os').environ['HASTE'])"))
+    monkeypatch.setenv("HASTE", "0")
+    scatlab.tune("bot.py:eager", {"knock": "20,25"}, **TUNED, out="out")
+    monkeypatch.setenv("HASTE", "9")
+    with pytest.raises(ScatlabError, match="now plays other games"):
+        scatlab.tune("bot.py:eager", {"knock": "20,25"}, **TUNED, out="out")
+
+
+def test_a_pickled_model_is_played_again_with_the_module_of_its_class():
+    Path("rules_of_thumb.py").write_text("class Policy:\n    knock = 23")
+    Path("model.pkl").write_bytes(b"crules_of_thumb\nPolicy\n)\x81.")
+    model = (
+        "import functools, pickle, pathlib\n"
+        "model = functools.cache(lambda: pickle.loads((pathlib.Path(__file__).parent / 'model.pkl').read_bytes()))\n"
+    )
+    write_bot(code=model + AGENT_FILE.replace(">= knock", ">= model().knock"))
+    first = play("bot.py:eager")
+    for name in ("bot.py", "model.pkl", "rules_of_thumb.py"):
+        Path(name).unlink()
+    assert_same(first, scatlab.rerun("out"))
