@@ -44,6 +44,7 @@ def win_rate(card, rules=None):
     return tally.wins[0] / tally.games
 
 
+@pytest.mark.slow
 def test_it_mends_a_poor_card_within_its_budget():
     shares = []
     field = [make_agent("threshold:knock=25")]
@@ -54,6 +55,7 @@ def test_it_mends_a_poor_card_within_its_budget():
     assert json.loads(json.dumps(tuned)) == checked_card(tuned)
 
 
+@pytest.mark.slow
 def test_it_tunes_against_the_pool_for_house_rules_on_threads():
     rules = {"trips": "none", "lives": 2}
     tuned = tune_card(Rules(**rules), [], seats=[2, 3], seed=2, seconds=3, start=POOR_CARD, threads=2)

@@ -74,6 +74,7 @@ def test_a_caveat_goes_to_standard_error(cli, monkeypatch):
     assert json.loads(result.stdout)["complete"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_shows_and_keeps_what_finished(tmp_path):
     record = tmp_path / "hands.jsonl"
     process = start("run", "--games", "1e9", "--json", "--out", tmp_path, "--record", record)

@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 
 import scatlab
-from tests.support.own_agents import JAVASCRIPT, PROGRAM, Batched, compiled
-from tests.support.results import AGENT_FILE, SWEEP, assert_same, wait_until
+from tests.support.own_agents import JAVASCRIPT, PROGRAM, Batched, compiled, plain
+from tests.support.results import AGENT_FILE, SWEEP, TALKER, assert_same, wait_until
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -76,9 +77,34 @@ def test_a_tuning_is_the_same_as_on_threads(cluster):
     assert on_dask.rounds == scatlab.tune("threshold", {"knock": "15,20,25"}, **options).rounds
 
 
+def test_a_comparison_and_a_run_are_the_same_as_on_threads(cluster, tmp_path):
+    on_dask, on_threads = (scatlab.compare("tips", "threshold", seed=1, client=client) for client in (cluster[0], None))
+    assert on_dask.as_dict() == on_threads.as_dict()
+    for name, client in (("dask", cluster[0]), ("threads", None)):
+        scatlab.run(games=200, seed=1, record=tmp_path / name, client=client)
+    assert (tmp_path / "dask").read_text() == (tmp_path / "threads").read_text()
+
+
+def test_what_agents_read_and_write_on_workers_reaches_the_folder(cluster, cli, tmp_path):
+    late = f"int(open({str(tmp_path / 'late.txt')!r}).read()) if os.getpid() != {os.getpid()} else 22"
+    (tmp_path / "mine.py").write_text("import os\n" + AGENT_FILE.replace(">= knock", f">= ({late})"))
+    (tmp_path / "late.txt").write_text("22")
+    (tmp_path / "talker.py").write_text(TALKER)
+    keys = {"agents": ["mine.py:eager", f"exec:{sys.executable} talker.py"], "games": 8}
+    scatlab.experiment(keys, client=cluster[0], out="out")
+    assert (tmp_path / "out" / "stored-inputs" / "late.txt").read_text() == "22"
+    assert "games 4 to 7\nthinking of" in (tmp_path / "out" / "agents-stderr.txt").read_text()
+    assert scatlab.experiment(keys | {"games": 12}, client=cluster[0], out="out").complete
+
+
 def test_an_agent_that_fails_on_a_worker_is_named(cluster):
-    with pytest.raises(scatlab.ScatlabError, match="agent <lambda> raised ZeroDivisionError"):
-        scatlab.experiment({"agents": [lambda view: 1 / 0, "tips"], "games": 4}, client=cluster[0])
+    here = os.getpid()
+
+    def fragile(view):
+        return plain(view) if os.getpid() == here else 1 / 0
+
+    with pytest.raises(scatlab.ScatlabError, match="agent fragile raised ZeroDivisionError"):
+        scatlab.experiment({"agents": [fragile, "tips"], "games": 4}, client=cluster[0])
 
 
 def test_killing_a_worker_part_way_changes_no_result(cluster):

@@ -80,12 +80,14 @@ def test_ctrl_c_before_any_game_is_passed_on(monkeypatch):
         scatlab.compare(HIGH, LOW)
 
 
+@pytest.mark.slow
 def test_real_games_seldom_make_a_winner_of_an_agent_against_itself_on_other_deals():
     found = stopping.play(HIGH, HIGH, 0, paired=False, runs=60, margin=0.05)
     assert found.false_winners(0).mean() <= 0.05
     assert found.missed.mean() <= 0.05
 
 
+@pytest.mark.slow
 def test_pairing_saves_games():
     paired, unpaired = (stopping.play(HIGH, "threshold:knock=27", 0.009, paired=way, runs=10) for way in (True, False))
     assert unpaired.games.mean() > 1.3 * paired.games.mean()

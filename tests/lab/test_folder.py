@@ -14,16 +14,9 @@ import pytest
 import scatlab
 from scatlab import ScatlabError
 from scatlab.lab.storage import folder
-from tests.support.results import AGENT_FILE, contents
+from tests.support.results import AGENT_FILE, TALKER, contents
 
 pytestmark = pytest.mark.filterwarnings("ignore:The best", "ignore:A budget of")
-TALKER = """
-import json, sys
-for line in sys.stdin:
-    position = json.loads(line)
-    print("thinking of", *position["hand"], file=sys.stderr, flush=True)
-    print(json.dumps({"move": "throw " + position["hand"][0] if "drawn" in position else "stock"}), flush=True)
-"""
 
 
 @pytest.fixture(autouse=True)

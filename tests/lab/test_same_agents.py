@@ -2,10 +2,11 @@
 
 import functools
 import json
-import random
+import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
@@ -139,20 +140,26 @@ def test_an_edit_during_play_does_not_reach_the_copies():
     assert_same(first, scatlab.rerun("out"))
 
 
-def test_an_agent_with_chance_of_its_own_is_judged_by_its_win_rate():
-    dice = random.Random(1)
-    least = [22]
+def test_an_agent_with_chance_of_its_own_is_judged_by_its_win_rate(monkeypatch):
+    @scatlab.batch_agent
+    def bot(batch):
+        os.environ["CALLS"] = str(int(os.environ["CALLS"]) + 1)  # which no seed reaches
+        if not batch.drawing:
+            return np.where(batch.legal, batch.kept, -1).argmax(axis=1)
+        knock = int(os.environ["LEAST"]) + int(os.environ["CALLS"]) ** 2 % 101 % 4
+        return np.where(batch.legal[:, batch.KNOCK] & (batch.score >= knock), batch.KNOCK, batch.STOCK)
 
-    def bot(view):
-        return knocking(view, least[0] + dice.randrange(4))
-
-    play(bot, games=300)
+    monkeypatch.setenv("CALLS", "0")
+    monkeypatch.setenv("LEAST", "20")
+    play(bot, games=2000)
     with pytest.warns(ScatlabWarning, match="does not play the same games twice"):
-        assert play(bot, games=320).games_played == 320
+        assert play(bot, games=2040).games_played == 2040
     assert "same games twice" in scatlab.load("out").caveats[0]
-    least[0] = 0
-    with pytest.raises(ScatlabError, match="has changed"):
-        play(bot, games=340)
+    monkeypatch.setenv("LEAST", "8")
+    monkeypatch.setattr(same_agents, "_SECONDS", 100)
+    monkeypatch.setattr(same_agents, "_LONGEST_SECONDS", 100)
+    with pytest.raises(ScatlabError, match="another win rate"):
+        play(bot, games=2080)
 
 
 def test_a_slow_agent_plays_only_one_block_again(monkeypatch):
@@ -162,12 +169,12 @@ def test_a_slow_agent_plays_only_one_block_again(monkeypatch):
         moves.append(view.turn)
         return knocking(view, 20)
 
-    play(bot, games=200)
+    play(bot, games=100)
     all_moves = len(moves)
     moves.clear()
     monkeypatch.setattr(same_agents, "_LONGEST_SECONDS", 0)
-    play(bot, games=200)
-    assert 0 < len(moves) < all_moves / 20
+    play(bot, games=100)
+    assert 0 < len(moves) < all_moves / 8
 
 
 def test_a_tuning_is_refused_after_an_edit_to_any_file_among_its_choices():

@@ -17,6 +17,7 @@ from scatlab.lab.storage.checkpoints import Checkpoints
 from tests.support.results import AGENT_FILE, SWEEP, assert_same, contents, start, stop_after, wait_until
 
 KEEPING = SWEEP | {"games": 200, "keep": ["hands", "knocks"], "sweep": {"knock": [20, 25]}}
+FORMAT_3 = Path(__file__).parent / "stored-format-3"
 FORMAT_2 = Path(__file__).parent / "stored-format-2"
 FORMAT_1 = Path(__file__).parent / "stored-format-1"
 
@@ -73,6 +74,7 @@ def test_an_experiment_with_no_seed_goes_on_after_ctrl_c(tmp_path, games):
     assert_same(scatlab.experiment(unseeded, out=tmp_path), scatlab.experiment(SWEEP, seed=caught.value.results.seed))
 
 
+@pytest.mark.slow
 def test_after_kill_9_the_same_command_finishes_and_a_second_process_is_refused(tmp_path):
     file = tmp_path / "slow.toml"
     out = tmp_path / "out"
@@ -104,6 +106,7 @@ def test_after_kill_9_the_same_command_finishes_and_a_second_process_is_refused(
     assert_same_with_rows(finished, scatlab.experiment(file, seed=finished.seed, out=tmp_path / "unbroken"))
 
 
+@pytest.mark.slow
 def test_after_the_disk_fills_at_any_write_the_same_call_finishes(tmp_path, monkeypatch, checkpoint_every_chunk):
     small = KEEPING | {"players": 2, "games": 8}
     unbroken = scatlab.experiment(small, out=tmp_path / "unbroken")
@@ -247,6 +250,18 @@ def test_results_stored_in_format_2_still_open_and_play_again():
     pd.testing.assert_frame_equal(results.summary[stored.columns], stored)
     assert results.finding().startswith("Undecided between A (bot.py:patient) and B (tips) after 40 games")
     assert_same(results, scatlab.rerun(FORMAT_2))
+
+
+def test_results_stored_in_format_3_still_open_and_take_more_games(tmp_path):
+    """The folder holds a run with turns, of an agent that reads a file. It must never be made again."""
+    folder = shutil.copytree(FORMAT_3, tmp_path / "out")
+    results = scatlab.load(folder)
+    stored = pd.read_parquet(folder / "summary.parquet")
+    pd.testing.assert_frame_equal(results.summary[stored.columns], stored)
+    turns = results.turn_rows()
+    assert len(turns) == results.cells[0].tally.turns
+    longer = scatlab.rerun(folder, games=16, out=folder)
+    pd.testing.assert_frame_equal(longer.turn_rows().query("game < 8"), turns)
 
 
 def test_a_tally_that_older_games_lack_is_unknown_and_not_zero(tmp_path, monkeypatch):

@@ -24,6 +24,13 @@ def eager(batch, knock=22):
         return np.where(batch.legal, batch.kept, -1).argmax(axis=1)
     return np.where(batch.legal[:, batch.KNOCK] & (batch.score >= knock), batch.KNOCK, batch.STOCK)
 """
+TALKER = """
+import json, sys
+for line in sys.stdin:
+    position = json.loads(line)
+    print("thinking of", *position["hand"], file=sys.stderr, flush=True)
+    print(json.dumps({"move": "throw " + position["hand"][0] if "drawn" in position else "stock"}), flush=True)
+"""
 
 
 def assert_same(first, second):

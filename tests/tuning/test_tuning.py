@@ -81,6 +81,7 @@ def test_a_stopped_tuning_goes_on_to_the_same_result(tuning, tmp_path, played, g
     assert not played
 
 
+@pytest.mark.slow
 def test_a_killed_command_has_stored_its_games(tmp_path):
     arguments = (*ARGUMENTS, "--games", "2e8", "--threads", 1, "--out", tmp_path)
     with start(*arguments) as process:
@@ -211,6 +212,14 @@ def test_format_1_opens_whole_and_gives_its_report_and_tables(cli):
     assert all(f"Changing only {key}" in page for key in answer["parameters"])
     assert "How the search went" in page
     assert pd.read_csv("tables/importance.csv")["loss"].tolist() == pytest.approx(list(answer["importance"].values()))
+
+
+def test_format_2_opens_and_plays_again():
+    """The folder must never be made again."""
+    folder = STORED.with_name("tuning-format-2")
+    stored = scatlab.load_tuning(folder)
+    assert stored.agent == "bot.py:steady:takes=false"
+    assert scatlab.rerun(folder).rounds == stored.rounds
 
 
 @pytest.mark.parametrize(

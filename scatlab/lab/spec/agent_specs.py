@@ -11,7 +11,7 @@ from scatlab.agents.base import Agent
 from scatlab.agents.user.forms import spelt_for
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value, describe, text_of
+from scatlab.lab.spec.swept import Value, text_of
 from scatlab.lab.spec.value_lists import listed
 from scatlab.registry import AgentLike, make_agent, named_apart
 
@@ -63,13 +63,7 @@ def _with_arguments(given: Any, parameters: Mapping[str, Value]) -> AgentLike:
         choices = list(accepted) if is_class else list(accepted)[1:]  # a function's first argument is the view
         for name in parameters.keys() - accepted.keys():
             raise unknown("parameter", name, choices)
-    if not is_class:
-        return partial(given, **parameters)
-    try:
-        made: object = given(**parameters)
-    except Exception as error:
-        raise ScatlabError(f"{given.__name__} refused {describe(parameters)}: {error!r}") from error
-    return made
+    return partial(given, **parameters)
 
 
 def _name_apart(objects: Mapping[AgentSpec, AgentLike]) -> None:
