@@ -42,6 +42,21 @@ def column(values: Any, present: Any = None) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [validity, content])
 
 
+def numbers(column: Any, categories: dict[str, int]) -> Any:
+    """A column as a NumPy array, with -1 for null. Texts become their codes in `categories`, which may grow."""
+    array = column.combine_chunks() if column.num_chunks != 1 else column.chunk(0)
+    is_text = pa.types.is_dictionary(array.type)
+    plain = array.indices if is_text else array
+    found = (plain.fill_null(-1) if plain.null_count else plain).to_numpy(zero_copy_only=False)
+    if not is_text:
+        return found
+    codes = [categories.setdefault(text, len(categories)) for text in array.dictionary.to_pylist()]
+    kind = np.min_scalar_type(-len(categories) - 1)
+    if codes == list(range(len(codes))):
+        return found.astype(kind, copy=False)
+    return np.array([*codes, -1], kind)[found]
+
+
 def table_of(rows: Iterable[Mapping[str, Any]]) -> ArrowTable:
     listed = list(rows)
     return pa.Table.from_arrays([column([row[name] for row in listed]) for name in listed[0]], list(listed[0]))

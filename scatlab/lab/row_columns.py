@@ -82,12 +82,12 @@ class _Seats:
     def __init__(self, hands: Array, cell: Cell, counts: Array, seats: Array) -> None:
         self._hands = hands
         self._cell = cell
-        self._counts = counts
+        self._numbers = np.repeat(np.arange(len(hands)), counts)
         self._seats = seats
-        self._places = self.of_hand(np.arange(len(hands)) * SEATS) + seats
+        self._places = self._numbers * SEATS + seats
 
     def of_hand(self, by_hand: Array) -> Array:
-        return np.repeat(by_hand, self._counts)
+        return np.ascontiguousarray(by_hand).take(self._numbers)
 
     def of_seat(self, by_hand_and_seat: Array) -> Array:
         return by_hand_and_seat.ravel().take(self._places)

@@ -9,6 +9,7 @@ import time
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,6 +66,7 @@ def _to_write(table: parquet.ArrowTable) -> tuple[parquet.ArrowTable, dict[str, 
     schema = pa.schema(column.with_nullable(column.name in _MAY_BE_NULL) for column in table.schema)
     coded = [column.name for column in schema if not pa.types.is_integer(column.type)]
     options = {"compression": "lz4", "use_dictionary": coded, "write_statistics": ["cell", "game"]}
+    options["write_batch_size"] = 16_384
     return pa.Table.from_arrays(table.columns, schema=schema), options
 
 
@@ -126,16 +128,13 @@ def copy_rows(source: Path, stored: Results, target: Path, wanted: Results, cell
             _write(target / _file_name(cell, games), pa.table(columns), wanted_signature)
 
 
-def _tables(
-    results: Results, name: str, only: int | None, columns: Sequence[str] | None
-) -> Iterator[parquet.ArrowTable]:
+def _paths(results: Results, name: str, only: int | None) -> Iterator[Path]:
     folder = results.scratch.path if results.scratch else results.folder
     if name not in results.keep or folder is None:
         raise ScatlabError(
             f'these results have no row for each {name[:-1]}: play with keep=["{name}"], or --keep {name}'
         )
     files = files_by_cell(folder / name)
-    signed = results.signature
     for number in range(len(results.cells)) if only is None else [only]:
         games = results.cells[number].counts.games
         if not covers(files[number], games):
@@ -143,26 +142,46 @@ def _tables(
                 f"{folder / name} is damaged: files of cell {number} are missing. "
                 "The experiment's command will play their games again."
             )
-        for part, path in files[number]:
-            if part.start < games:
-                with parquet.opened(path, signed) as file:
-                    stored = file.schema_arrow.names
-                    table = file.read(columns and [column for column in columns if column in stored])
-                for column in set(columns or ()) - set(stored):
-                    raise unknown("column", column, stored)
-                yield table
+        yield from (path for part, path in files[number] if part.start < games)
 
 
-def _frame(table: parquet.ArrowTable) -> DataFrame:
-    frame: DataFrame = table.to_pandas()
-    return frame.astype({"knocker": "Int16"}) if "knocker" in frame else frame
+def _read(paths: Sequence[Path], signed: str, columns: Sequence[str] | None) -> DataFrame:
+    """Fills the frame file by file. Joining the files first would take twice the memory, and half as long again."""
+    import pandas as pd
+
+    starts = [0]
+    for path in paths:
+        with parquet.opened(path, signed) as file:
+            starts.append(starts[-1] + file.metadata.num_rows)
+            stored = file.schema_arrow.names
+    for name in set(columns or ()) - set(stored):
+        raise unknown("column", name, stored)
+    whole: dict[str, Any] = {}
+    categories: dict[str, dict[str, int]] = defaultdict(dict)
+    for path, (start, stop) in zip(paths, pairwise(starts), strict=True):
+        with parquet.opened(path, signed) as file:
+            table = file.read(columns)
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            part = parquet.numbers(column, categories[name])
+            if name not in whole:
+                whole[name] = np.empty(starts[-1], part.dtype)
+            whole[name] = whole[name].astype(part.dtype, copy=False)  # codes widen if there come to be many agents
+            whole[name][start:stop] = part
+    for name, known in categories.items():
+        if pa.types.is_dictionary(table[name].type):
+            whole[name] = pd.Categorical.from_codes(whole[name], pd.Index(list(known)), validate=False)
+        elif name in _MAY_BE_NULL:
+            whole[name] = pd.arrays.IntegerArray(whole[name], whole[name] < 0)
+    return pd.DataFrame(whole, copy=False)
 
 
 def row_batches(results: Results, name: str) -> Iterator[DataFrame]:
-    return map(_frame, _tables(results, name, None, None))
+    signed = results.signature
+    return (_read([path], signed, None) for path in _paths(results, name, None))
 
 
 def read_rows(results: Results, name: str, cell: int | None, columns: Sequence[str] | None) -> DataFrame:
-    if not results.games_played:
+    paths = list(_paths(results, name, cell))
+    if not paths:
         raise ScatlabError("no games have been played yet")
-    return _frame(pa.concat_tables(_tables(results, name, cell, columns), promote_options="default"))
+    return _read(paths, results.signature, columns)

@@ -95,6 +95,12 @@ def test_some_columns_of_one_cell_can_be_read_and_changed(swept):
         swept.hand_rows()
 
 
+def test_a_sweep_of_very_many_agents_keeps_them_apart():
+    results = scatlab.sweep("threshold", {"knock": "1..26", "min_gain": "1..5"}, players=2, games=1, keep="players")
+    rows = results.player_rows(columns=["cell", "position", "agent"]).query("position == 0").drop_duplicates()
+    assert rows["agent"].tolist() == [cell.labels[0] for cell in results.cells]
+
+
 def test_the_rows_grow_with_their_sweep_and_export_as_csv(tmp_path):
     def sweep(knocks, games, out):
         design = {"agent": "threshold", "players": 2, "sweep": {"knock": knocks}, "keep": BOTH}
