@@ -37,7 +37,7 @@ def _gather(views: Array, rows: Array, history: Array) -> None:
     parts.score_throws(view, throws)
     for place, lane in enumerate(lanes_in(view.acting)):
         row = rows[place]
-        parts.fill_choices(row, view, lane, throws)
+        parts.fill_choices(row, view, lane, throws, view.phase == DRAWING)
         parts.fill_cards(row, view, lane)
         parts.fill_table(row, view, lane)
         parts.fill_lives(row, view, lane)

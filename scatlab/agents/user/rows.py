@@ -57,8 +57,7 @@ def score_throws(view: Record, throws: Record) -> None:
 
 
 @inline
-def fill_choices(row: Record, view: Record, lane: int, throws: Record) -> None:
-    drawing = view.phase == DRAWING
+def fill_choices(row: Record, view: Record, lane: int, throws: Record, drawing: bool) -> None:
     row.score = view.points[lane] * 0.5
     for place in range(DRAWN):
         row.kept[place] = throws.points[place, lane] * 0.5

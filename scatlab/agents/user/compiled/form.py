@@ -102,10 +102,8 @@ class CompiledForm(Form):
         variant = hashlib.sha256(f"{self._code.digest} {self._settings_type}".encode() + _OWN_SOURCE).hexdigest()[:24]
         with _COMPILING:
             if variant not in _addresses:
-                play = loop_over_lanes(
-                    self._code.function, self._settings_type, self._code.words, self._code.throws_dice
-                )
-                play.__qualname__ = f"play_{variant}"  # cached code is linked by name
+                code = self._code
+                play = loop_over_lanes(code.function, self._settings_type, code.words, code.throws_dice, variant)
                 try:
                     _addresses[variant] = address_of(play, variant, cached=self._code.is_complete)
                 except Exception as error:

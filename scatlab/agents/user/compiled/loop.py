@@ -12,13 +12,12 @@ from numba.cpython import randomimpl
 from scatlab.agents.user import rows
 from scatlab.agents.user.compiled.row import Row, RowRules, values_of
 from scatlab.agents.user.dice import seed_of
-from scatlab.engine.intrinsics import intrinsic, pick, record_at, stack_record, u8
+from scatlab.engine.intrinsics import intrinsic, record_at, stack_record
 from scatlab.engine.jit import inline
 from scatlab.engine.layout import (
     DRAWING,
     GAME_MEMORY,
     KNOCK,
-    LANES,
     MAX_TURNS,
     NO_ACTION,
     PAT,
@@ -27,15 +26,12 @@ from scatlab.engine.layout import (
     VIEW,
     Array,
     Record,
-    per_lane,
 )
 from scatlab.engine.masks import lanes_in
 
 _as_view = record_at(VIEW)
 _new_row = stack_record(rows.ROW)
 _new_history = stack_record(np.dtype([("turns", "i1", (MAX_TURNS, 4))]))
-_KINDS = 16
-_new_room = stack_record(np.dtype([*per_lane("kinds lanes ranks"), ("counts", "u4", (_KINDS,))], align=True))
 _DICE_BYTES = 2600
 _new_dice_room = stack_record(np.dtype([("states", "u1", (2 * _DICE_BYTES,))]))
 _seed_of = inline(seed_of)
@@ -81,41 +77,8 @@ def _leave_dice(chance: float) -> None:
     """Stands in where the agent throws no dice, so that none of that code is compiled."""
 
 
-@inline
-def _sort_by_throw(lanes: Array, view: Record, throws: Record) -> None:
-    """Puts lanes with like throws next to each other, by a counting sort. They are separate games, so no move changes.
-
-    Nearly every agent looks for the throw that keeps the most, and most of that time would go on branches that the
-    processor guessed wrong. In this order they go the same way many times running.
-    """
-    room = _new_room()
-    for lane in range(LANES):
-        first = throws.points[0, lane]
-        best_of_two = max(first, throws.points[1, lane])
-        best = max(best_of_two, throws.points[2, lane])
-        among_held = u8(pick(best > best_of_two, 2, 0) | u8(best_of_two > first))
-        of_drawn = u8(pick(view.may_throw_drawn[lane], 8, 0) | pick(view.points[lane] > best, 4, 0))
-        room.kinds[lane] = among_held | of_drawn
-    for kind in range(_KINDS):
-        room.counts[kind] = 0
-    for place, lane in enumerate(lanes):
-        kind = room.kinds[lane]
-        room.lanes[place] = lane
-        room.ranks[place] = room.counts[kind]
-        room.counts[kind] += 1
-    # From here, `counts` holds where each kind starts.
-    start = 0
-    for kind in range(_KINDS):
-        count = room.counts[kind]
-        room.counts[kind] = start
-        start += count
-    for place in range(len(lanes)):
-        lane = room.lanes[place]
-        lanes[room.counts[room.kinds[lane]] + room.ranks[place]] = lane
-
-
 def loop_over_lanes(
-    function: Any, settings_type: np.dtype[Any], words: Set[str], throws_dice: bool
+    function: Any, settings_type: np.dtype[Any], words: Set[str], throws_dice: bool, variant: str
 ) -> Callable[[Any, Any], None]:
     """`words` are all the names in the user's code. An array that it does not name is left empty."""
     as_settings = record_at(settings_type)
@@ -126,27 +89,16 @@ def loop_over_lanes(
     reads_memory = "memory" in words
     seed_dice = _seed_dice if throws_dice else _leave_dice
 
-    def play(view_pointer: Any, settings_pointer: Any) -> None:
-        view = _as_view(view_pointer)
-        arguments = values_of(as_settings(settings_pointer))
+    def answer_all(view: Record, lanes: Array, throws: Record, arguments: Any, drawing: bool) -> None:
         rules = RowRules(*values_of(view.rules.by_key))
-        drawing = view.phase == DRAWING
-        throws = rows.new_throws()
-        rows.score_throws(view, throws)
         # Two records: nothing indexes the first, so LLVM keeps it in registers and drops what is never read.
         table = _new_row()
         arrays = _new_row()
         arrays.next_seat = 0
         history = _new_history().turns
-        lanes = lanes_in(view.acting)
-        if not drawing:
-            _sort_by_throw(lanes, view, throws)
-        users_dice = _new_dice_room()
-        if throws_dice:
-            _copy_dice(users_dice, False)
         for lane in lanes:
             rows.fill_table(table, view, lane)
-            rows.fill_choices(arrays, view, lane, throws)
+            rows.fill_choices(arrays, view, lane, throws, drawing)
             if reads_cards:
                 rows.fill_cards(arrays, view, lane)
             if reads_lives:
@@ -197,7 +149,26 @@ def loop_over_lanes(
             view.move[lane] = move
             if reads_memory and move != NO_ACTION:
                 rows.store_memory(arrays, view, lane)
+
+    answer_all.__qualname__ = f"answer_{variant}"  # cached code is linked by name
+    answer_lanes = inline(answer_all)
+
+    def play(view_pointer: Any, settings_pointer: Any) -> None:
+        view = _as_view(view_pointer)
+        arguments = values_of(as_settings(settings_pointer))
+        throws = rows.new_throws()
+        rows.score_throws(view, throws)
+        lanes = lanes_in(view.acting)
+        users_dice = _new_dice_room()
+        if throws_dice:
+            _copy_dice(users_dice, False)
+        # A copy of the loop for each phase leaves so little in it that LLVM turns most branches into selections.
+        if view.phase == DRAWING:
+            answer_lanes(view, lanes, throws, arguments, True)
+        else:
+            answer_lanes(view, lanes, throws, arguments, False)
         if throws_dice:
             _copy_dice(users_dice, True)
 
+    play.__qualname__ = f"play_{variant}"
     return play
