@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scatlab.errors import note
 from scatlab.game.cards import DECK, UNSEEN, Card
-from scatlab.game.columns import PLAYER_COLUMNS, TURN_COLUMNS, ColumnType
+from scatlab.game.columns import CARDS, PLAYER_COLUMNS, TURN_COLUMNS, ColumnType
 from scatlab.game.logged_games import Link, find_games, winner
 from scatlab.game.logs import Log, LoggedHand, LogLike
 from scatlab.game.partly_seen import UNKNOWN_ENDING
@@ -49,7 +49,7 @@ class _Collected:
         self._lives: list[int] = []
         self._lost: list[int] = []
         self._dealt: list[Card] = []
-        self._turns: list[Any] = []  # the four fields of each
+        self._turns = bytearray()  # the four fields of each
         self.showdowns: list[tuple[str, float]] = []  # the cards and score of each seat that is in
         hiding = 0
         for logged in log.hands():
@@ -69,7 +69,7 @@ class _Collected:
         hand = logged.hand
         rules = self._rules.setdefault(hand.rules, len(self._rules))
         place = len(self._hands), logged.line if in_file else None, logged.seed, logged.game, logged.number
-        deal = rules, hand.dealer, hand.players, str(hand.upcard)
+        deal = rules, hand.dealer, hand.players, CARDS[hand.upcard]
         course = len(hand.turns), None if hand.ending == UNKNOWN_ENDING else hand.ending, hand.knocker
         self._hands.append((*place, *deal, *course, logged.note, logged.file))
         self._links.append(Link.of(logged))
@@ -79,7 +79,7 @@ class _Collected:
         self._lost += logged.result.lost if logged.result else [_NOT_KNOWN] * len(hand.lives)
         for cards in hand.dealt:
             self._dealt += cards or (UNSEEN,) * 3
-        self._turns += chain.from_iterable(hand.turns)
+        self._turns += bytes(map(_CODES.__getitem__, chain.from_iterable(hand.turns)))
 
     def _hand_frame(self) -> pd.DataFrame:
         # Through objects to types that allow gaps: a gap would otherwise turn a column of seeds into rounded floats.
@@ -146,7 +146,7 @@ class _Collected:
         return frame
 
     def turns(self) -> pd.DataFrame:
-        seat, action, card, throw = np.frombuffer(bytes(map(_CODES.__getitem__, self._turns)), "i1").reshape(-1, 4).T
+        seat, action, card, throw = np.frombuffer(self._turns, "i1").reshape(-1, 4).T
         counts = self.hands["turns"].to_numpy("i8")
         hand = np.repeat(np.arange(len(counts)), counts)
         first = (np.cumsum(counts) - counts)[hand]

@@ -34,11 +34,12 @@ class Link(Struct, frozen=True):
 
         lives = hand.lives
         # A log may drop the name of a seat that is out.
-        before = game, number, hand.rules, *lives, *compress(logged.names, lives)
+        rules = hash(hand.rules)
+        before = game, number, rules, *lives, *compress(logged.names, lives)
         left = logged.result.lives_after if logged.result else lives
         after = None
         if logged.result and winner(left) is None:
-            after = game, None if number is None else number + 1, hand.rules, *left, *compress(logged.names, left)
+            after = game, None if number is None else number + 1, rules, *left, *compress(logged.names, left)
         return cls(logged.file, str(logged.seed), game, left, (-sum(lives), number or 0), before, after)
 
 
@@ -50,8 +51,9 @@ def _oldest_first(links: Sequence[Link]) -> Iterable[int]:
     """The places in the log, with each file that lists its newest hand first turned round."""
     for _, grouped in groupby(range(len(links)), key=lambda place: links[place].file):
         places = list(grouped)
-        forwards = sum(links[one].after == links[other].before for one, other in pairwise(places))
-        backwards = sum(links[one].before == links[other].after for one, other in pairwise(places))
+        neighbours = list(pairwise(links[places[0] : places[-1] + 1]))
+        forwards = sum([one.after == other.before for one, other in neighbours])
+        backwards = sum([one.before == other.after for one, other in neighbours])
         yield from reversed(places) if backwards > forwards else places
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,13 @@ def _storable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
 
 
-_name = lru_cache(maxsize=4096)(_storable)  # so that a long log holds each name once
+def _names(agents: list[Any]) -> tuple[str | None, ...]:
+    try:
+        if "".join(agents).isascii():
+            return tuple(agents)
+    except TypeError:
+        pass
+    return tuple(None if name is None else _storable(str(name)) for name in agents)
 
 
 def _count_from_zero(value: Any) -> Any:
@@ -61,7 +66,6 @@ def _logged(file: str | None, line: int, value: object, ignored: set[str]) -> Lo
         raise value
     record, hand, result = read_record(value, ignored)
     game = record.game if type(record.game) is not float else _count_from_zero(record.game)
-    names = record.agents or [None] * len(hand.lives)
     return LoggedHand(
         file=file,
         line=line,
@@ -70,7 +74,7 @@ def _logged(file: str | None, line: int, value: object, ignored: set[str]) -> Lo
         game_id=None if game is None else str(game).strip(),
         number=_count_from_zero(record.number),
         note=_storable(record.note),
-        names=tuple([name if name is None else _name(str(name)) for name in names]),
+        names=_names(record.agents or [None] * len(hand.lives)),
         seats=list(compress(range(MAX_SEATS), hand.lives)),
         hand=hand,
         result=result,

@@ -6,7 +6,6 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
@@ -26,12 +25,13 @@ _RECORD_KEYS = (*_PUBLIC_KEYS, "hands")
 _OPTIONAL_RECORD_KEYS = (*_NOTE_KEYS, "scores", "lost")
 _HIDDEN = UNSEEN.symbol
 _IN_A_RECORD: dict[Any, Any] = {**BY_NAME, _HIDDEN: UNSEEN, None: None}
+_card_in_a_record = _IN_A_RECORD.__getitem__
 _IN_A_POSITION = {**_IN_A_RECORD, _HIDDEN: None}
 _Seat = Annotated[int, msgspec.Meta(ge=0, lt=MAX_SEATS)]
 if TYPE_CHECKING:
     _CardName = str
 else:
-    _CardName = Literal[(*BY_NAME, _HIDDEN)]
+    _CardName = Literal[tuple(BY_NAME)]
 
 
 class _WrittenTurn(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -57,6 +57,10 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     agents: list[Any] | None = None
     scores: list[Any] | None = None
     lost: list[Any] | None = None
+
+
+class _PartlySeenRecord(Record):
+    """One that has "??" among its cards."""
 
 
 _WRITTEN_TURNS = list[_WrittenTurn]
@@ -158,7 +162,8 @@ def _tidied(data: object, ignored: set[str] | None) -> Record:
     found["hands"] = [
         None if cards is None else list(map(str, parse_cards(cards, _logged_card))) for cards in found["hands"]
     ]
-    return Record(**found)
+    cards = chain(*filter(None, found["hands"]), (turn.card for turn in found["turns"]))
+    return _PartlySeenRecord(**found) if _HIDDEN in cards else Record(**found)
 
 
 def _turns(written: list[_WrittenTurn], cards: dict[Any, Any]) -> list[Turn]:
@@ -209,9 +214,9 @@ def read_record(data: object, ignored: set[str] | None = None) -> tuple[Record, 
     record = data if isinstance(data, Record) else _tidied(data, ignored)
     rules = parse_rules(record.rules)
     lives = [read_lives(written, rules) for written in record.lives]
-    hands = [None if names is None else tuple(map(_IN_A_RECORD.__getitem__, names)) for names in record.hands]
-    hides_cards = _HIDDEN in chain(*filter(None, record.hands), map(attrgetter("card"), record.turns))
-    hand = (PartlySeenHand if hides_cards else Hand)(rules, lives, record.dealer, hands, parse_card(record.upcard))
+    hands = [None if names is None else tuple(map(_card_in_a_record, names)) for names in record.hands]
+    referee = PartlySeenHand if isinstance(record, _PartlySeenRecord) else Hand
+    hand = referee(rules, lives, record.dealer, hands, parse_card(record.upcard))
     try:
         hand.play_all(_turns(record.turns, _IN_A_RECORD))
     except ScatlabError as error:

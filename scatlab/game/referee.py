@@ -115,18 +115,25 @@ class Hand(PublicHand):
             self.throw(turn.throw)
 
     def play_all(self, turns: Iterable[Turn]) -> None:
-        """The same as `play` for each turn. Logs are long, so a plainly legal draw takes a short cut."""
+        """The same as `play` for each turn. Logs are long, so a plainly legal turn takes a short cut."""
         to_the_left = _seats_to_the_left(self.lives)
         played, hands, known, stock, pile = self.turns, self.hands, self.known, self.stock, self.pile
-        may_throw_back = self.rules.throw_back != "none"
+        rules = self.rules
+        may_throw_back = rules.throw_back != "none"
         # Fewer turns than these can neither empty the stock nor reach the turn limit.
-        plain_turns = min(self.stock_size, self.rules.turn_limit - len(played)) - 1
+        plain_turns = min(self.stock_size, rules.turn_limit - len(played)) - 1
         for number, turn in enumerate(turns):
             seat, action, card, throw = turn
-            if number >= plain_turns or seat != self.seat or self.ending or card is None or throw is None:
+            if number >= plain_turns or seat != self.seat or self.ending:
                 self.play(turn)
                 continue
             cards = hands[seat]
+            if card is None or throw is None:
+                if turn == (seat, "knock", None, None) and not self.why_not_action(action, score(cards, rules.trips)):
+                    self.note(turn)
+                else:
+                    self.play(turn)
+                continue
             if action == "stock" and card in stock and (throw in cards or (throw == card and may_throw_back)):
                 stock.remove(card)
                 self.stock_size -= 1
