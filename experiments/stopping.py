@@ -17,7 +17,7 @@ from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 from scatlab.lab.stats import sequential
-from scatlab.lab.stats.pairs import Pairs
+from scatlab.lab.stats.sequential import Pairs
 from scatlab.stats import Z95, wilson
 from scatlab.threads import thread_count
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from scatlab.cli.streams import allow_any_text, drop_output
+from scatlab.cli.process import allow_any_text, drop_output
 from scatlab.errors import ScatlabError, ScatlabWarning, unknown
 from scatlab.version import __version__
 

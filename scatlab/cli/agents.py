@@ -3,8 +3,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from scatlab.cli.listing import print_settings, settings_as_json
 from scatlab.cli.options import json_option, print_json
+from scatlab.cli.rules import print_settings, settings_as_json
 from scatlab.errors import unknown
 from scatlab.game.settings import Setting
 

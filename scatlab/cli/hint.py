@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from scatlab.cli.options import Command, json_option, model_option, print_json, rule_option, situation_options, tell
-from scatlab.cli.start_up import collecting_seldom
+from scatlab.cli.process import collecting_seldom
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import parse_card
 from scatlab.game.rules import Rules

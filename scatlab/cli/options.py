@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -62,11 +62,15 @@ _SITUATION_OPTIONS = (
 )
 
 
-def situation_options(command: Command) -> Command:
-    """Passes what a person says of a position: `top`, `drawn`, `players` and the rest."""
-    for option in reversed(_SITUATION_OPTIONS):
+def with_options(command: Command, options: Sequence[Callable[[Any], Any]]) -> Command:
+    for option in reversed(options):
         command = option(command)
     return command
+
+
+def situation_options(command: Command) -> Command:
+    """Passes what a person says of a position: `top`, `drawn`, `players` and the rest."""
+    return with_options(command, _SITUATION_OPTIONS)
 
 
 def until_done(claim: AbstractContextManager[Path]) -> Path:

@@ -1,12 +1,12 @@
 """What the commands that play games share: their options, and seeing the games through to a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scatlab.cli.options import STOPPED_STATUS, Command, json_option, show, tell, until_done
+from scatlab.cli.options import STOPPED_STATUS, Command, json_option, show, tell, until_done, with_options
 from scatlab.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -42,16 +42,10 @@ column_option = click.option(
 out_option = click.option("--out", metavar="DIR", help="The folder for the results.  [default: a new one under ./runs]")
 
 
-def _with_options(command: Command, options: Sequence[Callable[[Any], Any]]) -> Command:
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
 def playing_options(command: Command) -> Command:
     """Passes `seed`, `threads`, `out`, `overwrite`, `no_report` and `as_json`."""
     options = [seed_option, threads_option, out_option, overwrite_option, no_report_option, json_option]
-    return _with_options(command, options)
+    return with_options(command, options)
 
 
 def experiment_options(command: Command) -> Command:
@@ -61,7 +55,7 @@ def experiment_options(command: Command) -> Command:
         scheduler_option,
         dry_run_option,
     ]
-    return _with_options(playing_options(command), options)
+    return with_options(playing_options(command), options)
 
 
 def _stopped_advice(kind: str, results: "Results") -> str:

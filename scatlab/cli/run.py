@@ -7,7 +7,7 @@ import click
 
 from scatlab.cli.options import rule_option
 from scatlab.cli.outcomes import dry_run_option, keep_option, play_and_show, playing_options, scheduler_option
-from scatlab.cli.start_up import collecting_seldom
+from scatlab.cli.process import collecting_seldom
 
 
 @click.command()

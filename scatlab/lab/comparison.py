@@ -25,7 +25,7 @@ from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table, read_players
 from scatlab.lab.spec.value_lists import listed
 from scatlab.lab.stats import sequential
-from scatlab.lab.stats.pairs import Pairs, Stopping
+from scatlab.lab.stats.sequential import Pairs, Stopping
 from scatlab.lab.storage.store import open_store
 from scatlab.pages.commands import command
 from scatlab.registry import AgentLike, named_apart

@@ -13,17 +13,15 @@ from typing import TYPE_CHECKING, Any, Self
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.files import PathLike, expanded
 from scatlab.game.columns import PLAYER_COLUMNS, TURN_COLUMNS
+from scatlab.lab import frames
 from scatlab.lab.comparison_result import Comparison
-from scatlab.lab.frames import rows as frames
-from scatlab.lab.frames.json_form import json_form
 from scatlab.lab.play.cells import Cell, Counts, Key
 from scatlab.lab.report import findings, tables
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats import differences
-from scatlab.lab.stats.differences import Contest
-from scatlab.lab.stats.edges import Edge, find_edge
+from scatlab.lab.stats.differences import Contest, Edge, find_edge
 from scatlab.lab.stats.measures import WIN_RATE, Measure, measure_of
-from scatlab.lab.stats.pairs import Stopping
+from scatlab.lab.stats.sequential import Stopping
 from scatlab.pages.content import Block, Page
 from scatlab.pages.result import ReportedResult, Row, frame_of
 from scatlab.stats import Estimate
@@ -276,22 +274,18 @@ class Results(ReportedResult):
         return found[0]
 
     def head_to_head(self) -> "DataFrame":
-        """For a round robin: how each agent fares against each other one."""
-        from scatlab.lab.frames.ratings import head_to_head
-
-        return head_to_head(self)
+        """For a round robin, after its conditions and `players`, a row for each pair both ways round: `agent`,
+        `opponent`, `games` (that one of the two won), and the agent's share of those as `win_rate`, `low`, `high`."""
+        return frame_of(frames.by_league(self, frames.head_to_head))
 
     def ratings(self) -> "DataFrame":
-        """For a round robin: each agent's rating, with its interval."""
-        from scatlab.lab.frames.ratings import ratings
-
-        return ratings(self)
+        """For a round robin, the best first: `agent`, `games`, `win_rate`, `rating` (Elo, where 0 is the mean
+        strength), `low`, `high`, and `standing`: `best`, `tied` (cannot be told from the best) or `worse`."""
+        return frame_of(frames.by_league(self, frames.ratings))
 
     def population(self) -> "DataFrame":
-        """For a round robin: the mix of agents that survives in a population."""
-        from scatlab.lab.frames.ratings import population
-
-        return population(self)
+        """For a round robin, replicator dynamics from an even mix: `generation` (0 to 1,000), `agent`, `share`."""
+        return frame_of(frames.by_league(self, frames.population))
 
     @cached_property
     def among_equals(self) -> bool:
@@ -332,7 +326,7 @@ class Results(ReportedResult):
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
-        from scatlab.lab.frames.csv_export import export
+        from scatlab.lab.csv_export import export
 
         names = [*_CSV_FRAMES, "best", "ranking"] if self.contests else _CSV_FRAMES
         return export(self, {name: getattr(self, name) for name in names}, expanded(folder), overwrite)
@@ -356,7 +350,7 @@ class Results(ReportedResult):
         return self.comparison.blocks()[1:] if self.comparison else tables.details(self)
 
     def _json(self) -> Row:
-        return json_form(self)
+        return frames.json_form(self)
 
     def _page(self) -> Page:
         from scatlab.lab.report.page import page

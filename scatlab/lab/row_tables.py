@@ -65,7 +65,7 @@ def _to_write(table: parquet.ArrowTable) -> tuple[parquet.ArrowTable, dict[str, 
     """The table, and settings that write it twice as fast as the usual ones."""
     schema = pa.schema(column.with_nullable(column.name in _MAY_BE_NULL) for column in table.schema)
     coded = [column.name for column in schema if not pa.types.is_integer(column.type)]
-    options = {"compression": "lz4", "use_dictionary": coded, "write_statistics": ["cell", "game"]}
+    options: dict[str, Any] = {"compression": "lz4", "use_dictionary": coded, "write_statistics": ["cell", "game"]}
     options["write_batch_size"] = 16_384
     return pa.Table.from_arrays(table.columns, schema=schema), options
 

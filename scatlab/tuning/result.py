@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scatlab.files import PathLike, expanded
 from scatlab.game.rules import Rules
 from scatlab.lab.spec.swept import Value
-from scatlab.lab.stats.edges import Edge, find_edge
+from scatlab.lab.stats.differences import Edge, find_edge
 from scatlab.pages.content import Block, Page
 from scatlab.pages.result import ReportedResult, Row, frame_of
 from scatlab.stats import share
@@ -218,7 +218,7 @@ class Tuning(ReportedResult):
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
-        from scatlab.lab.frames.csv_export import write_csv_files
+        from scatlab.lab.csv_export import write_csv_files
 
         frames = {name: [getattr(self, name)] for name in ("summary", "trials", "scans", "importance")}
         return write_csv_files(frames, expanded(folder), overwrite)

@@ -10,7 +10,7 @@ import pytest
 
 import scatlab
 from scatlab.engine import tallies
-from scatlab.lab.frames import rows
+from scatlab.lab import frames
 from scatlab.lab.runner import Runner
 from scatlab.lab.storage import checkpoints
 from scatlab.lab.storage.checkpoints import Checkpoints
@@ -285,7 +285,7 @@ def test_a_tally_that_older_games_lack_is_unknown_and_not_zero(tmp_path, monkeyp
 def test_stored_counts_are_read_by_name_and_not_by_order(monkeypatch, folder):
     before = scatlab.load(folder).cells[0].tally
     monkeypatch.setitem(tallies.TALLIES, "takes", ("agent",))
-    monkeypatch.setattr(rows, "AGENT_COUNTS", ("takes", *tallies.AGENT_COUNTS))
+    monkeypatch.setattr(frames, "AGENT_COUNTS", ("takes", *tallies.AGENT_COUNTS))
     monkeypatch.setattr(checkpoints, "ENDINGS", tallies.ENDINGS[::-1])
     monkeypatch.setattr(checkpoints, "KNOCK_OUTCOMES", tallies.KNOCK_OUTCOMES[::-1])
     results = scatlab.load(folder)

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scatlab.lab.report import league_plots, play_plots, rate_plots
-from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
-from scatlab.lab.report.ranking import ranked_players
+from scatlab.lab.report.selection import Where, ranked_players, select_cells, varying_values
 from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.stats.league import GENERATIONS, League
 from scatlab.lab.stats.measures import WIN_RATE, Measure

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from scatlab.lab.play.cells import Cell, Counts
-from scatlab.lab.report.cell_filters import varying_values
-from scatlab.lab.report.ranking import above_par, leaders, seat_labels, tied_cells
+from scatlab.lab.report.selection import above_par, leaders, seat_labels, tied_cells, varying_values
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from scatlab.lab.report.cell_filters import Where, select_league
+from scatlab.lab.report.selection import Where, select_league
 from scatlab.pages import shapes, style
 
 if TYPE_CHECKING:

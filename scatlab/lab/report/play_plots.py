@@ -12,10 +12,9 @@ from scatlab import values
 from scatlab.engine.layout import KNOCK_SAFE, KNOCK_TIED, SEATS, Array
 from scatlab.engine.tallies import KNOCK_ROUNDS
 from scatlab.errors import unknown
-from scatlab.lab.frames.rows import CAUSES
+from scatlab.lab.frames import CAUSES
 from scatlab.lab.play.cells import Cell, knock_shape
-from scatlab.lab.report.cell_filters import Where, select_cells, varying_values
-from scatlab.lab.report.ranking import ranked_players
+from scatlab.lab.report.selection import Where, ranked_players, select_cells, varying_values
 from scatlab.lab.report.tables import CAUSE_NAMES, PLACE_NAMES
 from scatlab.lab.spec.swept import describe
 from scatlab.pages import shapes, style

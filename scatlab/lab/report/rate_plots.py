@@ -16,12 +16,21 @@ from scatlab import values
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, unknown
 from scatlab.lab.play.cells import Cell
-from scatlab.lab.report.cell_filters import Where, all_numbers, having, select_cells, select_league, varying_values
-from scatlab.lab.report.ranking import highest_first, leaders, ranked_players, win_rate_interval
+from scatlab.lab.report.selection import (
+    Where,
+    all_numbers,
+    having,
+    highest_first,
+    leaders,
+    ranked_players,
+    select_cells,
+    select_league,
+    varying_values,
+)
 from scatlab.lab.spec.swept import Value, describe, text_of
 from scatlab.lab.stats.measures import WIN_RATE
 from scatlab.pages import shapes, style
-from scatlab.stats import wilson, written
+from scatlab.stats import share, wilson, written
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -42,12 +51,6 @@ def _best(results: Results, *, or_tied: bool) -> set[Cell]:
     return {results.cells[number] for number in numbers}
 
 
-def _plotted(cell: Cell, relative: bool, position: int = 0) -> Array:
-    """A win rate and the ends of its interval. Where table sizes differ, they are drawn `relative` to par."""
-    par = 1 / cell.seats
-    return win_rate_interval(cell, position) - (par if relative else 0)
-
-
 class _Scale:
     """How a figure of some cells is drawn. Only win rates have a par, and a best."""
 
@@ -59,9 +62,10 @@ class _Scale:
         self.par = (0 if self.relative else 1 / cells[0].seats) if is_win_rate else None
         self.best = _best(results, or_tied=False) if is_win_rate else set()
 
-    def of(self, cell: Cell) -> Array:
-        """The figure and the ends of its interval."""
-        return np.array(self.measure.of(cell).plus(-1 / cell.seats if self.relative else 0))
+    def of(self, cell: Cell, position: int = 0) -> Array:
+        """The figure and the ends of its interval. Only a win rate can be that of another agent than the first."""
+        figure = share(cell.counts.totals.wins[position], cell.counts.games) if position else self.measure.of(cell)
+        return np.array(figure.plus(-1 / cell.seats if self.relative else 0))
 
     def dress(self, ax: Axes, *, vertical: bool) -> None:
         """`vertical` is for a figure that runs across, so that par is an upright line."""
@@ -99,9 +103,9 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
     cells = select_cells(results, where)
     top = values.whole(top, "top", 1, 1000)
     rows = ranked_players(results, cells)[:top]
-    relative = _pars_differ(cells)
+    scale = _Scale(results, cells, "win_rate")
     seats = [row.seats[0] for row in rows]
-    estimates = np.array([_plotted(cell, relative, position) for cell, position in seats])
+    estimates = np.array([scale.of(cell, position) for cell, position in seats])
     if len(cells) == 1:
         ahead = leaders(cells[0])
         leading = [position in ahead for _, position in seats]
@@ -114,12 +118,11 @@ def win_rates(results: Results, ax: Axes | None = None, *, where: Where = None, 
         best = _best(results, or_tied=True)
         leading = [cell in best for cell, _ in seats]
     ax = shapes.axes(ax, "x", [row.label for row in rows])
-    texts = [format(value, "+.1%" if relative else ".1%").replace("-", "−") for value in estimates[:, 0]]
+    texts = [format(value, "+.1%" if scale.relative else ".1%").replace("-", "−") for value in estimates[:, 0]]
     shapes.dots(ax, [row.label for row in rows], estimates, texts, leading)
-    par = 0 if relative else 1 / cells[0].seats
-    shapes.reference(ax, par, vertical=True)
-    style.percent(ax.xaxis, 4)
-    ax.set_xlabel(_ABOVE_PAR if relative else f"Win rate (the dashed line is par, {100 * par:.3g}%)")
+    scale.dress(ax, vertical=True)
+    if scale.par:
+        ax.set_xlabel(f"Win rate (the dashed line is par, {100 * scale.par:.3g}%)")
     return ax
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from scatlab.engine.tallies import KNOCK_OUTCOMES
-from scatlab.lab.frames import rows as frames
-from scatlab.lab.frames.ratings import rating_rows
+from scatlab.lab import frames
 from scatlab.lab.report.findings import bracketed
-from scatlab.lab.report.ranking import leaders, seat_labels, tied_cells
+from scatlab.lab.report.selection import leaders, seat_labels, tied_cells
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import OF_THE_GAME, WIN_RATE, Measure
@@ -149,7 +148,7 @@ def measured_cells(results: Results) -> TextTable:
 
 
 def ratings(league: League) -> TextTable:
-    found = list(rating_rows(league))
+    found = list(frames.ratings(league))
     rows = [
         {
             "Agent": row["agent"],

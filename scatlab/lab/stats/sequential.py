@@ -11,9 +11,11 @@ Counts may be numbers or arrays.
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from scatlab.engine.layout import Array
 
 _LOG_WEALTH_NEEDED = np.log(2 / 0.05)
 _STAKES = 0.9 * 2 ** (-np.arange(40) / 2)
@@ -71,3 +73,56 @@ def steps(blocks: int, block_size: int) -> Iterator[range]:
         stop = min(blocks, start + length)
         yield range(start, stop)
         start = stop
+
+
+class Pairs(NamedTuple):
+    """How many pairs were played, and how many of them A alone, B alone, and both won."""
+
+    games: int = 0
+    only_a: int = 0
+    only_b: int = 0
+    both: int = 0
+
+    def plus(self, a_won: Array, b_won: Array) -> "Pairs":
+        return Pairs(
+            games=self.games + len(a_won),
+            only_a=self.only_a + int(np.sum(a_won & ~b_won)),
+            only_b=self.only_b + int(np.sum(b_won & ~a_won)),
+            both=self.both + int(np.sum(a_won & b_won)),
+        )
+
+    @property
+    def win_rate_a(self) -> float:
+        return (self.only_a + self.both) / self.games
+
+    @property
+    def win_rate_b(self) -> float:
+        return (self.only_b + self.both) / self.games
+
+    @property
+    def difference(self) -> float:
+        return (self.only_a - self.only_b) / self.games
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Of the difference. It is valid whenever play stopped."""
+        return interval(self.only_a, self.only_b, self.games)
+
+    @property
+    def pairing_gain(self) -> float | None:
+        """How many times as many games unpaired deals would need; None if no pair differed."""
+        paired_variance = (self.only_a + self.only_b) / self.games - self.difference**2
+        unpaired_variance = sum(rate * (1 - rate) for rate in (self.win_rate_a, self.win_rate_b))
+        return unpaired_variance / paired_variance if paired_variance > 0 else None
+
+    def verdict(self, margin: float) -> str:
+        return str(verdict(self.only_a, self.only_b, self.games, margin))
+
+
+class Stopping(NamedTuple):
+    """Where a comparison stopped, and the rule by which it did."""
+
+    pairs: Pairs
+    margin: float
+    most_games: int
+    interrupted: bool  # by Ctrl-C

@@ -19,7 +19,7 @@ from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.results import Results
 from scatlab.lab.row_tables import KEEPS
 from scatlab.lab.spec.swept import Value
-from scatlab.lab.stats.pairs import Pairs, Stopping
+from scatlab.lab.stats.sequential import Pairs, Stopping
 from scatlab.lab.storage.folder import MANIFEST, holds_tuning
 from scatlab.lab.storage.inputs import Inputs
 from scatlab.lab.storage.same_agents import IDENTIFIED_BY

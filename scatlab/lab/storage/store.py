@@ -11,7 +11,7 @@ from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
 from scatlab.folders import writing_in
 from scatlab.lab import parquet, row_tables
-from scatlab.lab.frames.rows import tidy_tables
+from scatlab.lab.frames import tidy_tables
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.cells import Counts, Key
 from scatlab.lab.play.workers import Workers

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import scatlab
-from scatlab.lab.report.ranking import leaders
+from scatlab.lab.report.selection import leaders
 
 
 @pytest.mark.parametrize(

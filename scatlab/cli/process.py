@@ -1,9 +1,12 @@
-"""Standard streams that cannot take what is written: a Windows code page has no suits, and a disk can fill."""
+"""The command's own process: streams that cannot take what is written, and a quick start."""
 
+import atexit
 import codecs
+import gc
 import io
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 # Output redirected on Windows has no suit symbols. Python's own "replace" would turn every hand into A? K? 4?.
 _STAND_INS = {"♣": "C", "♦": "D", "♥": "H", "♠": "S", "×": "x", "…": "...", "−": "-", "–": "-", "’": "'"}
@@ -31,3 +34,15 @@ def drop_output() -> None:
     except OSError:
         with suppress(OSError):
             sys.stdout.close()
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Searching the objects that imports make for garbage, again and again and at exit, is a quarter of a small run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -1,17 +1,19 @@
-"""Counts as tidy rows, whose columns results.py describes. Nothing here needs pandas, which is slow to import."""
+"""Counts as tidy rows, whose columns results.py describes, and as JSON. Nothing here waits for pandas to load."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
+from scatlab.errors import ScatlabError
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
+from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import Measure
 from scatlab.pages.result import Row
 from scatlab.stats import Estimate, share
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 CAUSES = {"lowest": "lost_lowest", "knocking": "lost_knocking", "thirty_one": "lost_to_31", "no_knock": "lost_no_knock"}
 # `tables` shows these as rates or intervals, and any other tally of one number as it is.
 _SHOWN_AS_RATES = ("turns", "reshuffles", "double_losses", "hands_squared", "turns_squared")
+_RATES = ("hands_per_game", "turns_per_hand", "thirty_one_rate", "knock_rate", "double_loss_rate", "turn_limit_rate")
 
 
 def _ratio(part: Any, whole: int) -> float:
@@ -193,3 +196,89 @@ def knocks(results: Results) -> dict[str, Array]:
             }
         )
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def check_round_robin(results: Results) -> None:
+    if results.kind != "round robin":
+        raise ScatlabError(f"ratings, head-to-head figures and populations need a round robin, not a {results.kind}")
+    if not results.games_played:
+        raise ScatlabError("the round robin has no games yet")
+
+
+def by_league(results: Results, rows: Callable[[League], Iterable[Row]]) -> list[Row]:
+    check_round_robin(results)
+    return [{**each.conditions, "players": each.seats, **row} for each in leagues(results.cells) for row in rows(each)]
+
+
+def head_to_head(league: League) -> Iterator[Row]:
+    for agent, opponent in np.argwhere(league.meetings):
+        yield {
+            "agent": league.agents[agent],
+            "opponent": league.agents[opponent],
+            "games": int(league.meetings[agent, opponent]),
+            **Estimate(*league.head_to_head[agent, opponent]).columns("win_rate"),
+        }
+
+
+def ratings(league: League) -> Iterator[Row]:
+    rated, leader, tied = league.ratings
+    for agent in league.ranked:
+        yield {
+            "agent": league.agents[agent],
+            "games": int(league.games[agent]),
+            "win_rate": float(league.win_rates[agent, 0]),
+            **Estimate(*rated[agent].tolist()).columns("rating"),
+            "standing": standing(agent, leader, tied),
+        }
+
+
+def population(league: League) -> Iterator[Row]:
+    for generation, shares in enumerate(league.population.tolist()):
+        for agent, part in zip(league.agents, shares, strict=True):
+            yield {"generation": generation, "agent": agent, "share": part}
+
+
+def _json_row(row: Row) -> Row:
+    """With null for the rate of no games, and each interval as one pair."""
+    row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
+    for prefix in ("", "recheck_"):
+        if f"{prefix}low" in row:
+            row[f"{prefix}ci95"] = [row.pop(f"{prefix}low"), row.pop(f"{prefix}high")]
+    return row
+
+
+def _one_table(results: Results) -> Row:
+    (table,) = map(_json_row, tables(results))
+    by_place = results.cells[0].counts.totals.places.tolist()
+    unwanted = ("cell", "players", "position", "role", "games")
+    agents = [
+        {name: value for name, value in _json_row(row).items() if name not in unwanted} | {"places": own_places}
+        for row, own_places in zip(summary(results), by_place, strict=True)
+    ]
+    return {"agents": agents, **{name: table[name] for name in _RATES}, "rules": results.cells[0].rules.changes()}
+
+
+def _headline(results: Results) -> Row:
+    measure = results.measure()
+    return {"column": measure.column, "estimates": [_json_row(row) for row in estimates(results, measure)]}
+
+
+def json_form(results: Results) -> Row:
+    rechecks = [results.rechecks[cell] for cell in results.cells_to_recheck() if cell in results.rechecks]
+    return {
+        "name": results.name,
+        "kind": results.kind,
+        "games": results.games_played,
+        "hands": results.hands_played,
+        "seed": results.seed,
+        "seconds": results.seconds,
+        **(_one_table(results) if results.kind == "table" else {}),
+        "hands_rechecked": sum(counts.totals.hands for counts in rechecks),
+        "dimensions": results.dimensions,
+        "summary": [_json_row(row) for row in summary(results)],
+        "best": [_json_row(row) for row in best(results)],
+        **(_headline(results) if results.contests else {}),
+        "at_edge": results.at_edge,
+        **({"comparison": results.comparison.as_dict()} if results.comparison else {}),
+        "complete": results.complete,
+    }

@@ -1,1 +1,0 @@
-"""Counts as tidy rows."""
