@@ -65,7 +65,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
         self._variant = variant
         self._fingerprint = ""
 
-    def path(self, signature: Any) -> Path:
+    def _path(self, signature: Any) -> Path:
         # Not at import, since the function may use names that its module defines further down.
         self._fingerprint = self._fingerprint or fingerprint(self._function)
         config = numba.config
@@ -76,9 +76,12 @@ class DiskCache(NullCache):  # type: ignore[misc]
         key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
         return _root() / "compiled" / f"{self._function.__module__}.{self._function.__name__}-{key}"
 
+    def holds(self, signature: Any) -> bool:
+        return os.access(self._path(signature), os.R_OK)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        path = self.path(signature)
+        path = self._path(signature)
         with suppress(OSError):
             content = path.read_bytes()
             checksum = content[:_CHECKSUM_BYTES]
@@ -93,7 +96,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # addresses that hold in this process alone
             return
-        path = self.path(signature)
+        path = self._path(signature)
         compiled = dumps(result._reduce())
         with suppress(OSError, ScatlabError):
             prune(_root())

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite.ir import CallInstr
 from numba import types
 from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
@@ -22,7 +23,7 @@ from scatlab.engine.progress import begin_function, compiling
 from scatlab.errors import ScatlabError
 
 _OVERRIDDEN = {
-    JITCodeLibrary: ("_optimize_final_module", "_finalize_final_module", "_finalize_dynamic_globals"),
+    JITCodeLibrary: ("add_ir_module", "_optimize_final_module", "_finalize_final_module", "_finalize_dynamic_globals"),
     Compiler: ("define_pipelines",),
     Lower: ("setup_function",),
     NativeLowering: ("lowering_class",),
@@ -110,7 +111,31 @@ class WideVectors(Compiler):  # type: ignore[misc]
         return pipelines
 
 
-class SeparateArguments(WideVectors):
+class _InsideWrapper(JITCodeLibrary):  # type: ignore[misc]
+    """Folds a function into the wrapper that gives it a plain address. numba makes that a second indirect call."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            for block in function.blocks:
+                for call in block.instructions:
+                    if isinstance(call, CallInstr) and function.name == f"cfunc.{getattr(call.callee, 'name', '')}":
+                        call.attributes.discard("noinline")
+                        self._wrapped = call.callee.name
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        self.get_function(self._wrapped).linkage = "internal"
+        super()._optimize_final_module()
+
+
+class ByAddress(WideVectors):
+    def define_pipelines(self) -> Any:
+        self.state.library = _InsideWrapper(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
+class SeparateArguments(ByAddress):
     """Also says that no two arguments overlap. Without that, LLVM cannot vectorise a loop over many of their fields."""
 
     def define_pipelines(self) -> Any:

@@ -1,6 +1,10 @@
 """Every numba option in one place."""
 
-from collections.abc import Callable
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -9,8 +13,9 @@ from numba import types
 from numba.core.ccallback import CFunc
 
 from scatlab.engine.cache import DiskCache
-from scatlab.engine.compilers import Entry, Helper, SeparateArguments, WideVectors, check_numba
+from scatlab.engine.compilers import ByAddress, Entry, Helper, SeparateArguments, check_numba
 from scatlab.engine.progress import compiling
+from scatlab.threads import thread_count
 
 check_numba()
 
@@ -39,10 +44,14 @@ def entry(function: Function) -> Function:
     return cast(Function, Entry(function, {**_OPTIONS, "nogil": True}, DiskCache(function)))
 
 
+def _argument_types(records: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
+
+
 @cache
 def _callback(function: Callable[..., None], variant: str, records: tuple[Any, ...], cached: bool) -> Any:
-    arguments = tuple(map(numba.from_dtype, records)) or (types.voidptr, types.voidptr)
-    compiler = SeparateArguments if records else WideVectors
+    arguments = _argument_types(records)
+    compiler = SeparateArguments if records else ByAddress
     callback = CFunc(function, (arguments, types.void), locals={}, options=dict(_OPTIONS), pipeline_class=compiler)
     if cached:
         callback._cache = DiskCache(function, variant)
@@ -60,3 +69,37 @@ def address_of(
     A function that calls code from outside scatlab needs a `variant` that describes that code.
     """
     return int(_callback(function, variant, records, cached).address)
+
+
+_ASSISTANT = """
+import pickle, sys
+sys.path[:] = pickle.load(sys.stdin.buffer)
+from scatlab.engine.jit import address_of
+for function, record in pickle.load(sys.stdin.buffer):
+    address_of(function, records=(record,))
+"""
+
+
+@contextmanager
+def compiled_alongside(functions: Sequence[Callable[..., None]], record: Any) -> Iterator[None]:
+    """Meanwhile, another process puts these functions of one record in the cache, from the last to the first.
+
+    numba compiles on one thread. The caller goes on from the first, and finds the rest done where the two meet. It
+    never waits for the other process, so it loses nothing if that fails.
+    """
+    signature = types.void(*_argument_types((record,)))
+    missing = [function for function in functions if not DiskCache(function).holds(signature)]
+    with ExitStack() as afterwards:
+        # In a frozen program, `sys.executable` is the program itself.
+        if len(missing) > 1 and thread_count() > 1 and sys.executable and not hasattr(sys, "frozen"):
+            with suppress(OSError):
+                command = [sys.executable, "-P", "-c", _ASSISTANT]
+                assistant = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                )
+                afterwards.callback(assistant.wait)
+                afterwards.callback(assistant.terminate)
+                with cast(Any, assistant.stdin) as pipe:
+                    pickle.dump(sys.path, pipe)
+                    pickle.dump([(function, record) for function in reversed(missing)], pipe)
+        yield

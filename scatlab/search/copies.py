@@ -16,7 +16,7 @@ from scatlab.engine.layout import LANES, NO_ACTION, SEATS, STATE, VACANT, VIEW, 
 from scatlab.game.rules import Rules
 
 # Play does not depend on these fields, so they are not copied.
-_BOOKKEEPING = ("counts", "dealt", "lost", "lives_before", "place")
+_BOOKKEEPING = ("counts", "dealt", "lost", "lives_before", "place", "agents", "order", "ahead", "from_stock")
 _new_order = stack_record(np.dtype([("places", "u1", (64,))]))
 
 

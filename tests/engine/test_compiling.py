@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import llvmlite.binding
@@ -12,8 +13,10 @@ import pytest
 from numba.core import event
 
 from scatlab import ScatlabError
-from scatlab.engine import compilers
+from scatlab.engine import compilers, jit, turns
+from scatlab.engine.cache import DiskCache
 from scatlab.engine.jit import entry, kernel
+from scatlab.engine.layout import STATE
 
 ROOT = Path(__file__).parent.parent.parent
 ROUGH_PLAY = """
@@ -26,7 +29,7 @@ from scatlab.registry import make_agent
 from tests.support import own_agents
 
 def play(agents, games=1, **rules):
-    lanes = Lanes(scatlab.Rules(**rules), seed=1, keep=KEEP_TURNS)
+    lanes = Lanes(scatlab.Rules(**rules), seed=1, keep=KEEP_TURNS, unobserved=True)
     lanes.seat([make_agent(agent).policy() for agent in agents], range(games), [[*range(len(agents)), 0]])
     for rows_ready in lanes.play():
         if rows_ready:
@@ -149,3 +152,14 @@ def test_with_numba_switched_off_a_command_says_so():
     assert done.returncode == 2
     assert "NUMBA_DISABLE_JIT is set" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_another_process_compiles_from_the_far_end_of_the_list(empty_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "thread_count", lambda: 2)
+    with jit.compiled_alongside([turns.note_history, turns.note_pickups], STATE):
+        deadline = time.monotonic() + 120
+        while not (made := list(tmp_path.glob("compiled/scatlab.*"))) and time.monotonic() < deadline:
+            time.sleep(0.05)
+    assert "note_pickups" in made[0].name
+    assert DiskCache(turns.note_pickups).holds(numba.void(numba.from_dtype(STATE)))

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from scatlab.agents.builtin.strategy import Values, step
-from scatlab.engine.intrinsics import pick, u8
-from scatlab.engine.layout import KNOCK, LANES, Record
+from scatlab.engine.intrinsics import u8
+from scatlab.engine.layout import KNOCK, Record
+from scatlab.engine.vectors import blocks, where
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS
 
 KNOCK_TURNS = 32  # later turns knock like this one
@@ -40,21 +41,21 @@ def _list_changes(settings: Values) -> Values:
 def look_up_knocks(view: Record, settings: Record, work: Record) -> None:
     """A look-up by lane cannot be vectorised, so each change in the table is applied to all the lanes past it."""
     at_first = u8(2 * settings.changes[0, 2])
-    for lane in range(LANES):
-        work.knock_at[lane] = at_first
+    for block in blocks():
+        work.knock_at[block] = at_first
     for change in range(1, settings.count):
         players = settings.changes[change, 0]
         first_round = settings.changes[change, 1]
         knock_at = u8(2 * settings.changes[change, 2])
         if players > view.seats:
             break
-        for lane in range(LANES):
-            applies = (view.players[lane] >= players) & (view.round[lane] >= first_round)
-            work.knock_at[lane] = pick(applies, knock_at, work.knock_at[lane])
+        for block in blocks():
+            applies = (view.players[block] >= players) & (view.round[block] >= first_round)
+            work.knock_at[block] = where(applies, knock_at, work.knock_at[block])
 
 
 @step()
 def knock_if_reached(view: Record, settings: Record, work: Record) -> None:
-    for lane in range(LANES):
-        knocks = (view.may_knock[lane] != 0) & (view.points[lane] >= work.knock_at[lane])
-        view.move[lane] = pick(knocks, KNOCK, view.move[lane])
+    for block in blocks():
+        knocks = (view.may_knock[block] != 0) & (view.points[block] >= work.knock_at[block])
+        view.move[block] = where(knocks, KNOCK, view.move[block])

@@ -13,7 +13,7 @@ from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, kinds
 
 # Times are those of one core.
-_CHUNK_SECONDS = 0.1
+_CHUNK_SECONDS = 0.25
 _LONGEST_CHUNK_SECONDS = 0.6
 # Lanes stand empty while a batch's last games finish, so each lane should play many.
 _GAMES_A_BATCH = 32 * LANES

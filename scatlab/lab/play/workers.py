@@ -89,7 +89,7 @@ class Threads(Workers):
         for table in tables:
             if not seen.issuperset(map(id, table.agents)):
                 seen.update(map(id, table.agents))
-                lanes = Lanes(table.rules, 0)
+                lanes = Lanes(table.rules, 0, unobserved=True)
                 lanes.seat([agent.policy() for agent in table.agents], np.zeros(0), np.zeros((1, table.seats + 1)))
                 lanes.advance()
                 next(split(Chunk.of(table, 0, 1)))  # NumPy imports parts of itself on first use

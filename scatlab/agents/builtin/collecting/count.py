@@ -6,6 +6,7 @@ from scatlab.engine.intrinsics import pick, u8, u16
 from scatlab.engine.jit import inline
 from scatlab.engine.layout import BACK_NONE, DRAWN, LANES, NOBODY, TAKE, THIRTY, Record
 from scatlab.engine.scoring import same_rank, value
+from scatlab.engine.vectors import blocks, where
 from scatlab.game.settings import Setting
 
 
@@ -51,11 +52,11 @@ def _take_by_count(view: Record, settings: Record, work: Record) -> None:
     min_gain = u8(2 * settings.min_gain)
     reach = u8(2 * settings.reach)
     must_keep = view.rules.throw_back == BACK_NONE
-    for lane in range(LANES):
-        best = best_worth_with_top(work, lane)
-        now = work.worth[DRAWN, lane]
-        takes = (best > now) & ((u8(best - now) >= min_gain) | (work.best_swap[lane] >= reach))
-        view.move[lane] = pick(takes, TAKE, instead_of_taking(view, lane, must_keep))
+    for block in blocks():
+        best = best_worth_with_top(work, block)
+        now = work.worth[DRAWN][block]
+        takes = (best > now) & ((best - now >= min_gain) | (work.best_swap[block] >= reach))
+        view.move[block] = where(takes, TAKE, instead_of_taking(view, block, must_keep))
 
 
 PART = Part(

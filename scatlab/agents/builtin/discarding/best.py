@@ -1,28 +1,24 @@
 from scatlab.agents.builtin.strategy import Part, step
-from scatlab.engine.intrinsics import pick, u8
-from scatlab.engine.jit import inline
-from scatlab.engine.layout import DRAWN, LANES, Record
-
-_ABOVE_EVERY_CARD = 255
-
-
-@inline
-def _card_if_best(view: Record, throw: int, lane: int, worth: int, best: int) -> int:
-    return u8(view.cards[throw, lane] | pick(worth == best, 0, _ABOVE_EVERY_CARD))
+from scatlab.engine.layout import DRAWN, Record
+from scatlab.engine.vectors import blocks, maximum, minimum, where
 
 
 @step()
 def throw_best(view: Record, settings: Record, work: Record) -> None:
     """Throws the legal card of the highest worth; between equals, the lowest card."""
-    for lane in range(LANES):
-        drawn_worth = pick(view.may_throw_drawn[lane], work.worth[DRAWN, lane], 0)
-        best = max(max(work.worth[0, lane], work.worth[1, lane]), max(work.worth[2, lane], drawn_worth))
-        first = _card_if_best(view, 0, lane, work.worth[0, lane], best)
-        second = _card_if_best(view, 1, lane, work.worth[1, lane], best)
-        third = _card_if_best(view, 2, lane, work.worth[2, lane], best)
-        drawn = _card_if_best(view, DRAWN, lane, drawn_worth, best)
-        lowest = min(min(first, second), min(third, drawn))
-        view.move[lane] = pick(first == lowest, 0, pick(second == lowest, 1, pick(third == lowest, 2, DRAWN)))
+    for block in blocks():
+        first_worth = work.worth[0][block]
+        second_worth = work.worth[1][block]
+        third_worth = work.worth[2][block]
+        drawn_worth = work.worth[DRAWN][block] & (view.may_throw_drawn[block] != 0)
+        best = maximum(maximum(first_worth, second_worth), maximum(third_worth, drawn_worth))
+        # A mask's 255 is above every card.
+        first = view.cards[0][block] | (first_worth != best)
+        second = view.cards[1][block] | (second_worth != best)
+        third = view.cards[2][block] | (third_worth != best)
+        drawn = view.cards[DRAWN][block] | (drawn_worth != best)
+        lowest = minimum(minimum(first, second), minimum(third, drawn))
+        view.move[block] = where(first == lowest, 0, where(second == lowest, 1, where(third == lowest, 2, DRAWN)))
 
 
 PART = Part(

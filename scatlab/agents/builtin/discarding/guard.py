@@ -1,14 +1,14 @@
 from typing import Any
 
 from scatlab.agents.builtin.discarding.best import throw_best
-from scatlab.agents.builtin.next_player import find_picked_suits, new_next_player
+from scatlab.agents.builtin.next_player import next_players_suits
 from scatlab.agents.builtin.strategy import Part, Values, step
-from scatlab.engine.intrinsics import pick, u8
-from scatlab.engine.layout import LANES, WATCH_PICKUPS, Record
-from scatlab.engine.scoring import suit_bit, value
+from scatlab.engine.layout import WATCH_PICKUPS, Record
+from scatlab.engine.scoring import suit_bits
+from scatlab.engine.vectors import blocks
 from scatlab.game.settings import Setting
 
-_TEN = 20  # in half points
+_LEAST_TEN = 10 << 4  # the lowest packed card that is worth ten
 
 
 def _settings(given: Values) -> dict[str, Any]:
@@ -19,13 +19,12 @@ def _settings(given: Values) -> dict[str, Any]:
 @step(guard_penalty="u1")
 def _guard(view: Record, settings: Record, work: Record) -> None:
     penalty = settings.guard_penalty
-    next_player = new_next_player()
-    find_picked_suits(view, next_player)
-    for throw in range(4):
-        for lane in range(LANES):
-            card = view.cards[throw, lane]
-            is_wanted = u8(next_player.picked_suits[lane] & suit_bit(card)) != 0
-            work.worth[throw, lane] -= pick(is_wanted & (value(card) >= u8(_TEN)), penalty, 0)
+    for block in blocks():
+        picked_suits = next_players_suits(view, block)
+        for throw in range(4):
+            card = view.cards[throw][block]
+            is_wanted = (picked_suits & suit_bits(card)) != 0
+            work.worth[throw][block] -= penalty & is_wanted & (card >= _LEAST_TEN)
 
 
 PART = Part(

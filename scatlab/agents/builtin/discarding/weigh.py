@@ -1,12 +1,10 @@
 from typing import Any
 
 from scatlab.agents.builtin.discarding.best import throw_best
-from scatlab.agents.builtin.next_player import find_known_cards, new_next_player
+from scatlab.agents.builtin.next_player import next_players_cards
 from scatlab.agents.builtin.strategy import BASE, Part, Values, step
-from scatlab.engine.intrinsics import pick, u8
-from scatlab.engine.jit import inline
-from scatlab.engine.layout import DRAWING, LANES, THIRTY_ONE, WATCH_PICKUPS, Record
-from scatlab.engine.scoring import same_suit, value
+from scatlab.engine.layout import DRAWING, THIRTY_ONE, WATCH_PICKUPS, Record
+from scatlab.engine.vectors import blocks, maximum
 from scatlab.game.settings import Setting
 
 
@@ -15,31 +13,29 @@ def _settings(given: Values) -> dict[str, Any]:
     return {"caution": round(16 * given["caution"])}
 
 
-@inline
-def _gain_for_next_player(card: int, highest: int, middle: int, lowest: int) -> int:
-    """What the card adds to the known cards of its suit, or 0 if there are none."""
-    with_highest = (highest != 0) & same_suit(card, highest)
-    with_middle = (middle != 0) & same_suit(card, middle)
-    with_lowest = (lowest != 0) & same_suit(card, lowest)
-    # With three known in the suit, the card would only replace the lowest of them.
-    replaced = pick(with_highest & with_middle & with_lowest, value(lowest), 0)
-    return pick(with_highest | with_middle | with_lowest, max(value(card), replaced) - replaced, 0)
-
-
 @step(caution="u1")
 def _weigh(view: Record, settings: Record, work: Record) -> None:
+    """A throw's penalty is a share of what it adds to the next player's known cards of its suit, if there are any."""
     caution = settings.caution
-    next_player = new_next_player()
-    find_known_cards(view, next_player)
-    known = next_player.known
     # Before the draw, the fourth worth is that of the hand as it stands, with nothing thrown.
-    for throw in range(3 if view.phase == DRAWING else 4):
-        for lane in range(LANES):
-            gain = _gain_for_next_player(view.cards[throw, lane], known[0, lane], known[1, lane], known[2, lane])
-            penalty = u8(u8(u8(gain >> 1) * caution) >> 3)
-            has_knocked = next_player.seat[lane] == view.knocker[lane]
-            makes_31 = work.worth[throw, lane] == u8(THIRTY_ONE + BASE)
-            work.worth[throw, lane] -= pick(has_knocked | makes_31, 0, penalty)
+    throws = 3 if view.phase == DRAWING else 4
+    for block in blocks():
+        next_seat, highest, middle, lowest = next_players_cards(view, block)
+        # Where no card is known, or the next player has knocked, this is no suit.
+        has_knocked = next_seat == view.knocker[block]
+        highest_suit = (highest & 3) | (highest == 0) | has_knocked
+        middle_suit = (middle & 3) | (middle == 0) | has_knocked
+        lowest_suit = (lowest & 3) | (lowest == 0) | has_knocked
+        # With three known in the suit, a card would only replace the lowest of them.
+        replaced = (lowest >> 4) & (highest_suit == lowest_suit) & (middle_suit == lowest_suit)
+        for throw in range(throws):
+            card = view.cards[throw][block]
+            suit = card & 3
+            is_wanted = (suit == highest_suit) | (suit == middle_suit) | (suit == lowest_suit)
+            points_gained = maximum(card >> 4, replaced) - replaced
+            worth = work.worth[throw][block]
+            penalty = (points_gained * caution) >> 3
+            work.worth[throw][block] = worth - (penalty & is_wanted & (worth != THIRTY_ONE + BASE))
 
 
 PART = Part(

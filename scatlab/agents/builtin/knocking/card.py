@@ -2,13 +2,14 @@ from functools import partial
 from typing import Any
 
 from scatlab.agents.builtin.knock_table import KNOCK_TURNS, knock_if_reached, knock_table, look_up_knocks
-from scatlab.agents.builtin.next_player import find_known_cards, new_next_player
+from scatlab.agents.builtin.next_player import next_players_cards
 from scatlab.agents.builtin.strategy import Part, Values, step
-from scatlab.engine.intrinsics import pick, u8
+from scatlab.engine.intrinsics import u8
 from scatlab.engine.jit import inline
-from scatlab.engine.layout import DRAWN, LANES, THIRTY, THIRTY_ONE, WATCH_PICKUPS, Record
-from scatlab.engine.scoring import same_suit, suit_of, suit_total, value
+from scatlab.engine.layout import DRAWN, THIRTY, THIRTY_ONE, WATCH_PICKUPS, Record
+from scatlab.engine.scoring import suit_totals, values
 from scatlab.engine.seats import seat_to_move
+from scatlab.engine.vectors import Vector, blocks, minimum, where
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS
 from scatlab.game.settings import Setting
 
@@ -30,8 +31,8 @@ def _settings(given: Values) -> dict[str, Any]:
 
 
 @inline
-def _ace_and_ten(card: int, other: int) -> bool:
-    return same_suit(card, other) & (u8(value(card) + value(other)) == u8(_ACE_AND_TEN))
+def _ace_and_ten(card: Vector, other: Vector) -> Vector:
+    return ((card & 3) == (other & 3)) & (values(card) + values(other) == _ACE_AND_TEN)
 
 
 @step(last_life="u1", mixed_suits="u1", good_top="u1", wanted_top="u1", chase_from="u1")
@@ -42,22 +43,20 @@ def _adjust_for_situation(view: Record, settings: Record, work: Record) -> None:
     good_top = u8(2 * settings.good_top)
     wanted_top = u8(2 * settings.wanted_top)
     chase_from = settings.chase_from
-    next_player = new_next_player()
-    find_known_cards(view, next_player)
-    known = next_player.known
-    for lane in range(LANES):
-        first = view.cards[0, lane]
-        second = view.cards[1, lane]
-        third = view.cards[2, lane]
-        one_suit = same_suit(first, second) & same_suit(first, third)
-        top_is_wanted = suit_total(known[0, lane], known[1, lane], known[2, lane], suit_of(view.cards[DRAWN, lane]))
-        knock_at = u8(work.knock_at[lane] + pick(one_suit, 0, mixed_suits))
-        knock_at = u8(knock_at + pick(work.best_swap[lane] > view.points[lane], good_top, 0))
-        knock_at = u8(knock_at + pick(top_is_wanted, wanted_top, 0))
-        knock_at = u8(knock_at - min(knock_at, pick(view.lives[seat, lane] == u8(1), last_life, 0)))
+    for block in blocks():
+        _, highest, middle, lowest = next_players_cards(view, block)
+        first = view.cards[0][block]
+        second = view.cards[1][block]
+        third = view.cards[2][block]
+        is_mixed = (((first ^ second) | (first ^ third)) & 3) != 0
+        top_is_good = work.best_swap[block] > view.points[block]
+        top_is_wanted = suit_totals(highest, middle, lowest, view.cards[DRAWN][block] & 3) != 0
+        knock_at = work.knock_at[block] + (mixed_suits & is_mixed)
+        knock_at += (good_top & top_is_good) + (wanted_top & top_is_wanted)
+        knock_at -= minimum(knock_at, last_life & (view.lives[seat][block] == 1))
         near_31 = _ace_and_ten(first, second) | _ace_and_ten(first, third) | _ace_and_ten(second, third)
-        plays_for_31 = (near_31 & (view.players[lane] >= chase_from)) | (work.best_swap[lane] == u8(THIRTY_ONE))
-        work.knock_at[lane] = pick(plays_for_31, THIRTY_ONE, min(knock_at, u8(THIRTY)))
+        plays_for_31 = (near_31 & (view.players[block] >= chase_from)) | (work.best_swap[block] == THIRTY_ONE)
+        work.knock_at[block] = where(plays_for_31, THIRTY_ONE, minimum(knock_at, THIRTY))
 
 
 PART = Part(
