@@ -5,13 +5,14 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from engine import FOUR, build_yardstick, games_for, thresholds
 from rows import EFFORT, Row, alternate, figure, ratios, scatlab
 
-from scatlab import experiment, load
+from scatlab import experiment, load, load_records, run
 
 HANDS = 1_000_000
 DESIGN = {"agents": thresholds(FOUR), "keep": ["turns"], "seed": 1}
@@ -54,7 +55,26 @@ def memory(folder: Path) -> Iterator[Row]:
         yield Row(what, [finished.peak_mb], "MB", at_most=500)
 
 
+def from_a_log(folder: Path) -> Iterator[Row]:
+    log = folder / "hands.jsonl"
+    run(thresholds(FOUR), games=games_for(1_000 if EFFORT.quick else 20_000, len(FOUR)), seed=1, record=log)
+    lines = log.read_text(encoding="utf-8").splitlines()
+
+    def hands_a_second(read: Callable[[], object]) -> float:
+        start = time.process_time()
+        read()
+        return len(lines) / (time.process_time() - start)
+
+    speeds, parsing = alternate(
+        lambda: hands_a_second(lambda: load_records(log)),
+        lambda: hands_a_second(lambda: deque(map(json.loads, lines), maxlen=0)),
+    )
+    yield Row(f"`load_records` referees a log of {len(lines):,} hands", speeds, "hands/s", note="processor time")
+    yield Row("The same, against `json.loads` of each line", ratios(parsing, speeds), "× its time", at_most=10)
+
+
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from speed_and_size(Path(folder))
         yield from memory(Path(folder))
+        yield from from_a_log(Path(folder))

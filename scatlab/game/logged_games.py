@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from scatlab.game.logs import LoggedHand
 
-Run = list[int]  # hands that follow one another, by their places in the log
+Stretch = list[int]  # hands that follow one another, by their places in the log
 
 
 class Link(Struct, frozen=True):
@@ -57,33 +57,35 @@ def _oldest_first(links: Sequence[Link]) -> Iterable[int]:
         yield from reversed(places) if backwards > forwards else places
 
 
-def _joined(runs: Iterable[Run], links: Sequence[Link], *, same_seed: bool, only_if_sure: bool) -> list[Run]:
-    """Adds each run to the latest earlier one that it follows."""
-    waiting: dict[Hashable, list[Run]] = defaultdict(list)
+def _joined(
+    stretches: Iterable[Stretch], links: Sequence[Link], *, same_seed: bool, only_if_sure: bool
+) -> list[Stretch]:
+    """Adds each stretch to the latest earlier one that it follows."""
+    waiting: dict[Hashable, list[Stretch]] = defaultdict(list)
     joined = []
-    for run in runs:
-        first = links[run[0]]
+    for stretch in stretches:
+        first = links[stretch[0]]
         seed = first.seed if same_seed else None
         earlier = waiting.get((seed, first.before))
         if earlier and (not only_if_sure or (len(earlier) == 1 and first.game is not None)):
             whole = earlier.pop()
-            whole.extend(run)
+            whole.extend(stretch)
         else:
-            whole = run
+            whole = stretch
             joined.append(whole)
         if (after := links[whole[-1]].after) is not None:
             waiting[seed, after].append(whole)
     return joined
 
 
-def find_games(links: Sequence[Link]) -> list[Run]:
+def find_games(links: Sequence[Link]) -> list[Stretch]:
     """The hands of each game in the order of play. The games come in the order in which the log first mentions them."""
     position = {place: rank for rank, place in enumerate(_oldest_first(links))}
-    runs = [[place] for place in position]
-    # Runs of a simulation differ in their seeds, but some games give every hand a seed of its own.
+    stretches = [[place] for place in position]
+    # Simulations differ in their seeds, but some games give every hand a seed of its own.
     for same_seed in (True, False):
-        runs.sort(key=lambda run: position[run[0]])
-        runs = _joined(runs, links, same_seed=same_seed, only_if_sure=False)
-        runs.sort(key=lambda run: links[run[0]].order)
-        runs = _joined(runs, links, same_seed=same_seed, only_if_sure=True)
-    return sorted(runs, key=min)
+        stretches.sort(key=lambda stretch: position[stretch[0]])
+        stretches = _joined(stretches, links, same_seed=same_seed, only_if_sure=False)
+        stretches.sort(key=lambda stretch: links[stretch[0]].order)
+        stretches = _joined(stretches, links, same_seed=same_seed, only_if_sure=True)
+    return sorted(stretches, key=min)

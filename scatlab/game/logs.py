@@ -11,9 +11,9 @@ import msgspec
 from msgspec.structs import replace
 
 from scatlab.errors import ScatlabError, note, shown
-from scatlab.files import STDIN, PathLike, expanded, read_text, source_name
+from scatlab.files import STDIN, PathLike, expanded, read_text, reading, source_name
 from scatlab.game.json_values import json_values
-from scatlab.game.records import Record, read_record
+from scatlab.game.records import WrittenRecord, read_record
 from scatlab.game.referee import Hand, Result
 from scatlab.game.rules import MAX_SEATS
 
@@ -21,7 +21,7 @@ LogLike = PathLike | Iterable[PathLike] | Mapping[str, Any] | Iterable[Mapping[s
 MAX_FILE_BYTES = 2_000_000_000  # unpacked
 _LOG_ENDINGS = {".json", ".jsonl", ".ndjson", ".log", ".gz"}
 _MOST_NAMED = 12
-_decode_plain = msgspec.json.Decoder(Record).decode
+_decode_plain = msgspec.json.Decoder(WrittenRecord).decode
 
 
 class LoggedHand(msgspec.Struct, frozen=True):
@@ -91,6 +91,12 @@ def _natural_order(path: Path) -> list[str | int]:
     return [int(part) if place % 2 else part for place, part in enumerate(re.split("([0-9]+)", str(path)))]
 
 
+def _is_ours(path: Path) -> bool:
+    """Whether scatlab stored this file, as when the fitted players are saved in the folder of their log."""
+    with reading(path) as stream:
+        return re.match(rb'\{\s*"format": "scatlab-', stream.read(40)) is not None
+
+
 def _files_in(folder: Path) -> list[PathLike]:
     """The logs in a folder and those below it. A rotated log, such as hands.jsonl.1, is one too."""
     visible = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
@@ -100,7 +106,7 @@ def _files_in(folder: Path) -> list[PathLike]:
     for path in files:
         if _LOG_ENDINGS.isdisjoint(map(str.lower, path.suffixes)):
             others.append(str(path.relative_to(folder)))
-        else:
+        elif not _is_ours(path):
             logs.append(path)
     if not logs:
         raise ScatlabError(f"{folder} holds no log: no name in it ends in {', '.join(sorted(_LOG_ENDINGS))}")
@@ -175,8 +181,6 @@ class Log:
         for file in self.files:
             name = None if self.files == self.given[:1] else _storable(source_name(file))
             for line, value in json_values(read_text(file, MAX_FILE_BYTES), _decode_plain):
-                if name and isinstance(value, dict) and str(value.get("format")).startswith("scatlab-"):
-                    break  # such as the fitted players, saved in the folder of their log
                 yield name, line, value
         for place, value in enumerate(self._records, 1):
             yield None, place, value

@@ -41,7 +41,7 @@ class _WrittenTurn(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     throw: _CardName | None = None
 
 
-class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+class WrittenRecord(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     """A record just as programs write it, which msgspec reads quickly. Any other is first tidied into this form."""
 
     dealer: _Seat
@@ -59,7 +59,7 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     lost: list[Any] | None = None
 
 
-class _PartlySeenRecord(Record):
+class _PartlySeenRecord(WrittenRecord):
     """One that has "??" among its cards."""
 
 
@@ -149,11 +149,11 @@ def _tidied_turns(listed: list[Any], ignored: set[str] | None = None) -> list[_W
     return turns
 
 
-def _tidied(data: object, ignored: set[str] | None) -> Record:
+def _tidied(data: object, ignored: set[str] | None) -> WrittenRecord:
     ours = _known_part(data, "record", _RECORD_KEYS + _OPTIONAL_RECORD_KEYS, ignored)
     found = fields(ours, "record", _RECORD_KEYS, _OPTIONAL_RECORD_KEYS)
     with suppress(ValueError):
-        return msgspec.convert(found, Record)
+        return msgspec.convert(found, WrittenRecord)
     for name in ("lives", "turns", "hands", "agents", "scores", "lost"):
         if found.get(name) is not None:
             found[name] = _list(found, name)
@@ -163,7 +163,7 @@ def _tidied(data: object, ignored: set[str] | None) -> Record:
         None if cards is None else list(map(str, parse_cards(cards, _logged_card))) for cards in found["hands"]
     ]
     cards = chain(*filter(None, found["hands"]), (turn.card for turn in found["turns"]))
-    return _PartlySeenRecord(**found) if _HIDDEN in cards else Record(**found)
+    return _PartlySeenRecord(**found) if _HIDDEN in cards else WrittenRecord(**found)
 
 
 def _turns(written: list[_WrittenTurn], cards: dict[Any, Any]) -> list[Turn]:
@@ -178,7 +178,7 @@ def _check_figures(name: str, logged: list[Any], right: list[Any]) -> None:
         raise ScatlabError(f"'{name}' is {shown(logged)}, but the hand gives {right}".replace("None", "null"))
 
 
-def _checked_result(hand: Hand, record: Record) -> Result:
+def _checked_result(hand: Hand, record: WrittenRecord) -> Result:
     result = hand.result()
     if record.scores is not None and record.scores != result.scores:
         _check_figures("scores", record.scores, result.scores)
@@ -194,7 +194,7 @@ def _shown_figures(name: str, logged: list[Any] | None, seats: int, read: Callab
     return [None if item is None or _is_hidden(item) else read(item) for item in logged or [None] * seats]
 
 
-def _partly_seen_result(hand: PartlySeenHand, record: Record) -> Result | None:
+def _partly_seen_result(hand: PartlySeenHand, record: WrittenRecord) -> Result | None:
     seats = len(hand.lives)
     scores = _shown_figures("scores", record.scores, seats, lambda item: values.number(item, "each of 'scores'", 2, 31))
     lost = _shown_figures("lost", record.lost, seats, lambda item: values.whole(item, "each of 'lost'", 0, 3))
@@ -206,12 +206,12 @@ def _partly_seen_result(hand: PartlySeenHand, record: Record) -> Result | None:
     return result
 
 
-def read_record(data: object, ignored: set[str] | None = None) -> tuple[Record, Hand, Result | None]:
+def read_record(data: object, ignored: set[str] | None = None) -> tuple[WrittenRecord, Hand, Result | None]:
     """A record, its hand played to the end, and the result if the record shows enough.
 
     Keys that are not ours are refused, or else left out and added to `ignored` if that is given.
     """
-    record = data if isinstance(data, Record) else _tidied(data, ignored)
+    record = data if isinstance(data, WrittenRecord) else _tidied(data, ignored)
     rules = parse_rules(record.rules)
     lives = [read_lives(written, rules) for written in record.lives]
     hands = [None if names is None else tuple(map(_card_in_a_record, names)) for names in record.hands]

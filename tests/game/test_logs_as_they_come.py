@@ -78,7 +78,7 @@ def test_files_folders_and_overlapping_exports_read_as_one_log(reader, tmp_path,
     hands = club()[:9]
     files = [write("logs/day2.jsonl", hands[:4]), write("logs/day10.jsonl.gz", hands[2:7])]
     files += [write("logs/later/hands.log.1", hands[7:]), write("logs/quiet.json", [])]
-    write("logs/players.json", [{"format": "scatlab-players"}])
+    write("logs/players.json", [{"format": "scatlab-players", "format_version": 1}])
     Path("logs/.hidden.json").write_text("rubbish")
     Path("logs/notes.md").write_text("rubbish")
     whole = read(hands)
@@ -91,11 +91,18 @@ def test_files_folders_and_overlapping_exports_read_as_one_log(reader, tmp_path,
 @pytest.mark.parametrize("command", ["replay", "review", "profile"])
 def test_the_commands_take_several_files_and_name_the_one_at_fault(cli, command):
     files = [write("a.jsonl", club()[:1]), write("b.jsonl.gz", club()[1:2])]
-    done = cli(command, *files)
+    done = cli(command, *files, *["--no-report"] * (command == "profile"))
     assert done.exit_code == 0
     assert command == "profile" or "b.jsonl.gz, line 1, game 0, hand 2" in done.stdout
     assert "c.jsonl, line 1: the record has no 'dealer'" in cli(command, *files, write("c.jsonl", [{}])).stderr
     assert "cannot read d.jsonl" in cli(command, *files, "d.jsonl").stderr
+
+
+def test_a_profile_can_be_saved_in_the_folder_of_its_log_but_not_over_a_file_of_it(cli):
+    write("logs/a.jsonl", club()[:1])
+    for _ in range(2):
+        assert cli("profile", "logs", "--out", "logs/players.json", "--overwrite", "--no-report").exit_code == 0
+    assert "is the log itself" in cli("profile", "logs", "--out", "logs/a.jsonl", "--overwrite").stderr
 
 
 def test_games_that_start_on_the_same_line_of_two_files_stay_apart(cli):
