@@ -47,7 +47,7 @@ class Course(NamedTuple):
     events: list[tuple[Event, Array]]
 
 
-class Step(NamedTuple):
+class ChanceStep(NamedTuple):
     """An event as it bears on one player. Chances are in per cent, and changes in points."""
 
     hand: int
@@ -67,7 +67,7 @@ class Split(NamedTuple):
     own_moves: float
     other_moves: float
     end: float
-    steps: list[Step]
+    steps: list[ChanceStep]
 
 
 class _Follower:
@@ -154,7 +154,7 @@ def split_course(course: Course, seat: int) -> Split:
         move_kind = OWN_MOVES if event.seat == seat else OTHER_MOVES
         kind = move_kind if event.is_move else CARDS
         after = _per_cent(chances[seat])
-        steps.append(Step(event.hand, event.turn, event.seat, kind, event.name, round(after - chance, 2), after))
+        steps.append(ChanceStep(event.hand, event.turn, event.seat, kind, event.name, round(after - chance, 2), after))
         chance = after
         if event.name == "showdown" and chances[seat] == 0:
             break

@@ -85,7 +85,9 @@ class _Collected:
         # Through objects to types that allow gaps: a gap would otherwise turn a column of seeds into rounded floats.
         frame = pd.DataFrame(self._hands, columns=_HAND_COLUMNS.split(), dtype=object)
         frame["rules"] = frame["rules"].map(dict(enumerate(map(str, self._rules))))
-        return pd.DataFrame({name: pd.array(frame[name].to_numpy(object), _HAND_TYPES.get(name)) for name in frame})
+        return pd.DataFrame(
+            {name: pd.array(frame[name].to_numpy(object), _HAND_TYPES.get(name)) for name in _HAND_COLUMNS.split()}
+        )
 
     def _seat_columns(self) -> dict[str, Numbers]:
         """By hand and seat, with the seats that are out."""

@@ -129,7 +129,8 @@ class Hand(PublicHand):
                 continue
             cards = hands[seat]
             if card is None or throw is None:
-                if turn == (seat, "knock", None, None) and not self.why_not_action(action, score(cards, rules.trips)):
+                is_knock = action == "knock" and card is None and throw is None
+                if is_knock and not self.why_not_action(action, score(cards, rules.trips)):
                     self.note(turn)
                 else:
                     self.play(turn)

@@ -8,7 +8,7 @@ from scatlab.game.referee import Hand
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import GradedMove, review_hand
 from scatlab.hint.public import Hint
-from scatlab.web.game import Game
+from scatlab.web.game import TableGame
 from scatlab.web.narration import sentence
 from scatlab.web.setups import PLAYER
 from scatlab.web.views import Json, card_names
@@ -24,7 +24,7 @@ def _brief(note: str | None) -> str | None:
     return note and sentence(note.partition(". ")[0])
 
 
-def advice(game: Game, hint: Hint) -> Json:
+def advice(game: TableGame, hint: Hint) -> Json:
     if game.hand.ending:
         raise ScatlabError("the hand is over, so there is no move to suggest")
     position = game.hand.position()

@@ -13,7 +13,7 @@ from scatlab.web import deals
 from scatlab.web.setups import PLAYER, Setup
 
 
-class Event(NamedTuple):
+class Happening(NamedTuple):
     """Something that the player sees happen. `card` is None where they cannot see it."""
 
     kind: str  # "deal", "throw" or an action
@@ -25,7 +25,7 @@ class Agents(Protocol):
     def move(self, key: str, hand: Hand, noise: int, earlier: Earlier) -> str: ...
 
 
-class Game:
+class TableGame:
     """A move is an action, "throw CARD", or "next", which deals the next hand."""
 
     def __init__(self, setup: Setup) -> None:
@@ -60,23 +60,23 @@ class Game:
     def _deal(self, lives: list[int], dealer: int) -> None:
         self.hands.append(deals.deal(self.setup.seed, len(self.hands) + 1, self.setup.rules, lives, dealer))
 
-    def _next_hand(self) -> Event:
+    def _next_hand(self) -> Happening:
         if not self.hand.ending:
             raise ScatlabError("this hand is not over yet")
         self._deal(self.lives, next_seat(self.hand.dealer, self.lives))
-        return Event("deal", self.hand.dealer)
+        return Happening("deal", self.hand.dealer)
 
-    def _start_turn(self, action: str) -> Event:
+    def _start_turn(self, action: str) -> Happening:
         hand = self.hand
         seat = hand.seat
         refuse(hand.why_not(action))
         card = deals.top_of_stock(self.setup.seed, len(self.hands), hand) if action == "stock" else None
         hand.act(action, card)
         if hand.drawn and (action == "take" or seat == PLAYER):
-            return Event(action, seat, hand.drawn.card)
-        return Event(action, seat)
+            return Happening(action, seat, hand.drawn.card)
+        return Happening(action, seat)
 
-    def make(self, move: str) -> Event:
+    def make(self, move: str) -> Happening:
         """One move by the seat whose turn it is. An illegal one changes nothing."""
         if self.over:
             raise ScatlabError("the game is over")
@@ -86,7 +86,7 @@ class Game:
             event = self._start_turn(move)
         elif move.startswith("throw "):
             card = parse_card(move.removeprefix("throw "))
-            event = Event("throw", self.hand.seat, card)
+            event = Happening("throw", self.hand.seat, card)
             self.hand.throw(card)
             move = f"throw {card}"
         else:
@@ -94,7 +94,7 @@ class Game:
         self.moves.append(move)
         return event
 
-    def opponents_play(self, agents: Agents) -> Iterator[Event]:
+    def opponents_play(self, agents: Agents) -> Iterator[Happening]:
         """Plays on, as it is iterated, until the player is to move or the hand ends."""
         hand = self.hand
         while not hand.ending and hand.seat != PLAYER:

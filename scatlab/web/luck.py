@@ -2,29 +2,29 @@
 
 from collections.abc import Sequence
 
-from scatlab.analysis.luck import Step, follow_game, split_course
+from scatlab.analysis.luck import ChanceStep, follow_game, split_course
 from scatlab.game.cards import parse_card
 from scatlab.game.referee import Hand
 from scatlab.hint.public import Hint
-from scatlab.web.game import Event
+from scatlab.web.game import Happening
 from scatlab.web.narration import Narrator
 from scatlab.web.setups import PLAYER
 from scatlab.web.views import Json
 
 
-def _in_words(step: Step, hand: Hand, narrator: Narrator) -> str:
+def _in_words(step: ChanceStep, hand: Hand, narrator: Narrator) -> str:
     if step.seat is None:
         return f"Hand {step.hand}: the cards are {'dealt' if step.event == 'deal' else 'shown'}."
     kind, _, card = step.event.partition(" ")
     if kind == "draw":
-        happening = narrator.clause(Event("stock", step.seat, parse_card(card)))
+        happening = narrator.clause(Happening("stock", step.seat, parse_card(card)))
     elif kind == "stock":
         happening = f"{narrator.does([step.seat], 'choose')} the stock"
     elif kind == "throw":
-        happening = narrator.clause(Event(kind, step.seat, parse_card(card)))
+        happening = narrator.clause(Happening(kind, step.seat, parse_card(card)))
     else:
         taken = hand.turns[step.turn - 1].card if kind == "take" else None
-        happening = narrator.clause(Event(kind, step.seat, taken))
+        happening = narrator.clause(Happening(kind, step.seat, taken))
     return f"Hand {step.hand}, turn {step.turn}: {happening}."
 
 

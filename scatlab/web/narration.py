@@ -7,7 +7,7 @@ from scatlab.game.public import Turn, next_seat
 from scatlab.game.referee import Hand
 from scatlab.game.rules import BUS, write_lives
 from scatlab.game.showdown import Result
-from scatlab.web.game import Event
+from scatlab.web.game import Happening
 from scatlab.web.setups import PLAYER
 
 _LIVES = {1: "a life", 2: "two lives", 3: "three lives"}
@@ -48,7 +48,7 @@ class Narrator:
             verb = _IRREGULAR_VERBS.get(verb, f"{verb}s")
         return f"{last} {verb}"
 
-    def clause(self, event: Event) -> str:
+    def clause(self, event: Happening) -> str:
         card = event.card.symbol if event.card else "a card"
         verb, rest = {
             "deal": ("deal", ""),
@@ -60,7 +60,7 @@ class Narrator:
         }[event.kind]
         return self.does([event.seat], verb) + rest
 
-    def event(self, hand: Hand, event: Event) -> str:
+    def event(self, hand: Hand, event: Happening) -> str:
         if event.kind == "knock":
             if hand.players == 2 and not hand.knock_shows_at_once:
                 return f"{self.clause(event)}! {self.does([next_seat(event.seat, hand.lives)], 'get')} one last turn."
@@ -69,7 +69,7 @@ class Narrator:
 
     def turn(self, hand: Hand, turn: Turn) -> str:
         is_seen = turn.action == "take" or turn.seat == PLAYER
-        start = Event(turn.action, turn.seat, turn.card if is_seen else None)
+        start = Happening(turn.action, turn.seat, turn.card if is_seen else None)
         if turn.throw is None:
             return self.event(hand, start)
         throws = "throw" if turn.seat == PLAYER else "throws"

@@ -36,7 +36,7 @@ def _level_meaning(levels: Levels, level: str) -> str:
     )
 
 
-class Opponents:
+class OfferedOpponents:
     """They are compiled at start-up, so that no move waits for the compiler.
 
     The expert alone waits until a game seats it, since it takes longest and most games do without it.

@@ -16,10 +16,10 @@ from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.hint.public import Hint
 from scatlab.registry import AgentLike
 from scatlab.web import coaching, luck, views
-from scatlab.web.game import Event, Game
+from scatlab.web.game import Happening, TableGame
 from scatlab.web.house_rules import rule_fields
 from scatlab.web.narration import Narrator, sentence
-from scatlab.web.opponents import DEFAULT_OPPONENT, Opponents
+from scatlab.web.opponents import DEFAULT_OPPONENT, OfferedOpponents
 from scatlab.web.saves import Saves
 from scatlab.web.setups import MAX_NAME, OPPONENT_NAMES, PLAYER, SPARE_NAMES, Setup, read_setup
 from scatlab.web.views import Json
@@ -36,7 +36,7 @@ class Stale(ScatlabError):
         self.state = state
 
 
-def _hands_to_review(game: Game, wanted: str | None) -> dict[int, Hand]:
+def _hands_to_review(game: TableGame, wanted: str | None) -> dict[int, Hand]:
     """The finished hands that the player was in, by number: all of them, or the one that is wanted."""
     chosen = None if wanted is None else values.whole(wanted, "the hand", 1, len(game.hands))
     if (chosen or 1) > len(game.finished_hands):
@@ -65,13 +65,13 @@ class Room:
         self.saves = Saves(folder)
         self._model = load_model(model)
         self._model_name = Path(model).name if model else None
-        self._opponents = Opponents(model, agents)
+        self._opponents = OfferedOpponents(model, agents)
         self._hint = Hint(self._model)
         self._warm_up()
 
     def _warm_up(self) -> None:
         """Plays a hand by the Hint's advice, since the first call of compiled code is slow."""
-        game = Game(Setup("You", (DEFAULT_OPPONENT,), DEFAULT_RULES, 0))
+        game = TableGame(Setup("You", (DEFAULT_OPPONENT,), DEFAULT_RULES, 0))
         while not game.hand.ending:
             game.make(coaching.advice(game, self._hint)["move"])
             list(game.opponents_play(self._opponents))
@@ -105,8 +105,8 @@ class Room:
             return {"id": game_id, **self.state(game_id)}
         setup = read_setup(body)
         self._opponents.seat(setup.opponents)
-        game = Game(setup)
-        steps = self._play_on(game, Event("deal", game.hand.dealer))
+        game = TableGame(setup)
+        steps = self._play_on(game, Happening("deal", game.hand.dealer))
         return {"id": self.saves.add(game, game_id), "steps": steps, "state": views.state(game)}
 
     @_locked
@@ -118,12 +118,12 @@ class Room:
         self.saves.delete(game_id)
         return self.games()
 
-    def _play_on(self, game: Game, first: Event) -> list[Json]:
+    def _play_on(self, game: TableGame, first: Happening) -> list[Json]:
         steps = [views.step(game, first)]
         steps.extend(views.step(game, event) for event in game.opponents_play(self._opponents))
         return steps
 
-    def _at(self, game_id: str, counter: object) -> Game:
+    def _at(self, game_id: str, counter: object) -> TableGame:
         """The game, if it still stands where the request thinks it does."""
         game = self.saves.load(game_id).game
         if values.whole(counter, "the counter", 0, values.MAX_SEED) != game.counter:

@@ -17,7 +17,7 @@ from filelock import FileLock
 from scatlab.errors import ScatlabError, at
 from scatlab.files import write_file
 from scatlab.versioned import StoredFormat
-from scatlab.web.game import Game
+from scatlab.web.game import TableGame
 from scatlab.web.setups import PLAYER, read_setup
 
 MAX_OPEN_GAMES = 50
@@ -40,7 +40,7 @@ class CannotSave(ScatlabError):
 class Saved(NamedTuple):
     id: str
     played_at: float
-    game: Game
+    game: TableGame
 
 
 class Unreadable(NamedTuple):
@@ -67,8 +67,8 @@ class _StoredGame(TypedDict):
 FORMAT = StoredFormat(None, 1, "a saved game", _StoredGame, max_bytes=10_000_000)
 
 
-def _replayed(stored: _StoredGame) -> Game:
-    game = Game(read_setup(stored["setup"]))
+def _replayed(stored: _StoredGame) -> TableGame:
+    game = TableGame(read_setup(stored["setup"]))
     for number, move in enumerate(stored["moves"], 1):
         with at(f"move {number}"):
             game.make(move)
@@ -95,7 +95,7 @@ class Saves:
         self.folder = folder
         self._thread_lock = threading.RLock()
         self._folder_lock = FileLock(folder / ".lock")
-        self._loaded: dict[str, tuple[tuple[int, int, int], Game]] = {}
+        self._loaded: dict[str, tuple[tuple[int, int, int], TableGame]] = {}
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -131,7 +131,7 @@ class Saves:
                 unreadable.append(Unreadable(path.stem, str(error)))
         return sorted(games, key=lambda saved: -saved.played_at), unreadable
 
-    def _write(self, game_id: str, game: Game) -> None:
+    def _write(self, game_id: str, game: TableGame) -> None:
         path = self._path(game_id)
         content = {**FORMAT.heading, "setup": game.setup.write(with_seed=True), "moves": game.moves}
         try:
@@ -143,7 +143,7 @@ class Saves:
     def has(self, game_id: str) -> bool:
         return self._path(game_id).exists()
 
-    def add(self, game: Game, game_id: str | None = None) -> str:
+    def add(self, game: TableGame, game_id: str | None = None) -> str:
         """Saves a new game, under a fresh id unless one is given."""
         games, _ = self.survey()
         if sum(not saved.game.over for saved in games) >= MAX_OPEN_GAMES:
@@ -153,7 +153,7 @@ class Saves:
         return game_id
 
     @contextmanager
-    def changing(self, game_id: str) -> Iterator[Game]:
+    def changing(self, game_id: str) -> Iterator[TableGame]:
         """Saves the game after the block. If the block or the saving fails, the last save stands."""
         game = self.load(game_id).game
         del self._loaded[game_id]

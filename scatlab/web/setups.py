@@ -20,7 +20,7 @@ SPARE_NAMES = ("Vixen", "Owlet", "Grizzly", "Toad", "Rabbit", "Bamboo", "Tigress
 @dataclass(frozen=True)
 class Setup:
     name: str
-    opponents: tuple[str, ...]  # keys of the server's `Opponents`, from the player's left
+    opponents: tuple[str, ...]  # keys of the server's `OfferedOpponents`, from the player's left
     rules: Rules
     seed: int
 

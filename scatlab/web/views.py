@@ -8,7 +8,7 @@ from scatlab.game.public import ACTIONS, Turn
 from scatlab.game.referee import Hand
 from scatlab.game.rules import write_lives
 from scatlab.web import narration
-from scatlab.web.game import Event, Game
+from scatlab.web.game import Happening, TableGame
 from scatlab.web.house_rules import changes_in_words
 from scatlab.web.narration import Narrator
 from scatlab.web.setups import PLAYER
@@ -60,7 +60,7 @@ def _seat(hand: Hand, seat: int) -> Json:
     }
 
 
-def table(game: Game) -> Json:
+def table(game: TableGame) -> Json:
     """The table at this moment, before any showdown."""
     hand = game.hand
     own = hand.hands[PLAYER]
@@ -80,7 +80,7 @@ def table(game: Game) -> Json:
     }
 
 
-def step(game: Game, event: Event) -> Json:
+def step(game: TableGame, event: Happening) -> Json:
     """An event for the page to animate, with the table just after it."""
     hand = game.hand
     text = Narrator(game.setup.names).event(hand, event)
@@ -129,7 +129,7 @@ def _showdown(hand: Hand, narrator: Narrator) -> Json:
     }
 
 
-def _outcome(game: Game) -> Json:
+def _outcome(game: TableGame) -> Json:
     """Seats that went out in the same hand share a place."""
     lives = game.lives
     played = [sum(hand.lives[seat] > 0 for hand in game.hands) for seat in range(len(lives))]
@@ -144,7 +144,7 @@ def _outcome(game: Game) -> Json:
     return {"winner": winner, "headline": headline, "standings": standings}
 
 
-def state(game: Game) -> Json:
+def state(game: TableGame) -> Json:
     """All that the page needs to show a game that waits for the player."""
     hand = game.hand
     narrator = Narrator(game.setup.names)
@@ -164,7 +164,7 @@ def state(game: Game) -> Json:
     }
 
 
-def listing(game: Game) -> Json:
+def listing(game: TableGame) -> Json:
     """An entry in the list of saved games. A game that is not over has no `result` and no `place`."""
     entry = {
         "name": game.setup.name,

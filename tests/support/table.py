@@ -8,8 +8,8 @@ import httpx
 
 import scatlab
 from scatlab.hint.public import Hint
-from scatlab.web.game import Game
-from scatlab.web.opponents import Opponents
+from scatlab.web.game import TableGame
+from scatlab.web.opponents import OfferedOpponents
 from scatlab.web.setups import read_setup
 
 
@@ -81,7 +81,7 @@ class Sitting:
 
 
 def new_game(seed, players=2, **rules):
-    return Game(read_setup({"opponents": ["threshold"] * (players - 1), "rules": rules, "seed": seed}))
+    return TableGame(read_setup({"opponents": ["threshold"] * (players - 1), "rules": rules, "seed": seed}))
 
 
 def seed_where(wanted, players=2):
@@ -104,10 +104,10 @@ def hopeless_seed(players=2):
 def short_seed(opponents, rules):
     """Of a few seeds, the one with the shortest game for a player who follows the Hint and makes some moves."""
     hint = Hint()
-    agents = Opponents()
+    agents = OfferedOpponents()
 
     def own_moves(seed):
-        game = Game(read_setup({"opponents": opponents, "rules": rules, "seed": seed}))
+        game = TableGame(read_setup({"opponents": opponents, "rules": rules, "seed": seed}))
         made = 0
         list(game.opponents_play(agents))
         while not game.over:
