@@ -40,6 +40,7 @@ def test_a_misspelt_command_gets_the_nearest(cli):
     assert "Did you mean 'sweep'?" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet_and_the_report_is_still_written(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)

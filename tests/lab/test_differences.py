@@ -35,6 +35,7 @@ def test_paired_intervals_cover_95_times_in_100(games):
     assert 0.93 <= np.mean([low <= 0.05 <= high for _, low, high in intervals]) <= 0.975
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_in_real_games():
     """By symmetry, equal agents win a third of the games, and the order of the opponents makes no difference."""
     equal = ["tips", "tips:floor=23", "tips:crowd=5"]

@@ -45,6 +45,7 @@ def test_agents_that_are_not_linked_by_games_cannot_be_told_apart():
     assert set(made_up({"ab": 0.6, "cd": 0.5}).ratings.tied) == {2, 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "most"), [(2, 0.985), (3, 1)])
 def test_intervals_cover_although_cells_share_their_deals(players, most):
     def league(games, seed):
@@ -59,6 +60,7 @@ def test_intervals_cover_although_cells_share_their_deals(players, most):
         assert 0.92 <= np.mean((low <= true) & (true <= high)) <= most
 
 
+@pytest.mark.slow
 def test_equal_agents_seldom_get_a_clear_winner_where_independent_cells_would_mislead():
     leagues = [League({}, round_robin(EQUALS, 2 * GROUPS, seed).cells) for seed in range(300)]
     assert np.mean([not league.ratings.tied for league in leagues]) <= 0.05

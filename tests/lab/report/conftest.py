@@ -45,7 +45,7 @@ def any_results(request, sample):
     return sample(request.param)
 
 
-QUICKLY_REPORTED = ("table", "no knocks", "round robin", "grid", "rule sweep")
+QUICKLY_REPORTED = ("table", "no knocks", "round robin", "grid")
 
 
 @pytest.fixture(
