@@ -11,6 +11,7 @@ from scatlab.lab.forecast import Forecast, forecast, free_bytes, size_text
 from scatlab.lab.plans import Plan
 from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
+from scatlab.lab.storage.store import with_stored_games
 from scatlab.pages.content import TextTable
 
 
@@ -74,7 +75,7 @@ def _show(estimate: Forecast) -> None:
 def show_dry_run(plan: Plan, options: Mapping[str, Any], as_json: bool) -> None:
     for caveat in plan.results.caveats:
         tell(f"Note: {caveat}")
-    found = forecast(plan, options["threads"], options["overwrite"])
+    found = forecast(plan, plan.results if options["overwrite"] else with_stored_games(plan), options["threads"])
     if as_json:
         print_json(_as_json(found))
     else:

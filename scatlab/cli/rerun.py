@@ -1,5 +1,6 @@
 """`scatlab rerun`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,36 +16,6 @@ from scatlab.cli.outcomes import (
     threads_option,
 )
 from scatlab.cli.tune import tune_and_show
-from scatlab.files import expanded
-
-
-def _tune_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
-    from scatlab.reruns import rerun_tuning, same_rounds
-    from scatlab.tuning.file import read_tuning
-    from scatlab.tuning.result import Tuning
-
-    stored = read_tuning(expanded(folder)).tuning
-
-    def sameness(tuning: Tuning) -> dict[str, Any]:
-        return {"same_as_stored": same_rounds(stored, tuning)}
-
-    return same_rounds(stored, tune_and_show(partial(rerun_tuning, folder, **options), sameness, **output))
-
-
-def _play_again(folder: str, options: dict[str, Any], **output: Any) -> bool | None:
-    from scatlab.lab.results import Results
-    from scatlab.lab.storage.store import load
-    from scatlab.reruns import rerun_results, same_games
-
-    stored = load(folder)
-
-    def sameness(results: Results) -> dict[str, Any]:
-        return {"same_as_stored": same_games(stored, results)}
-
-    results = play_and_show("rerun", partial(rerun_results, folder, **options), sameness, **output)
-    if results.stopping and results.stopping.interrupted:
-        raise SystemExit(STOPPED_STATUS)
-    return same_games(stored, results)
 
 
 @click.command()
@@ -66,8 +37,20 @@ def command(folder: str, out: str | None, no_report: bool, as_json: bool, **opti
 
     To finish a stopped experiment in its own folder, give DIR as --out too.
     """
-    from scatlab.lab.storage.folder import holds_tuning
+    from scatlab.reruns import rerun, same_counts, stored_study
+    from scatlab.tuning.result import Tuning
 
-    play_again = _tune_again if holds_tuning(expanded(folder)) else _play_again
-    if play_again(folder, options, out=out, no_report=no_report, as_json=as_json):
+    stored = stored_study(folder)
+    play: Callable[..., Any] = partial(rerun, folder, **options)
+    show = tune_and_show if isinstance(stored, Tuning) else partial(play_and_show, "rerun")
+    again = show(
+        play,
+        lambda again: {"same_as_stored": same_counts(stored, again)},
+        out=out,
+        no_report=no_report,
+        as_json=as_json,
+    )
+    if not isinstance(again, Tuning) and again.stopping and again.stopping.interrupted:
+        raise SystemExit(STOPPED_STATUS)
+    if same_counts(stored, again):
         tell(f"Every count is the same as in {folder}.")

@@ -1,6 +1,8 @@
 """`scatlab.experiment` and `scatlab.sweep`: many tables on the same deals."""
 
 import os
+import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Any, Unpack
 
 from scatlab import values
 from scatlab.errors import ScatlabError, at, keeping_notes, shown, unknown
-from scatlab.files import PathLike, expanded
+from scatlab.files import PathLike, expanded, read_text
 from scatlab.folders import read_folder
 from scatlab.game.rules import parse_rules
 from scatlab.lab.options import Options, overrides, read_games
@@ -16,7 +18,6 @@ from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
 from scatlab.lab.row_tables import read_keep
 from scatlab.lab.runner import play_plan
-from scatlab.lab.spec.experiment_file import read_experiment_file
 from scatlab.lab.spec.grids import START_LIVES
 from scatlab.lab.spec.layouts import read_layout
 from scatlab.lab.spec.origins import Origins
@@ -29,6 +30,42 @@ from scatlab.registry import AgentLike
 KEYS = ("name", "kind", "games", "seed", "agent", "agents", "field", "players", START_LIVES, "rules", "sweep", "keep")
 DEFAULT_GAMES = 100_000
 Source = PathLike | Mapping[str, Any]
+MAX_FILE_BYTES = 1_000_000
+# Release 0.1.0 read `True` for `true`, and no-break spaces pasted from a web page, so such files must keep opening.
+# No TOML library reads them (tomllib, tomlkit, toml and rtoml all refuse). The first group skips texts and comments.
+_TEXT_OR_SLIP = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+'|#.*)|\b(?:true|false)\b|\xa0""", re.IGNORECASE)
+
+
+def _mended(match: re.Match[str]) -> str:
+    return match[1] or match[0].lower().replace("\xa0", " ")
+
+
+def _decimal(text: str) -> float | str:
+    """`20.000` stays as it was written, for the reader of its key to refuse if it may mean twenty thousand."""
+    return text if text.endswith(".000") else float(text)
+
+
+def _invalid(path: PathLike, text: str, error: Exception) -> ScatlabError:
+    message = f"{path} is not valid TOML: {error}"
+    if place := re.search(r"at line (\d+)", str(error)):
+        line = text.split("\n")[int(place[1]) - 1].strip()
+        message += f": {shown(line)}"
+        if re.search(r"\d,\d", line):
+            message += ". Write a large number like 20_000, and a list like [21, 23]"
+        elif "=" in line:
+            message += '. Texts and ranges need straight quotes, like "17..31"'
+    return ScatlabError(message)
+
+
+def read_experiment_file(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        try:
+            return tomllib.loads(text, parse_float=_decimal)
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads(_TEXT_OR_SLIP.sub(_mended, text), parse_float=_decimal)
+    except (ValueError, RecursionError) as error:
+        raise _invalid(path, text, error) from None
 
 
 def _read_keys(given: Mapping[Any, Any]) -> dict[str, Any]:

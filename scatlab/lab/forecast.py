@@ -1,8 +1,9 @@
 """How long a plan will take, and how much of the disk its rows will need. Both come from playing a few games."""
 
+import math
 import shutil
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -11,11 +12,9 @@ from scatlab.errors import ScatlabError
 from scatlab.lab import row_tables
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.cells import Cell
-from scatlab.lab.play.chunks import Chunk, Played, play_chunk
+from scatlab.lab.play.chunks import Chunk, play_chunk
 from scatlab.lab.play.workers import Threads
 from scatlab.lab.results import Results
-from scatlab.lab.storage.folder import MANIFEST
-from scatlab.lab.storage.store import earlier_games
 from scatlab.threads import thread_count
 
 _SAMPLED_CELLS = 8
@@ -32,19 +31,6 @@ class Forecast(NamedTuple):
     row_bytes: int  # that the rows of those games will take
 
 
-def _samples(plan: Plan, keep: Sequence[str]) -> Iterator[tuple[Chunk, Played, float]]:
-    """A few games of some cells, with the seconds that they took."""
-    for table in Random(0).sample(plan.tables, min(len(plan.tables), _SAMPLED_CELLS)):
-        Threads(1).warm_up([table])
-        games = min(plan.results.games, int(_SAMPLE_SECONDS / table.cost) + 1)
-        chunk = Chunk.of(
-            table, plan.results.seed, min(games, _MOST_GAMES_KEPT) if keep else games, row_tables.kept(keep)
-        )
-        started = time.perf_counter()
-        played = play_chunk(chunk)
-        yield chunk, played, time.perf_counter() - started
-
-
 def _lives_to_play(plan: Plan, results: Results) -> int:
     """A game has about a hand for each life at its table."""
     missing = (cell.rounded(results.games) - cell.counts.games for cell in results.cells)
@@ -55,14 +41,19 @@ def _measure(plan: Plan) -> tuple[float, float]:
     """How many times longer games take than the agents' stated costs say, and the bytes of rows for each life."""
     keep = plan.results.keep
     expected = measured = lives = size = 0.0
-    for chunk, played, seconds in _samples(plan, keep):
+    for table in Random(0).sample(plan.tables, min(len(plan.tables), _SAMPLED_CELLS)):
+        Threads(1).warm_up([table])
+        games = min(plan.results.games, int(_SAMPLE_SECONDS / table.cost) + 1, _MOST_GAMES_KEPT if keep else math.inf)
+        chunk = Chunk.of(table, plan.results.seed, int(games), row_tables.kept(keep))
+        started = time.perf_counter()
+        played = play_chunk(chunk)
+        measured += time.perf_counter() - started
         for name in keep:
-            rows_bytes, rows_seconds = row_tables.trial_write(name, Cell.of(chunk.table, {}), played)
+            rows_bytes, rows_seconds = row_tables.trial_write(name, Cell.of(table, {}), played)
             size += rows_bytes
             measured += rows_seconds
-        measured += seconds
-        expected += chunk.table.cost * len(chunk.games)
-        lives += len(chunk.games) * sum(chunk.table.start_lives)
+        expected += table.cost * len(chunk.games)
+        lives += len(chunk.games) * sum(table.start_lives)
     return measured / expected, size / lives
 
 
@@ -79,8 +70,11 @@ def free_bytes(folder: Path) -> int:
     return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
 
 
-def check_room(plan: Plan, results: Results, folder: Path) -> None:
-    """Refuses to start if the rows of the games that `results` lacks cannot fit in `folder`."""
+def check_room(plan: Plan, results: Results) -> None:
+    """Refuses to start if the rows of the games that `results` lacks cannot fit on the disk."""
+    if not results.keep:
+        return
+    folder = results.folder or Path(tempfile.gettempdir())
     lives = _lives_to_play(plan, results)
     free = free_bytes(folder)
     if lives * _AMPLE_BYTES_A_HAND > free and (needed := lives * _measure(plan)[1]) > free:
@@ -90,12 +84,9 @@ def check_room(plan: Plan, results: Results, folder: Path) -> None:
         )
 
 
-def forecast(plan: Plan, threads: object, overwrite: bool) -> Forecast:
-    """Nothing is written."""
-    results = plan.results
+def forecast(plan: Plan, results: Results, threads: object) -> Forecast:
+    """Of the games that `results` lacks."""
     cores = min(thread_count(threads), thread_count())
-    if results.folder and not overwrite and (results.folder / MANIFEST).is_file():
-        results = results.with_counts(earlier_games(results.folder, plan, Threads(cores)).counts)
     if results.complete:
         return Forecast(results, 0, 0.0, cores, 0)
     # No one knows yet which cells will be measured again, so those games are spread over all.

@@ -5,14 +5,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.loop import KEEP_TURNS
 from scatlab.errors import ScatlabError, note, notes_so_far
 from scatlab.files import PathLike
 from scatlab.lab import row_tables
-from scatlab.lab.forecast import check_room
 from scatlab.lab.options import Options, Progress, open_workers
 from scatlab.lab.plans import Plan
 from scatlab.lab.play import seating
@@ -64,7 +62,6 @@ class Runner:
     store: Store | None
     record: RecordFile | None
     progress: Progress | None
-    checkpoint_seconds: float
 
     def __post_init__(self) -> None:
         self._counts: dict[Key, Counts] = dict(self.store.counts) if self.store else {}
@@ -99,13 +96,6 @@ class Runner:
         caveats = tuple(dict.fromkeys([*results.caveats, *notes_so_far()]))
         return replace(results, seconds=self._seconds, caveats=caveats, scratch=self._scratch)
 
-    @property
-    def _place_of_rows(self) -> Path:
-        if self.store:
-            return self.store.place
-        assert self._scratch
-        return self._scratch.path
-
     def _abandon(self) -> str:
         sentences = []
         if self.store:
@@ -119,8 +109,6 @@ class Runner:
         for caveat in wanted.caveats:
             if caveat not in notes_so_far():
                 note(caveat)
-        if wanted.keep:
-            check_room(self.plan, wanted.with_counts(self._counts), self._place_of_rows)
         missing = self._missing(Key(cell, recheck=False) for cell in range(len(wanted.cells)))
         self.workers.warm_up(whole.table for whole in missing.values())
         self._play(missing, later=wanted.games * wanted.recheck_count)
@@ -157,7 +145,7 @@ class Runner:
         if self.progress and missing:
             self.progress(done, total)
         started = time.perf_counter()
-        checkpoint_at = started + self.checkpoint_seconds
+        checkpoint_at = started + _CHECKPOINT_SECONDS
         try:
             with closing(self.workers.play(chunks())) as results:
                 for played in results:
@@ -175,8 +163,8 @@ class Runner:
         counts = played.counts
         if chunk.keep and self.record:
             self.record.add(chunk, played)
-        if chunk.keep and self.plan.results.keep:
-            row_tables.write_rows(self._place_of_rows, self.plan.results, key.cell, chunk.games, played)
+        if chunk.keep and (home := self.store or self._scratch):
+            row_tables.write_rows(home.path, self.plan.results, key.cell, chunk.games, played)
         if key in self._counts:
             counts = self._counts[key] + counts
         self._counts[key] = counts
@@ -189,7 +177,7 @@ class Runner:
         self._unstored = {}
         ended = time.perf_counter()
         affordable_gap = min((ended - started) / _CHECKPOINT_SHARE, _LONGEST_CHECKPOINT_GAP)
-        return ended + max(self.checkpoint_seconds, affordable_gap)
+        return ended + max(_CHECKPOINT_SECONDS, affordable_gap)
 
 
 def play_plan(plan: Plan, options: Options, *, resume: bool = True, record: PathLike | None = None) -> Results:
@@ -200,9 +188,7 @@ def play_plan(plan: Plan, options: Options, *, resume: bool = True, record: Path
         open_record_file(record, overwrite) as record_file,
         open_store(plan, workers, resume=resume, overwrite=overwrite) as store,
     ):
-        # Where play is never resumed, checkpoints only limit what a crash loses.
-        checkpoint_seconds = _CHECKPOINT_SECONDS if resume else _LONGEST_CHECKPOINT_GAP
-        results = Runner(plan, workers, store, record_file, options.get("progress"), checkpoint_seconds).play()
+        results = Runner(plan, workers, store, record_file, options.get("progress")).play()
     for warning in results.edge_warnings():
         note(warning)
     return results

@@ -5,8 +5,8 @@ parameters that they did not use.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -201,22 +201,18 @@ class TuningStore:
         self.samples: Samples = {}
         self._folder = folder
 
-    @classmethod
-    @contextmanager
-    def claimed(cls, path: Path, origins: Origins, workers: Workers) -> Iterator["TuningStore"]:
-        with StudyFolder.claimed(path, TUNING_FILE, origins, workers) as folder:
-            yield cls(folder)
-
     def start(self, wanted: Tuning, table_for: TableFor, overwrite: bool) -> Tuning:
         """`wanted`, with any rounds that the folder has of it."""
         folder = self._folder
         stored = read_tuning(folder.path) if folder.holds_study else None  # never replace what is not known as ours
-        if stored and overwrite:
-            folder.stage()
-        elif stored:
-            wanted = self._go_on(stored, wanted, table_for)
+        if stored and stored.tuning.games_played:
+            if overwrite:
+                folder.stage()
+            else:
+                wanted = self._go_on(stored, wanted, table_for)
         if not wanted.complete:
             folder.begin()
+            self.save(wanted)  # before the user can edit an agent's files
         return wanted
 
     def _go_on(self, stored: StoredTuning, wanted: Tuning, table_for: TableFor) -> Tuning:
@@ -240,3 +236,11 @@ class TuningStore:
         self._folder.save(partial(_write, tuning, self.samples))
         if tuning.complete:
             self._folder.commit()
+
+    def stop(self, tuning: Tuning) -> None:
+        """After a failure or Ctrl-C, stores what it can. The first fault is the one to tell of."""
+        if not tuning.games_played:
+            self._folder.discard()
+        else:
+            with suppress(ScatlabError):
+                self.save(tuning)

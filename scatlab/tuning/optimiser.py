@@ -19,7 +19,7 @@ from cmaes import CMA
 from scipy.stats import qmc
 
 from scatlab.engine.layout import Array
-from scatlab.tuning.spaces import Candidate, RangeSpace, Space
+from scatlab.tuning.parameters import Candidate, RangeSpace, Space
 from scatlab.tuning.trials import Stage
 
 FEWEST_USEFUL_GAMES = 300  # for one candidate in one round

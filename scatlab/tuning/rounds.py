@@ -41,7 +41,6 @@ class Rounds:
         self._progress = progress
         self._played: list[Round] = []
         self._games_done = 0
-        self._is_saved = True
         self._saved_at = time.monotonic()
 
     def play(self, stage: Stage, candidates: Sequence[Parameters], games: float, scanned: str = "") -> Round:
@@ -85,18 +84,17 @@ class Rounds:
     def _add(self, trial: Trial) -> None:
         current = self._played[-1]
         self._played[-1] = current._replace(trials=(*current.trials, trial))
-        self._is_saved = False
         self._games_done += trial.games
-        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
-            self.save()
+        if self._store and time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
+            self._store.save(self.so_far())
+            self._saved_at = time.monotonic()
         if self._progress:
             self._progress(self._games_done, max(self._games_done, self._stored.games))
 
-    def save(self) -> None:
-        if self._store and not self._is_saved:
-            self._store.save(replace(self._stored, rounds=tuple(self._played)))
-        self._is_saved = True
-        self._saved_at = time.monotonic()
+    def so_far(self) -> Tuning:
+        """Until the stored rounds have all been gone through again, they are the most that is known."""
+        played = replace(self._stored, rounds=tuple(self._played))
+        return max(played, self._stored, key=lambda tuning: tuning.games_played)
 
     def finish(self, agent: str) -> Tuning:
         caveats = tuple(dict.fromkeys([*self._stored.caveats, *notes_so_far()]))

@@ -9,8 +9,7 @@ from scatlab.lab.spec.agent_specs import AgentSpec
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.swept import Value, describe
 from scatlab.registry import AgentLike, is_built_in, without_unused
-from scatlab.tuning.parameters import Range
-from scatlab.tuning.spaces import Candidate
+from scatlab.tuning.parameters import Candidate, Range
 
 _VALUES_CHECKED = 9
 _MOST_CHOICES_CHECKED = 200

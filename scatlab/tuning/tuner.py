@@ -1,11 +1,11 @@
 """`scatlab.tune`: finds good values for an agent's parameters, and then measures them on new deals."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Unpack
 
-from scatlab.errors import ScatlabError, at, keeping_notes, note, notes_so_far
+from scatlab.errors import at, keeping_notes, note, notes_so_far
 from scatlab.folders import read_folder
 from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.play import seating
@@ -15,14 +15,14 @@ from scatlab.lab.spec.agent_specs import read_field
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table, read_players
 from scatlab.lab.spec.value_lists import listed
+from scatlab.lab.storage.folder import TUNING_FILE, StudyFolder
 from scatlab.pages.commands import command
 from scatlab.registry import AgentLike
 from scatlab.tuning.file import TuningStore, stored_tuning_seed
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, NothingAllowed, Optimiser
-from scatlab.tuning.parameters import read_ranges
+from scatlab.tuning.parameters import Candidate, RangeSpace, read_ranges
 from scatlab.tuning.result import Tuning
 from scatlab.tuning.rounds import Parameters, Rounds
-from scatlab.tuning.spaces import Candidate, RangeSpace
 from scatlab.tuning.subject import Subject
 from scatlab.tuning.trials import Stage
 from scatlab.values import read_seed
@@ -119,14 +119,14 @@ def _play(wanted: Tuning, subject: Subject, rounds: Rounds) -> Candidate:
 
 def _finish(stored: Tuning, request: Request, workers: Workers, store: TuningStore | None, options: Options) -> Tuning:
     """Plays the rounds that `stored` lacks. Whatever goes wrong, those that finished are saved if they can be."""
-    workers.warm_up([request.as_given])
     rounds = Rounds(stored, request.table_for, workers, store, options.get("progress"))
     try:
+        workers.warm_up([request.as_given])
         best = _play(stored, request.subject, rounds)
     except BaseException as error:
         name_seed(error, stored.seed)
-        with suppress(ScatlabError):  # the first fault is the one to tell of
-            rounds.save()
+        if store:
+            store.stop(rounds.so_far())
         raise
     request.subject.note_refusals()
     return rounds.finish(request.subject.agent(best).label)
@@ -136,8 +136,11 @@ def play_tuning(request: Request, options: Options) -> Tuning:
     tuning = _wanted(request, options)
     with (
         open_workers(options.get("threads"), options.get("client")) as workers,
-        TuningStore.claimed(tuning.folder, request.origins, workers) if tuning.folder else nullcontext() as store,
+        StudyFolder.claimed(tuning.folder, TUNING_FILE, request.origins, workers)
+        if tuning.folder
+        else nullcontext() as folder,
     ):
+        store = TuningStore(folder) if folder else None
         if store:
             tuning = store.start(tuning, request.table_for, options.get("overwrite", False))
         if not tuning.complete:

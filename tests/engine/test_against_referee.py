@@ -17,7 +17,7 @@ from scatlab.game import rules
 from scatlab.game.public import next_seat
 from scatlab.game.records import referee_record
 from scatlab.lab.play.chunks import play_chunk
-from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.record_file import record_lines
 from scatlab.lab.play.tally import Tally
 from tests.support.playing import chunk_of, records_of
 

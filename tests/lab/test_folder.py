@@ -149,3 +149,12 @@ def test_rows_that_cannot_fit_are_refused_before_play(monkeypatch, out):
         scatlab.run(games=1e7, keep="turns", out=out, progress=lambda *_: pytest.fail("played"))
     assert not contents(Path("out"))
     assert scatlab.run(games=100, keep="turns", out=out).complete
+
+
+def test_more_games_than_can_fit_leave_the_stored_ones_as_they_are():
+    keys = {"agents": ["tips", "random"], "keep": "turns"}
+    scatlab.experiment(keys, games=4, out="out")
+    before = contents(Path("out"))
+    with pytest.raises(ScatlabError, match="would take about"):
+        scatlab.experiment(keys, games=1e12, out="out")
+    assert contents(Path("out")) == before

@@ -10,8 +10,8 @@ import pytest
 
 import scatlab
 from scatlab.lab.experiments import experiment_plan
-from scatlab.lab.forecast import forecast
 from scatlab.lab.runner import Runner
+from scatlab.lab.storage.store import with_stored_games
 from tests.released.questions import HERE as RELEASED
 from tests.support.results import SWEEP, assert_same, contents, stop_after
 
@@ -40,8 +40,8 @@ def played(monkeypatch):
 
 def test_a_wider_sweep_plays_only_its_new_cells_and_equals_one_played_at_once(tmp_path, played):
     scatlab.experiment(NARROW, out=tmp_path / "grown")
-    waiting = forecast(experiment_plan(WIDE, {"out": tmp_path / "grown"}), 1, overwrite=False)
-    assert [cell.counts.games for cell in waiting.results.cells] == [0, 200, 0, 200]
+    waiting = with_stored_games(experiment_plan(WIDE, {"out": tmp_path / "grown"}))
+    assert [cell.counts.games for cell in waiting.cells] == [0, 200, 0, 200]
     played.clear()
     grown = scatlab.experiment(WIDE | {"seed": None}, out=tmp_path / "grown")
     assert {subject for subject, _, seed in played if seed == 5} == {"threshold:knock=20", "threshold:knock=23"}

@@ -9,7 +9,7 @@ from scatlab.engine.loop import KEEP_HANDS, KEEP_NOTHING, KEEP_TURNS
 from scatlab.errors import ScatlabError
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
-from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.record_file import record_lines
 from scatlab.lab.play.splitting import split
 from scatlab.lab.play.tally import Tally
 from scatlab.lab.play.workers import Threads

@@ -8,7 +8,7 @@ from scatlab.engine.loop import KEEP_NOTHING, KEEP_TURNS
 from scatlab.game.records import referee_record
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk, play_chunk
-from scatlab.lab.play.recording import record_lines
+from scatlab.lab.play.record_file import record_lines
 from scatlab.lab.play.workers import Threads
 from scatlab.lab.spec.table import Table
 

@@ -5,8 +5,7 @@ import pytest
 
 from scatlab import ScatlabError
 from scatlab.tuning.optimiser import FEWEST_USEFUL_GAMES, Optimiser
-from scatlab.tuning.parameters import read_range, read_ranges
-from scatlab.tuning.spaces import RangeSpace
+from scatlab.tuning.parameters import RangeSpace, read_range, read_ranges
 
 
 def search(win_rate, ranges, games, seed):

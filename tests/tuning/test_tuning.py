@@ -86,7 +86,7 @@ def test_a_killed_command_has_stored_its_games(tmp_path):
     arguments = (*ARGUMENTS, "--games", "2e8", "--threads", 1, "--out", tmp_path)
     with start(*arguments) as process:
         try:
-            wait_until((tmp_path / "tuning.json").exists, process)
+            wait_until(lambda: (file := tmp_path / "tuning.json").exists() and "survey" in file.read_text(), process)
         finally:
             process.kill()
     (survey,) = json.loads((tmp_path / "tuning.json").read_text())["rounds"]

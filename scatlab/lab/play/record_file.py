@@ -1,5 +1,9 @@
-"""The file that `run` streams its hand records to. It ends with a whole game, however the run ends."""
+"""The file that `run` streams its hand records to (see docs/reference/records.md).
 
+It ends with a whole game, however the run ends.
+"""
+
+import json
 import os
 import shutil
 import stat
@@ -8,24 +12,72 @@ from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
+from scatlab.engine.layout import PACKED
 from scatlab.errors import ScatlabError
-from scatlab.files import STDIN, PathLike, expanded
-from scatlab.folders import claimed_file
+from scatlab.files import STDIN, PathLike
+from scatlab.folders import check_replaceable, claimed_file
+from scatlab.game.cards import DECK
+from scatlab.game.public import ACTIONS
+from scatlab.game.rules import write_lives
 from scatlab.lab.play.chunks import Chunk, Played
-from scatlab.lab.play.recording import record_lines
 
 _LINES_AT_ONCE = 1024
+_CARDS = {packed: f'"{card}"' for packed, card in zip(PACKED.tolist(), DECK, strict=True)}
+_COLUMNS = ("game", "number", "agents", "dealer", "lives", "cards", "upcard", "first_turn", "turns", "points", "lost")
+
+
+class _TurnTexts(dict[int, str]):
+    """The JSON of a turn, by its four bytes. Each text is made once."""
+
+    def __missing__(self, code: int) -> str:
+        seat, action, card, throw = code.to_bytes(4, "little")
+        cards = f', "card": {_CARDS[card]}, "throw": {_CARDS[throw]}' if card else ""
+        self[code] = f'{{"seat": {seat}, "action": "{ACTIONS[action]}"{cards}}}'
+        return self[code]
+
+
+_TURNS = _TurnTexts()
+
+
+def record_lines(chunk: Chunk, played: Played) -> Iterator[str]:
+    """A line of JSON for each hand of a chunk played with KEEP_TURNS. Joining texts is far quicker than `json`."""
+    rules = chunk.table.rules
+    seats = chunk.table.seats
+    labels = [json.dumps(label) for label in chunk.table.labels]
+    lives_texts = [json.dumps(write_lives(lives, rules)) for lives in range(rules.total_lives + 1)]
+    house_rules = f', "rules": {json.dumps(rules.changes())}' if rules.changes() else ""
+    codes = played.turns.view("<u4").ravel()
+    for start in range(0, len(played.hands), 1024):
+        hands = played.hands[start : start + 1024]
+        columns = [(hands[name][:, :seats] if hands[name].ndim > 1 else hands[name]).tolist() for name in _COLUMNS]
+        for game, number, agents, dealer, lives, cards, upcard, first, count, points, lost in zip(
+            *columns, strict=True
+        ):
+            dealt = [
+                f"[{_CARDS[a]}, {_CARDS[b]}, {_CARDS[c]}]" if left else "null"
+                for (a, b, c), left in zip(cards, lives, strict=True)
+            ]
+            scores = [f"{half / 2:g}" if left else "null" for half, left in zip(points, lives, strict=True)]
+            turns = [_TURNS[code] for code in codes[first : first + count].tolist()]
+            yield (
+                f'{{"seed": {chunk.seed}, "game": {game}, "number": {number}, '
+                f'"agents": [{", ".join([labels[agent] for agent in agents])}]{house_rules}, "dealer": {dealer}, '
+                f'"lives": [{", ".join([lives_texts[left] for left in lives])}], "hands": [{", ".join(dealt)}], '
+                f'"upcard": {_CARDS[upcard]}, "turns": [{", ".join(turns)}], '
+                f'"scores": [{", ".join(scores)}], "lost": {lost}}}\n'
+            )
 
 
 class RecordFile:
     """Opening it proves that it can be written. To replace an earlier file, it writes beside it until `commit`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, overwrite: bool) -> None:
         self._path = path
         self._ends = {0: 0}  # the file's length after each of the last two chunks, by the games recorded
         with self._writing():
             self._replacing = path.is_file() and path.stat().st_size > 0
-            if self._replacing:
+            if self._replacing:  # a pipe or an empty file holds nothing to lose
+                check_replaceable(path, overwrite, "record file")
                 path.open("ab").close()  # a read-only file is refused now, and is not replaced later
             self._written = path.resolve().with_name(f".{path.name}.scatlab.tmp") if self._replacing else path
             self._made = self._replacing or not path.exists()
@@ -89,7 +141,8 @@ def open_record_file(file: PathLike | None, overwrite: bool) -> Iterator[RecordF
         return
     if file in ("", STDIN):
         raise ScatlabError(f"record must name a file, not {file!r}")
-    # A pipe or an empty file holds nothing to lose.
-    holds_data = os.path.isfile(expanded(file)) and expanded(file).stat().st_size > 0  # noqa: PTH113 (pathlib's may raise)
-    with claimed_file(file, overwrite or not holds_data, "record file") as path, closing(RecordFile(path)) as record:
+    with (
+        claimed_file(file, overwrite=True, other="record file") as path,
+        closing(RecordFile(path, overwrite)) as record,
+    ):
         yield record

@@ -143,7 +143,11 @@ class StudyFolder:
             with writing_in(path):
                 _finish_replacing(path)
                 _check_usable(path, kind)
-            yield cls(path, origins, workers)
+            try:
+                yield cls(path, origins, workers)
+            finally:
+                with suppress(OSError):
+                    (path / STAGED).rmdir()
 
     @property
     def holds_study(self) -> bool:

@@ -198,7 +198,7 @@ def from_copies(inputs: Inputs, folder: Path) -> Iterator[Origins]:
                     place.symlink_to(file.original)
                 continue
             if file.copy != inputs.experiment_file and digest(folder / INPUTS / file.copy) != file.sha256:
-                raise ScatlabError(f"{INPUTS}/{file.copy} is missing, or is not the one that played")
+                raise ScatlabError(f"{folder / INPUTS / file.copy} is missing, or is not the one that played")
             with suppress(FileNotFoundError):
                 shutil.copy(folder / INPUTS / file.copy, place)
             places[file.copy] = place

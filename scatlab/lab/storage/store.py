@@ -11,10 +11,11 @@ from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
 from scatlab.folders import writing_in
 from scatlab.lab import parquet, row_tables
+from scatlab.lab.forecast import check_room
 from scatlab.lab.frames import tidy_tables
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.cells import Counts, Key
-from scatlab.lab.play.workers import Workers
+from scatlab.lab.play.workers import Threads, Workers
 from scatlab.lab.results import Results
 from scatlab.lab.spec.table import Table
 from scatlab.lab.storage import growth
@@ -58,6 +59,14 @@ def stored_seed(folder: Path, identities: Sequence[tuple[str, ...]]) -> int | No
         return staged.seed
     stored = _described(folder)
     return stored.seed if stored else None
+
+
+def with_stored_games(plan: Plan) -> Results:
+    """The plan's results with the games that they would start from. Nothing is written."""
+    wanted = plan.results
+    if wanted.folder is None or not (wanted.folder / MANIFEST).is_file():
+        return wanted
+    return wanted.with_counts(earlier_games(wanted.folder, plan, Threads(1)).counts)
 
 
 def stored_games(table: Table, seed: int, counts: Counts) -> StoredGames:
@@ -110,20 +119,17 @@ class Store:
     are staged, and take the place of the folder's only in `finish` or `stop`.
     """
 
-    def __init__(self, folder: StudyFolder, plan: Plan, workers: Workers, resume: bool, overwrite: bool) -> None:
+    def __init__(self, folder: StudyFolder, plan: Plan, earlier: Earlier | None, resume: bool) -> None:
         self.counts: dict[Key, Counts] = {}  # of all the games that are stored
         self._folder = folder
         self._wanted = plan.results
         self._resumable = resume
         self._settled = False  # whether the folder is finished, and nothing has to be written
-        if folder.holds_study and overwrite:
+        if folder.holds_study and not earlier:
             read_manifest(folder.path)  # never delete what is not known to be ours
             folder.stage()
-        elif folder.holds_study and not resume:
-            raise in_the_way(f"{folder.path} already holds results", "folder")
         self._checkpoints = Checkpoints(folder.place, self._wanted.signature)
-        if folder.holds_study and not overwrite:
-            earlier = earlier_games(folder.path, plan, workers)
+        if earlier:
             with writing_in(folder.path):
                 self._go_on_from(earlier)
         if not self._settled:
@@ -131,7 +137,7 @@ class Store:
             self._describe(complete=False)
 
     @property
-    def place(self) -> Path:
+    def path(self) -> Path:
         """Where games are written."""
         return self._folder.place
 
@@ -147,15 +153,15 @@ class Store:
         else:
             # The manifest follows, so half a copy is never used.
             self._folder.stage()
-            self._checkpoints = Checkpoints(self.place, wanted.signature)
+            self._checkpoints = Checkpoints(self.path, wanted.signature)
             self._checkpoints.write(self.counts)
             for name in wanted.keep:
-                row_tables.copy_rows(earlier.place / name, stored, self.place / name, wanted, earlier.sources)
+                row_tables.copy_rows(earlier.place / name, stored, self.path / name, wanted, earlier.sources)
         self._match_rows_to_counts()
 
     def _match_rows_to_counts(self) -> None:
         """Drops rows written after the last checkpoint. A cell that has lost rows starts again."""
-        listings = [row_tables.files_by_cell(self.place / name) for name in self._wanted.keep]
+        listings = [row_tables.files_by_cell(self.path / name) for name in self._wanted.keep]
         spoilt = {}
         for key, counts in self.counts.items():
             if not key.recheck and not all(row_tables.covers(files[key.cell], counts.games) for files in listings):
@@ -188,7 +194,7 @@ class Store:
         """Gathers the counts in one file, and writes the tidy tables for other programs to read."""
         self.checkpoint(results.counts())
         for name, rows in tidy_tables(results).items():
-            path = self.place / f"{name}.parquet"
+            path = self.path / f"{name}.parquet"
             if not path.exists():
                 parquet.write(path, [parquet.table_of(rows)], self._wanted.signature)
         if not self._settled:
@@ -229,8 +235,16 @@ class Store:
 @contextmanager
 def open_store(plan: Plan, workers: Workers, *, resume: bool, overwrite: bool) -> Iterator[Store | None]:
     """Holds the plan's folder, if it has one. `resume` lets it add to the games that are stored there."""
-    if plan.results.folder is None:
+    wanted = plan.results
+    if wanted.folder is None:
+        check_room(plan, wanted)
         yield None
         return
-    with StudyFolder.claimed(plan.results.folder, MANIFEST, plan.origins, workers) as folder:
-        yield Store(folder, plan, workers, resume, overwrite)
+    with StudyFolder.claimed(wanted.folder, MANIFEST, plan.origins, workers) as folder:
+        earlier = None
+        if folder.holds_study and not overwrite:
+            if not resume:
+                raise in_the_way(f"{folder.path} already holds results", "folder")
+            earlier = earlier_games(folder.path, plan, workers)
+        check_room(plan, wanted.with_counts(earlier.counts) if earlier else wanted)
+        yield Store(folder, plan, earlier, resume)
