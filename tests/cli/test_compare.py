@@ -25,6 +25,7 @@ def test_people_get_the_verdict_and_the_seed(cli):
     assert "seed 12345" in result.stdout
 
 
+@pytest.mark.slow
 def test_out_stores_the_games_and_a_report_that_say_the_same(cli):
     shown = cli("compare", "random", "tips", "--field", "tips", "--field", "threshold", "--out", "out").stdout
     assert "against tips + threshold" in shown

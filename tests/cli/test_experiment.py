@@ -10,6 +10,7 @@ from tests.support.results import SWEEP, assert_same, stop_after
 QUICK = Path(__file__).parents[2] / "experiments" / "quick.toml"
 
 
+@pytest.mark.slow
 def test_a_dry_run_lists_the_cells_and_stores_nothing(cli):
     assert "players=6, knock=29" in cli("experiment", QUICK, "--dry-run", "--out", "out").stdout
     answer = json.loads(cli("experiment", QUICK, "--dry-run", "--json").stdout)
@@ -43,6 +44,7 @@ def test_a_mistake_names_the_file_and_key_and_makes_no_folder(cli):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 def test_report_rebuilds_the_page_and_exports_without_playing(cli, monkeypatch):
     Path("league.toml").write_text('kind = "round robin"\nagents = ["tips", "random", "threshold"]\ngames = 400')
     played = cli("experiment", "league.toml", "--out", "out").stdout
@@ -57,6 +59,7 @@ def test_report_rebuilds_the_page_and_exports_without_playing(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("games", [0, 200])
+@pytest.mark.slow
 def test_unfinished_results_can_be_reported(cli, games):
     with pytest.raises(scatlab.Stopped):
         scatlab.experiment(SWEEP, out="out", progress=stop_after(games))

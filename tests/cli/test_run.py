@@ -90,6 +90,7 @@ def test_ctrl_c_shows_and_keeps_what_finished(tmp_path):
     assert "Traceback" not in stderr
 
 
+@pytest.mark.slow
 def test_a_run_with_no_report_imports_neither_pandas_nor_matplotlib(tmp_path):
     script = (
         "import sys; from scatlab.cli import main\n"

@@ -65,6 +65,7 @@ def test_a_sweep_gains_a_dimension(tmp_path, played):
     ("name", "old", "new", "mark"),
     [("sweep", "22..24", "21..24", "knock=21"), ("round-robin", '"random", ', '"random", "tips", ', "tips")],
 )
+@pytest.mark.slow
 def test_a_folder_from_the_first_release_grows_under_a_later_version(
     tmp_path, monkeypatch, played, name, old, new, mark
 ):
@@ -115,6 +116,7 @@ def test_overwriting_keeps_the_old_results_and_records_until_there_are_new_ones(
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_overwriting_stores_the_games_that_finished(tmp_path):
     places = {"out": tmp_path / "out", "record": tmp_path / "hands.jsonl"}
     scatlab.run(["tips", "tips"], games=8, **places)

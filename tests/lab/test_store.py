@@ -65,6 +65,7 @@ def test_raising_games_adds_only_the_missing_ones(tmp_path):
 
 
 @pytest.mark.parametrize("games", [0, 3000, 9000])
+@pytest.mark.slow
 def test_an_experiment_with_no_seed_goes_on_after_ctrl_c(tmp_path, games):
     unseeded = SWEEP | {"seed": None}
     with pytest.raises(scatlab.Stopped) as caught:
@@ -202,6 +203,7 @@ def test_kept_rows_agree_with_the_counts(tmp_path):
 
 @pytest.mark.parametrize("folder", ["counts", "knocks"])
 @pytest.mark.parametrize("damage", ["cut", "flipped", "gone"])
+@pytest.mark.slow
 def test_a_damaged_table_is_named_and_its_games_can_be_played_again(tmp_path, folder, damage):
     whole = scatlab.experiment(KEEPING, out=tmp_path / "whole")
     out = shutil.copytree(tmp_path / "whole", tmp_path / "out")

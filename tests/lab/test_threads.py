@@ -35,6 +35,7 @@ def test_a_seed_fixes_every_game_whatever_the_threads(threads):
 
 
 @pytest.mark.parametrize("seats", range(2, 10))
+@pytest.mark.slow
 def test_a_seed_fixes_every_record_whatever_the_chunks(seats):
     # These blocks straddle a change in the labelling of big tables.
     edge = seating.BLOCKS_PER_LABELLING

@@ -65,6 +65,7 @@ def test_the_frames_agree_with_the_records(tmp_path):
     assert (results.places.groupby("agent")["games"].sum() == 306).all()
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_finished(tmp_path):
     with pytest.raises(KeyboardInterrupt) as caught:
         scatlab.run(AGENTS, games=1e9, seed=1, out=tmp_path, record=tmp_path / "hands.jsonl", progress=stop_after(1))

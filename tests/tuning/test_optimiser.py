@@ -37,6 +37,7 @@ def test_it_leaves_a_broad_hill_for_a_narrow_higher_one_at_the_edge(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_it_tunes_whole_numbers_real_numbers_and_choices_together(seed):
     def win_rate(count, weight, style, bold, idle):
         lost = 0.1 * ((count - 7000) / 10_000) ** 2 + 2 * (weight + 0.03) ** 2

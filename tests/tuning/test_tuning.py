@@ -69,6 +69,7 @@ def test_a_rounds_candidates_share_deals_that_no_other_round_has_on_any_threads(
 
 
 @pytest.mark.parametrize("games", [3_000, 33_000, 37_000])  # in the survey, the test and a scan
+@pytest.mark.slow
 def test_a_stopped_tuning_goes_on_to_the_same_result(tuning, tmp_path, played, games):
     with pytest.raises(KeyboardInterrupt):
         tune(out=tmp_path, progress=stop_after(games))
@@ -202,6 +203,7 @@ def test_bad_input_is_refused_before_any_game(cli, arguments, message):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_format_1_opens_whole_and_gives_its_report_and_tables(cli):
     shutil.copytree(STORED, "stored")
     answer = json.loads(cli("report", "stored", "--csv", "tables", "--json").stdout)
