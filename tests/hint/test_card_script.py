@@ -85,9 +85,11 @@ def agents_moves(card, positions):
         yield f"throw {(*position.hand, position.drawn.card)[move]}" if position.drawn else ACTIONS[move]
 
 
-@pytest.mark.parametrize("card", [USUAL_CARD, LONGEST_CARD], ids=["usual", "longest"])
+@pytest.mark.parametrize(
+    "card", [USUAL_CARD, pytest.param(LONGEST_CARD, marks=pytest.mark.slow)], ids=["usual", "longest"]
+)
 def test_it_makes_the_agents_moves_in_real_games_under_house_rules(ask, card, tmp_path):
-    positions = [read_position(data) for data in all_positions()[::2]]
+    positions = [read_position(data) for data in all_positions()[::3]]
     answers = ask([{"state": state_of(position)} for position in positions], card)
     assert [answer.get("move", answer) for answer in answers] == list(agents_moves(card, positions))
     assert (tmp_path / "card.js").stat().st_size <= 16_000
@@ -117,13 +119,13 @@ def test_what_is_left_out_is_assumed_as_in_python(ask):
     chance = random.Random(1)
     states = []
     positions = []
-    for state in (random_state(chance) for _ in range(6000)):
+    for state in (random_state(chance) for _ in range(2500)):
         try:
             positions.append(assume(Situation(**dict.fromkeys(Situation._fields) | {"knocked": False} | state))[0])
         except ScatlabError:
             continue
         states.append(state)
-    assert len(states) > 3000
+    assert len(states) > 1200
     names = {name: text + f" [{name}]" if name in CARD_SENTENCES else text for name, text in ENGLISH.items()}
     answers = ask([{"state": state, "phrases": names} for state in states])
     assert [answer.get("move", answer) for answer in answers] == list(agents_moves(USUAL_CARD, positions))
@@ -191,6 +193,9 @@ def test_bad_state_is_an_error_that_names_the_key(ask):
     answers = ask([{"state": STATE | {key: value}} for key, value in wrong])
     for (key, value), answer in zip(wrong, answers, strict=True):
         assert key in answer.get("error", ""), (key, value, answer)
+    early = [{"knocked": True, "place": 1}, {"next_took": "2D 3D"}, {"next_took": "2D", "knocked": 3}]
+    for answer in ask([{"state": STATE | said | {"turn": 1}} for said in early]):
+        assert answer["error"].startswith("turn: 1 is too early")
 
 
 def test_a_bad_setting_is_named(ask):

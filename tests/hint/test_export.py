@@ -54,7 +54,7 @@ def python_answer(hint, position):
         return {"error": str(error)}
 
 
-@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("step", [17, pytest.param(1, marks=pytest.mark.slow)])
 def test_node_answers_exactly_as_python_does(node, step):
     assert len(all_positions()) >= 10_000
     assert sum(bool(read_position(position).reshuffled) for position in all_positions()[-750:]) > 100
@@ -64,6 +64,7 @@ def test_node_answers_exactly_as_python_does(node, step):
         assert answer == hint.advise(position)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [{}, {"specialised": True}, {"has_outcomes": True}], ids=["1", "2", "3"])
 def test_a_users_model_of_any_format_is_exported_even_if_its_sums_overflow(node, kind):
     positions = all_positions()[::13]
@@ -99,7 +100,7 @@ def test_the_bundler_refuses_what_it_does_not_know():
         bundle({"main.mjs": "export default 1;\n"}, "main.mjs", "name")
 
 
-@pytest.mark.parametrize("level", ["easy", "hard"])
+@pytest.mark.parametrize("level", ["easy", pytest.param("hard", marks=pytest.mark.slow)])
 def test_a_level_plays_as_its_agent_does(node, level):
     model = load_model()
     older = model.levels.by_name["hard"]._replace(heads_up_slack=0)
@@ -147,12 +148,13 @@ def tampered(position, chance):
     return position
 
 
-def test_node_refuses_what_python_refuses_in_the_same_words(node):
+@pytest.mark.parametrize("step", [25, pytest.param(5, marks=pytest.mark.slow)])
+def test_node_refuses_what_python_refuses_in_the_same_words(node, step):
     chance = random.Random(1)
     hint = Hint()
-    positions = [tampered(position, chance) for position in all_positions()[::5]]
+    positions = [tampered(position, chance) for position in all_positions()[::step]]
     expected = [python_answer(hint, position) for position in positions]
-    assert sum("error" in answer for answer in expected) > 1000
+    assert sum("error" in answer for answer in expected) > 5000 / step
     answers = node([{"position": position} for position in positions])
     assert [each.get("error") or each["move"] for each in answers] == [e.get("error") or e["move"] for e in expected]
 

@@ -149,7 +149,6 @@ CAUSES = {
     "starves": lambda t, s: t.keeps(s.other) and t.next_wants(s.other, s.taken),
     "holds_back": lambda t, s: t.next_moves and t.keeps(s.other) and s.other.value > t.thrown.value,
     "take_feeds": lambda t, s: t.next_moves and t.is_greedy_take(s.other),
-    "take_shows": lambda t, s: t.action == "stock" and t.moves_again and t.now < t.with_fourth <= t.now + 3,
     "draw_breaks": lambda t, s: t.action != "stock" and t.rules.throw_back == "none",
     "draw_feeds": lambda t, s: t.action != "stock" and t.next_moves and t.after == t.now >= 24,
 }

@@ -15,7 +15,7 @@ from scatlab.game.position import Position
 from scatlab.game.public import next_seat
 from scatlab.hint.advice.outs import Outs
 from scatlab.hint.advice.wording import Facts
-from scatlab.hint.net.manners import GOOD_HAND, GOOD_SCORE, LEAST_LEAD, SMALL_GAIN
+from scatlab.hint.net.manners import ALIKE_CARDS, GOOD_HAND, GOOD_SCORE, LEAST_LEAD
 
 GREAT_SCORE = 28  # from this score up, a knock seldom fails
 CLEAR_RISK = 5  # in percent
@@ -128,7 +128,7 @@ class _Explainer:
         return self.draws_better(throw, other) or holds_back
 
     def looks_odd(self, throw: Card) -> bool:
-        return self.after[throw] < self.after[self.expected] or throw.value > self.expected.value + SMALL_GAIN
+        return self.after[throw] < self.after[self.expected] or throw.value > self.expected.value + ALIKE_CARDS
 
     # Why to pass up a discard that gains points, or a draw, or a knock.
 
@@ -146,8 +146,6 @@ class _Explainer:
                 return for_31
             if self.wanted_for(self.expected) is not None:
                 return self.take_feeds()
-            if self.moves_again and by_take - self.score <= SMALL_GAIN:
-                return _say("take_shows")
         return _say("for_more", other_score=by_take) if better else self.take_feeds()
 
     def why_not_draw(self, after: float) -> Facts | None:

@@ -14,7 +14,7 @@ from scatlab.hint.net.layout import DRAW_STOCK, KEEP, MOVES
 GOOD_HAND = 22
 LEAST_LEAD = 50
 GOOD_SCORE = 24  # from this score up, a player wonders why the advice is not to knock
-SMALL_GAIN = 3  # cards or scores that differ by no more than this look alike to a player
+ALIKE_CARDS = 3  # cards that differ by no more than this look alike to a player
 SURE_LEAD = (LEAST_LEAD + 2) / 10_000  # still over the least once both chances are rounded
 _PAIR_HELD = 2 * ONE  # the input `feeds_rank` when the next player is known to hold two of a card's rank
 
@@ -72,7 +72,7 @@ def is_odd_throw(view: Record, lane: int, thought: Record, throw: int, expected:
     """Whether there is no cause to prefer this one of the legal `throws` to the `expected` one."""
     most = i64(thought.points[expected])
     excess = i64(value(_card(view, lane, thought, throw))) - i64(value(_card(view, lane, thought, expected)))
-    if thought.points[throw] == most and excess <= 2 * SMALL_GAIN:
+    if thought.points[throw] == most and excess <= 2 * ALIKE_CARDS:
         return False
     if _wastes_points(thought, throw, most, throws if thought.points[KEEP] == most else throws & ~(1 << KEEP)):
         return True

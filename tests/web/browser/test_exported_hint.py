@@ -34,3 +34,20 @@ def test_the_example_page_gives_a_translated_hint_from_a_file(browser, tmp_path)
         ask_with("Nimm {karte}.")
         expect(page.get_by_role("alert")).to_contain_text("phrase 'take_gain' cannot use the placeholder {karte}")
     assert faults == []
+
+
+@pytest.mark.parametrize("card_alone", [False, True])
+def test_the_example_page_offers_the_card(browser, tmp_path, card_alone):
+    folder = Hint().export(tmp_path, card=card_alone).parent
+    faults = []
+    with browser.new_page() as page:
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("requestfailed", lambda request: faults.append(request.url))
+        page.goto((folder / "example.html").as_uri())
+        expect(page.get_by_label("The network")).to_be_enabled(enabled=not card_alone)
+        page.get_by_label("The strategy card").check()
+        page.get_by_label("Your three cards").fill("KS 9S 7S")
+        page.get_by_label("The top discard").fill("2D")
+        page.get_by_role("button", name="Hint").click()
+        expect(page.get_by_role("status")).to_contain_text("Knock: you have 26")
+    assert faults == []

@@ -198,12 +198,12 @@ function readCards(given, rules) {
   return { hand, nextTook, drawn, took, fourth: drawn ?? top };
 }
 
-/** Without a turn, it is the first that leaves time for the next player's takes. */
-function readTurn(given, players, takes) {
+/** Without a turn, it is the first that leaves time for the knock and for the next player's takes. */
+function readTurn(given, players, knocked, takes) {
   const place = whole(given.place ?? players, "place", 1, players);
-  const earliest = Math.max(takes + (place < players ? 1 : 0), 1);
+  const earliest = Math.max(takes + (knocked === players - 1) + (place < players), knocked < place ? 1 : 2);
   const turn = whole(given.turn ?? earliest, "turn", 1, 1000);
-  if (turn < earliest) refuse("turn", `${turn} is too early for the next player to have taken the cards in next_took`);
+  if (turn < earliest) refuse("turn", `${turn} is too early for place, knocked and next_took to be true`);
   return turn;
 }
 
@@ -219,7 +219,7 @@ function readState(given) {
   if (lives.length > players) refuse("lives", `lists ${lives.length} players, but players is ${players}`);
   const knocked = whole(given.knocked === true ? 1 : given.knocked || 0, "knocked", 0, players - 1);
   const lastLife = lives.length ? lives[0] === 1 : rules.lives === 1 && !rules.bus;
-  const turn = readTurn(given, players, cards.nextTook.length);
+  const turn = readTurn(given, players, knocked, cards.nextTook.length);
   return { ...cards, rules, players, turn, lastLife, knocked, nextKnocked: knocked === players - 1 };
 }
 

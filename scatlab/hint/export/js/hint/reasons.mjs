@@ -4,7 +4,7 @@
 import { cardName, inSuit, rankOf, scoreWith, suitOf, valueOf } from "./cards.mjs";
 import { REASONS } from "./model.mjs";
 
-const { GOOD_HAND, LEAST_LEAD, GOOD_SCORE, GREAT_SCORE, SMALL_GAIN, CLEAR_RISK } = REASONS;
+const { GOOD_HAND, LEAST_LEAD, GOOD_SCORE, GREAT_SCORE, ALIKE_CARDS, CLEAR_RISK } = REASONS;
 
 /** A move as an answer writes it. */
 export const moveName = ({ action, thrown }) => (action === "throw" ? `throw ${cardName(thrown)}` : action);
@@ -104,7 +104,7 @@ export class Explainer {
   }
 
   looksOdd(thrown) {
-    return this.after(thrown) < this.after(this.expected) || valueOf(thrown) > valueOf(this.expected) + SMALL_GAIN;
+    return this.after(thrown) < this.after(this.expected) || valueOf(thrown) > valueOf(this.expected) + ALIKE_CARDS;
   }
 
   whyThrow(thrown) {
@@ -135,7 +135,6 @@ export class Explainer {
       const for31 = this.playsFor31();
       if (for31) return for31;
       if (this.wantedFor(this.expected) !== null) return this.takeFeeds();
-      if (this.movesAgain && byTake - this.score <= SMALL_GAIN) return say("take_shows");
     }
     return better ? say("for_more", { other_score: byTake }) : this.takeFeeds();
   }
