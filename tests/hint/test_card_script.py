@@ -130,7 +130,7 @@ def test_what_is_left_out_is_assumed_as_in_python(ask):
     answers = ask([{"state": state, "phrases": names} for state in states])
     assert [answer.get("move", answer) for answer in answers] == list(agents_moves(USUAL_CARD, positions))
     said = {name for answer in answers for name in re.findall(r"\[(\w+)\]", answer["reason"])}
-    assert CARD_SENTENCES.keys() - said <= {"card_hasty", "card_lapse", "card_pat"}
+    assert CARD_SENTENCES.keys() - said <= {"card_hasty", "card_lapse", "card_pat", "card_wait_wanted"}
 
 
 REASONS = [
@@ -144,6 +144,10 @@ REASONS = [
     (
         {"hand": "KS 9S 2S", "top": "3D", "turn": 4},
         "Draw from the stock: the 3♦ would not raise your 21. You need 22 to knock here.",
+    ),
+    (
+        {"hand": "KS 9S 2S", "top": "3D", "next_took": "8D"},
+        "Draw from the stock: the 3♦ would not raise your 21. A knock would leave that card to the next player.",
     ),
     (
         {"hand": "KS QS 9D", "drawn": "8H", "next_took": "AH"},
