@@ -266,6 +266,7 @@ def test_points_of_a_made_hand_are_given_up_only_for_over_half_a_point():
 def test_no_bluff_is_advised_whatever_it_is_worth():
     options = advice("TC QC 7C", "throw QC", "throw 7C", drawn="JC", turn=3).options
     assert [(option.move, option.value) for option in options[:2]] == [("throw 7C", 0.8), ("throw QC", 0.8)]
+    assert advice("6D TC 3D", "throw 6D", "throw 3D", drawn="8H").options[0].move == "throw 3D"
     assert advice("KS 9S 8H", "take 8H", "stock", top="3D").options[0].move == "stock"
 
 

@@ -128,7 +128,8 @@ class _Explainer:
         return self.draws_better(throw, other) or holds_back
 
     def looks_odd(self, throw: Card) -> bool:
-        return self.after[throw] < self.after[self.expected] or throw.value > self.expected.value + ALIKE_CARDS
+        alike = 0 if throw.suit == self.expected.suit else ALIKE_CARDS
+        return self.after[throw] < self.after[self.expected] or throw.value > self.expected.value + alike
 
     # Why to pass up a discard that gains points, or a draw, or a knock.
 

@@ -14,7 +14,7 @@ from scatlab.hint.net.layout import DRAW_STOCK, KEEP, MOVES
 GOOD_HAND = 22
 LEAST_LEAD = 50
 GOOD_SCORE = 24  # from this score up, a player wonders why the advice is not to knock
-ALIKE_CARDS = 3  # cards that differ by no more than this look alike to a player
+ALIKE_CARDS = 3  # cards of two suits whose values differ by no more than this look alike to a player
 SURE_LEAD = (LEAST_LEAD + 2) / 10_000  # still over the least once both chances are rounded
 _PAIR_HELD = 2 * ONE  # the input `feeds_rank` when the next player is known to hold two of a card's rank
 
@@ -71,8 +71,10 @@ def _wastes_points(thought: Record, throw: int, most: int, moves: int) -> bool:
 def is_odd_throw(view: Record, lane: int, thought: Record, throw: int, expected: int, throws: int) -> bool:
     """Whether there is no cause to prefer this one of the legal `throws` to the `expected` one."""
     most = i64(thought.points[expected])
-    excess = i64(value(_card(view, lane, thought, throw))) - i64(value(_card(view, lane, thought, expected)))
-    if thought.points[throw] == most and excess <= 2 * ALIKE_CARDS:
+    thrown = _card(view, lane, thought, throw)
+    kept = _card(view, lane, thought, expected)
+    excess = i64(value(thrown)) - i64(value(kept))
+    if thought.points[throw] == most and excess <= (0 if same_suit(thrown, kept) else 2 * ALIKE_CARDS):
         return False
     if _wastes_points(thought, throw, most, throws if thought.points[KEEP] == most else throws & ~(1 << KEEP)):
         return True

@@ -104,7 +104,8 @@ export class Explainer {
   }
 
   looksOdd(thrown) {
-    return this.after(thrown) < this.after(this.expected) || valueOf(thrown) > valueOf(this.expected) + ALIKE_CARDS;
+    const alike = suitOf(thrown) === suitOf(this.expected) ? 0 : ALIKE_CARDS;
+    return this.after(thrown) < this.after(this.expected) || valueOf(thrown) > valueOf(this.expected) + alike;
   }
 
   whyThrow(thrown) {
