@@ -10,22 +10,28 @@ network's own values would not do: they guess at the hidden hands, and every err
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import Array
 from scatlab.game.public import PublicHand, next_seat
 from scatlab.game.referee import Hand
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.advice.reviews import moves_of
 from scatlab.hint.agents.search import chances_after
+from scatlab.hint.net.model import Model
 from scatlab.hint.net.player import hint_policy, new_player
-from scatlab.search.hidden_hands import true_deals
+from scatlab.search.hidden_hands import balanced_deals
+from scatlab.search.repeats import without_repeats
 from scatlab.search.rollouts import Rollouts
+from scatlab.threads import IsStopped, thread_count, thread_map
 
-ROLLOUTS = 256
+ROLLOUTS = 180  # in balanced sets, they are as exact as 256 separate shuffles
 CARDS = "cards"
 OWN_MOVES = "own_moves"
 OTHER_MOVES = "other_moves"
@@ -70,28 +76,29 @@ class Split(NamedTuple):
     steps: list[ChanceStep]
 
 
-class _Follower:
-    """Follows the hands of one game."""
+def _chances(model: Model, hand: PublicHand, lives: Array) -> Array:
+    """Everyone's chance if the hand leaves these lives. Both have the seats on their last axis."""
+    return np.stack([chances_after(model, hand, seat, lives) for seat in range(len(hand.lives))], axis=-1)
 
-    def __init__(self, first: Hand, hint: Advisor, rollouts: int) -> None:
-        self._model = hint.model
-        self._hint = Advisor(hint.model)  # never the expert: its move must be the one that the rollouts play
-        policy = hint_policy("hint", new_player(hint.model.network))
-        self._rollouts = Rollouts(first.rules, [policy] * len(first.lives))
+
+def _before_deal(model: Model, hand: Hand) -> Array:
+    """As if a hand dealt by the previous seat had just left these lives."""
+    still_in = [seat for seat, lives in enumerate(hand.lives) if lives]
+    previous = next(seat for seat in still_in if next_seat(seat, hand.lives) == hand.dealer)
+    return _chances(model, PublicHand(hand.rules, hand.lives, previous, hand.upcard), np.array(hand.lives))
+
+
+class _Follower:
+    """Follows one hand."""
+
+    def __init__(self, finished: Hand, hint: Advisor, policy: Policy, rollouts: int) -> None:
+        self._finished = finished
+        self._hint = hint
+        self._rollouts = Rollouts(finished.rules, [policy] * len(finished.lives))
         self._count = rollouts
         self._events: list[tuple[Event, Array]] = []
         # The latest card, and the Hint's moves since. They share one chance, which is measured as late as it can be.
         self._unmeasured: list[Event] = []
-
-    def _chances(self, hand: PublicHand, lives: Array) -> Array:
-        """Everyone's chance if the hand leaves these lives. Both have the seats on their last axis."""
-        return np.stack([chances_after(self._model, hand, seat, lives) for seat in range(len(hand.lives))], axis=-1)
-
-    def _before_deal(self, hand: Hand) -> Array:
-        """As if a hand dealt by the previous seat had just left these lives."""
-        still_in = [seat for seat, lives in enumerate(hand.lives) if lives]
-        previous = next(seat for seat in still_in if next_seat(seat, hand.lives) == hand.dealer)
-        return self._chances(PublicHand(hand.rules, hand.lives, previous, hand.upcard), np.array(hand.lives))
 
     def _settle(self, chances: Array) -> None:
         self._events += [(event, chances) for event in self._unmeasured]
@@ -101,9 +108,11 @@ class _Follower:
         position = hand.position()
         best = self._hint.agents_move(position)
 
-        def play_out(*moves: str) -> Array:
-            lives = self._rollouts.play(position, moves, true_deals(hand, self._count, random))
-            return np.asarray(self._chances(hand, lives).mean(axis=0))
+        def play_out(*moves: str) -> list[Array]:
+            # One move at a time, so that more lanes repeat one another.
+            deals, orders = balanced_deals(hand, self._count, random)
+            lives = np.hstack([self._rollouts.play(position, [move], deals, orders) for move in moves])
+            return list(_chances(self._hint.model, hand, lives).mean(axis=0))
 
         if event.name != best and self._unmeasured:
             # Both moves get the same orders of the stock, so that most of the noise cancels in their difference.
@@ -119,7 +128,8 @@ class _Follower:
         else:
             self._events.append((event, self._events[-1][1]))
 
-    def _follow_hand(self, finished: Hand, number: int) -> None:
+    def follow(self, number: int) -> list[tuple[Event, Array]]:
+        finished = self._finished
         random = np.random.default_rng(zlib.crc32(repr((finished.dealt, finished.upcard)).encode()))
         self._unmeasured = [Event(number, 0, None, "deal")]
         for hand, move in moves_of(finished):
@@ -128,17 +138,34 @@ class _Follower:
                 self._unmeasured = [Event(number, turn, hand.seat, f"draw {hand.drawn.card}")]
             self._follow_move(hand, Event(number, turn, hand.seat, move, is_move=True), random)
         self._unmeasured.append(Event(number, len(finished.turns), None, "showdown"))
-        self._settle(self._chances(finished, np.array(finished.result().lives_after)))
+        self._settle(_chances(self._hint.model, finished, np.array(finished.result().lives_after)))
+        return self._events
 
-    def follow(self, hands: Sequence[Hand], first_number: int) -> Course:
-        for number, hand in enumerate(hands, first_number):
-            self._follow_hand(hand, number)
-        return Course(self._before_deal(hands[0]), self._events)
+
+def follow_games(
+    games: Sequence[tuple[Sequence[Hand], int]], hint: Advisor, rollouts: int = ROLLOUTS, threads: int | None = None
+) -> Generator[Course, None, None]:
+    """A game is one or more of its finished hands, in order, and the number of the first.
+
+    The same hands always give the same chances, on any number of threads.
+    """
+    plain_hint = Advisor(hint.model)  # never the expert: its move must be the one that the rollouts play
+    policy = without_repeats(hint_policy("hint", new_player(hint.model.network)))
+
+    def follow(job: tuple[int, Hand], is_stopped: IsStopped) -> list[tuple[Event, Array]]:
+        number, hand = job
+        return _Follower(hand, plain_hint, policy, rollouts).follow(number)
+
+    jobs = (job for hands, first_number in games for job in enumerate(hands, first_number))
+    with closing(thread_map(follow, jobs, thread_count(threads))) as followed:
+        for hands, _ in games:
+            events = list(chain.from_iterable(islice(followed, len(hands))))
+            yield Course(_before_deal(hint.model, hands[0]), events)
 
 
 def follow_game(hands: Sequence[Hand], hint: Advisor, first_number: int = 1, rollouts: int = ROLLOUTS) -> Course:
-    """`hands` are one or more finished hands of one game, in order. The same hands always give the same chances."""
-    return _Follower(hands[0], hint, rollouts).follow(hands, first_number)
+    [course] = follow_games([(hands, first_number)], hint, rollouts)
+    return course
 
 
 def _per_cent(chance: float) -> float:

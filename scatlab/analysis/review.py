@@ -24,6 +24,7 @@ from scatlab.folders import claimed_file
 from scatlab.game.logs import Log, LoggedHand, LogLike
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike
+from scatlab.threads import thread_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,12 +56,14 @@ class Review:
         worst: int | str | None,
         chart: PathLike | None,
         overwrite: bool,
+        threads: int | None = None,
     ) -> None:
         self.by = values.choice(by, "kind of row", list(ROW_TYPES))
         self.worst = None if worst is None else values.whole(worst, "worst", 1, 10**9)
         if self.worst and self.by != "move":
             raise ScatlabError(f"worst picks moves, so it does not go with a review by {self.by}")
         self.hint = hint
+        self._threads = thread_count(threads)
         self.hands = hands if chart is None else self._charted(hands, _claimed_chart(chart, overwrite))
 
     def _charted(self, hands: Iterator[LoggedHand], claim: AbstractContextManager[Path]) -> Iterator[LoggedHand]:
@@ -72,17 +75,20 @@ class Review:
         with claim as path:
             every_hand = list(hands)
             games = games_to_split(every_hand)
-            steps = SplitGame(games[0], self.hint).step_rows() if games else []
+            steps = [row for game in split_games(games[:1], self.hint, self._threads) for row in game.step_rows()]
             save_chart(pd.DataFrame(steps, columns=StepRow._fields), path)
         if len(games) > 1:
             note(f"The chart shows the first of {len(games):,} games. Choose another with --game.")
         yield from every_hand
 
+    def split(self, hands: Iterable[LoggedHand]) -> Iterator[SplitGame]:
+        return split_games(games_to_split(hands), self.hint, self._threads)
+
     def rows(self) -> list[Row]:
         if self.by == "move":
             return list(costliest_first(move_rows(self.hands, self.hint), self.worst))
         rows: list[Row] = []
-        for game in split_games(self.hands, self.hint):
+        for game in self.split(self.hands):
             rows.extend(game.game_rows() if self.by == "game" else game.step_rows())
         return rows
 
@@ -101,6 +107,7 @@ def review(
     skip_bad: bool = False,
     level: str = "best",
     model: ModelLike = None,
+    threads: int | None = None,
 ) -> "pd.DataFrame":
     """Reviews a file of records, a folder, a record, or a list of any one of those.
 
@@ -110,7 +117,7 @@ def review(
     import pandas as pd
 
     hands = choose_hands(Log(path, skip_bad=skip_bad), seat=seat, agent=agent, game=game)
-    request = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite)
+    request = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite, threads)
     frame = pd.DataFrame(request.rows(), columns=ROW_TYPES[request.by]._fields)
     if request.by == "move":
         frame["hand"] = [" ".join(cards) for cards in frame["hand"]]

@@ -1,12 +1,13 @@
 """The rows of `review` for a whole log: one for each move, for each player of a game, or for each step of a game."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from scatlab import values
-from scatlab.analysis.luck import CARDS, Split, follow_game, split_course
+from scatlab.analysis.luck import CARDS, Course, Split, follow_games, split_course
 from scatlab.errors import ScatlabError, note, shown
 from scatlab.game.logged_games import Link, find_games, winner
 from scatlab.game.logs import Log, LoggedHand, with_seen_seats
@@ -139,11 +140,8 @@ def games_to_split(hands: Iterable[LoggedHand]) -> list[list[LoggedHand]]:
 class SplitGame:
     """One game, split into luck and skill for each seat under review."""
 
-    def __init__(self, game: list[LoggedHand], hint: Advisor) -> None:
+    def __init__(self, game: list[LoggedHand], course: Course, hint: Advisor) -> None:
         self.first = game[0]
-        number = self.first.number
-        first_number = number + 1 if isinstance(number, int) else 1
-        course = follow_game([logged.hand for logged in game], hint, first_number)
         self.splits: dict[int, Split] = {seat: split_course(course, seat) for seat in self.first.seats}
         self.note = hint.note(self.first.hand.rules, self.first.hand.players)
 
@@ -184,5 +182,11 @@ class SplitGame:
                 )
 
 
-def split_games(hands: Iterable[LoggedHand], hint: Advisor) -> Iterator[SplitGame]:
-    return (SplitGame(game, hint) for game in games_to_split(hands))
+def split_games(games: list[list[LoggedHand]], hint: Advisor, threads: int | None) -> Iterator[SplitGame]:
+    numbered = []
+    for game in games:
+        number = game[0].number
+        numbered.append(([logged.hand for logged in game], number + 1 if isinstance(number, int) else 1))
+    with closing(follow_games(numbered, hint, threads=threads)) as courses:
+        for game, course in zip(games, courses, strict=True):
+            yield SplitGame(game, course, hint)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from scatlab.analysis.luck import CARDS, OTHER_MOVES, OWN_MOVES
 from scatlab.analysis.review import Review, costliest_first
-from scatlab.analysis.review_rows import NEEDS_EVERY_CARD, GameRow, MoveRow, SplitGame, StepRow, move_rows, split_games
+from scatlab.analysis.review_rows import NEEDS_EVERY_CARD, GameRow, MoveRow, SplitGame, StepRow, move_rows
 from scatlab.game.cards import parse_card, parse_cards, symbols
 from scatlab.game.logs import LoggedHand
 from scatlab.game.story import one_line, place_in_log, seat_name
@@ -67,7 +67,7 @@ class ReviewText:
     def blocks(self) -> Iterator[Block]:
         if self._review.by == "move":
             return self._moves()
-        games = split_games(self._review.hands, self._review.hint)
+        games = self._review.split(self._review.hands)
         return self._games(games) if self._review.by == "game" else self._steps(games)
 
     def _keeping_first(self, hands: Iterable[LoggedHand]) -> Iterator[LoggedHand]:
@@ -100,7 +100,7 @@ class ReviewText:
         elif len(self._first_hands) > MOST_HANDS_SPLIT_UNASKED:
             yield "To split these games into luck and skill, add --by game, or pick one with --game N."
         else:
-            yield from self._games(split_games(self._first_hands, self._review.hint))
+            yield from self._games(self._review.split(self._first_hands))
 
     def _grade_table(self) -> TextTable:
         rows = [

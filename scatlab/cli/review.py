@@ -4,6 +4,7 @@ import click
 
 from scatlab.cli.hint import level_option
 from scatlab.cli.options import json_option, model_option, print_blocks, print_json, skip_bad_option, tell
+from scatlab.cli.outcomes import threads_option
 
 
 @click.command("review")
@@ -24,6 +25,7 @@ from scatlab.cli.options import json_option, model_option, print_blocks, print_j
 @skip_bad_option
 @level_option
 @model_option
+@threads_option
 @json_option
 def command(
     logs: tuple[str, ...],
@@ -34,6 +36,7 @@ def command(
     overwrite: bool,
     level: str,
     model: str | None,
+    threads: int | None,
     as_json: bool,
     **choices: Any,
 ) -> None:
@@ -56,7 +59,7 @@ def command(
     from scatlab.hint.advice.advisor import Advisor
 
     hands = choose_hands(Log(logs, skip_bad=skip_bad), **choices)
-    review = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite)
+    review = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite, threads)
     if as_json:
         rows = review.rows()
         print_json([row._asdict() for row in rows])

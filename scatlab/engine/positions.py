@@ -1,7 +1,7 @@
 """Asks an agent about one position, through the same view and code as in a tournament."""
 
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWING, LANES, NOBODY, PACKED, SEATS, THROWING, VIEW, new_record, pack_rules
+from scatlab.engine.layout import DRAWING, LANES, NOBODY, PACKED, SEATS, THROWING, VIEW, Array, new_record, pack_rules
 from scatlab.game.position import Position
 from scatlab.game.public import ACTIONS
 from scatlab.game.rules import Rules
@@ -16,8 +16,8 @@ _PACKING = PACKED.tobytes().ljust(256, b"\0")
 class SingleView:
     """A view in which only the first lane acts. It is reused from position to position, by one thread."""
 
-    def __init__(self) -> None:
-        self.views = new_record(VIEW)
+    def __init__(self, views: Array | None = None) -> None:
+        self.views = new_record(VIEW) if views is None else views
         self.fields = {name: self.views[name][0] if VIEW[name].shape else self.views[name] for name in VIEW.names or ()}
         self.fields["acting"][0] = 1
         # Setting items of arrays would take much of the time that the Hint's stream has for a position.

@@ -238,3 +238,16 @@ def true_deals(hand: Hand, count: int, random: np.random.Generator) -> Array:
         if cards and seat != hand.seat:
             deals["cards"][:, seat] = cards
     return deals
+
+
+def balanced_deals(hand: Hand, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """About `count` true deals and their `orders`, in which each card comes up first, second and so on equally often.
+
+    Each deal alone is a fair shuffle, but their mean varies far less than that of as many separate ones. The deals of
+    a set share a shuffle, and before it each one's stock is the last one's, cut by one card: a Latin square.
+    """
+    size = max(len(hand.stock), 1)
+    cuts = np.arange(min(size, count))
+    sets = true_deals(hand, -(-count // size), random)
+    orders = [(random.permutation(size) + cuts[:, None]) % size for _ in sets]
+    return np.repeat(sets, len(cuts)), np.concatenate(orders).astype("u1")

@@ -28,13 +28,15 @@ def legal_moves(position: Position) -> dict[str, int]:
 
 
 @entry
-def _copy_deals(source_states: Array, copy_states: Array, deals: Array, moves: Array, unseen: int) -> None:
+def _copy_deals(
+    source_states: Array, copy_states: Array, deals: Array, orders: Array, moves: Array, unseen: int
+) -> None:
     """Copies the source's first lane once for each deal and move. `unseen` has a bit for each hidden card."""
     source = source_states[0]
     copies = copy_states[0]
     view = source.seen
     clear_copies(source, copies)
-    for deal in deals:
+    for number, deal in enumerate(deals):
         in_stock = unseen
         for seat in range(view.seats):
             if seat != view.seat and view.lives[seat, 0]:
@@ -46,7 +48,7 @@ def _copy_deals(source_states: Array, copy_states: Array, deals: Array, moves: A
                 source.memory[seat, 0] = deal.memory[seat]
         size = 0
         for card in range(len(PACKED)):
-            source.stock[0, size] = PACKED[card]
+            source.stock[0, orders[number, size] if size < orders.shape[1] else size] = PACKED[card]
             size += in_stock >> card & 1
         view.noise[0] = mix(deal.key, 1)
         for move in moves:
@@ -59,14 +61,18 @@ class Rollouts:
 
     def __init__(self, rules: Rules, policies: Sequence[Policy]) -> None:
         self._policies = policies
-        self._view = SingleView()
         self._questioner = Questioner()
         self._source = Lanes(rules, 0)
+        self._view = SingleView(self._source.views)
         self._copies = Copies(rules, policies)
         self._position: Position | None = None
 
-    def play(self, position: Position, moves: Sequence[str], deals: Array) -> Array:
-        """Everyone's lives after the hand, by deal, move and seat. `moves` are keys of `legal_moves`."""
+    def play(self, position: Position, moves: Sequence[str], deals: Array, orders: Array | None = None) -> Array:
+        """Everyone's lives after the hand, by deal, move and seat. `moves` are keys of `legal_moves`.
+
+        `orders` has a row for each deal, with the place in the stock of each of its cards before the deal's shuffle.
+        """
+        orders = np.zeros((len(deals), 0), "u1") if orders is None else orders
         if position is not self._position:
             self._set_up(position)
         numbers = legal_moves(position)
@@ -80,8 +86,9 @@ class Rollouts:
         lives_in_lanes = self._copies.view["lives"][:seats].T
         deals_a_batch = LANES // len(moves)
         for start in range(0, len(deals), deals_a_batch):
-            batch = deals[start : start + deals_a_batch]
-            _copy_deals(self._source.states, self._copies.states, batch, move_numbers, unseen)
+            rows = slice(start, start + deals_a_batch)
+            batch = deals[rows]
+            _copy_deals(self._source.states, self._copies.states, batch, orders[rows], move_numbers, unseen)
             self._copies.finish_hands()
             first = start * len(moves)
             count = len(batch) * len(moves)
@@ -92,7 +99,6 @@ class Rollouts:
         """Puts the position in the source's first lane, as the engine holds it while it waits for the move."""
         self._position = position
         self._view.show(position)
-        self._source.views.view("u1")[:] = self._view.views.view("u1")
         state = self._source.state
         view = self._source.view
         seat = position.seat

@@ -38,6 +38,13 @@ def test_the_parts_add_up_to_the_result(rules):
             assert agent != "hint" or split.own_moves == 0
 
 
+def test_sparing_repeats_and_using_threads_change_no_chance(monkeypatch):
+    (game,) = games_of(["tips", "threshold", "random"], 1, rules={"lives": 1, "throw_back": "any"})
+    fast = scatlab.review(game, by="step", threads=3)
+    monkeypatch.setattr("scatlab.analysis.luck.without_repeats", lambda policy: policy)
+    assert fast.equals(scatlab.review(game, by="step", threads=1))
+
+
 def test_a_game_between_hints_is_all_luck():
     (game,) = games_of(["hint"] * 2, 1, rules={"lives": 1})
     rows = scatlab.review(game, by="game")

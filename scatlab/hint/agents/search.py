@@ -4,6 +4,7 @@ The expert and `exploit` are both this search. They differ only in what they tak
 """
 
 import copy
+import threading
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,6 +34,7 @@ _SURE = 2.0
 _NEGLIGIBLE = 0.01
 _LEAD = 1.0  # the network's move is left only for one that leads it by this many
 _TIE_BREAK = 1e-9
+_per_thread = threading.local()
 
 
 @entry
@@ -46,7 +48,9 @@ def _fill_chances(views: Array, equities: Array, lives: Array, seat: int, chance
 
 def chances_after(model: Model, hand: PublicHand, seat: int, lives: Array) -> Array:
     """The seat's chance of winning among equals if the hand leaves these lives, which are by seat on the last axis."""
-    views = new_record(VIEW)
+    if not hasattr(_per_thread, "views"):  # making one takes far longer than the rest
+        _per_thread.views = new_record(VIEW)
+    views = _per_thread.views
     views["seats"] = len(hand.lives)
     views["dealer"] = hand.dealer
     rows = np.ascontiguousarray(lives, "u1").reshape(-1, len(hand.lives))
