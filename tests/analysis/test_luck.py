@@ -10,6 +10,9 @@ from scatlab import Hint
 from scatlab.analysis.luck import CAUSES, follow_game, split_course, split_game
 from scatlab.errors import ScatlabWarning
 from scatlab.game.records import referee_record
+from scatlab.registry import make_agent
+from scatlab.search.hidden_hands import balanced_deals
+from scatlab.search.rollouts import Rollouts
 from tests.support.hands import record
 from tests.support.playing import records_of
 
@@ -43,6 +46,18 @@ def test_sparing_repeats_and_using_threads_change_no_chance(monkeypatch):
     fast = scatlab.review(game, by="step", threads=3)
     monkeypatch.setattr("scatlab.analysis.luck.without_repeats", lambda policy: policy)
     assert fast.equals(scatlab.review(game, by="step", threads=1))
+
+
+def test_in_balanced_deals_each_card_is_drawn_equally_often():
+    """Seat 0 moves last, and only the Q♠, J♠ and 10♠ of the 44 cards in the stock make its 31."""
+    finished = referee_record(record(["AS KS 4H", "7C 7D 7H"], "stock 3D 3D", "knock", "stock 9H 4H", upcard="2C"))
+    hand = finished.restarted()
+    for turn in finished.turns[:2]:
+        hand.play(turn)
+    rollouts = Rollouts(hand.rules, [make_agent("threshold").policy()] * 2)
+    for seed in range(3):
+        lives = rollouts.play(hand.position(), ["stock"], *balanced_deals(hand, 80, np.random.default_rng(seed)))
+        assert (len(lives), np.count_nonzero(lives[:, 0, 1] < 3)) == (88, 2 * 3)
 
 
 def test_a_game_between_hints_is_all_luck():
