@@ -160,14 +160,17 @@ def _knock_changes(choices: Sequence[Array]) -> Iterator[tuple[str, Array]]:
         in_run = list(run)
         if lean > 0:
             wrong = knocked & ~should & np.isin(scores, in_run)
-            yield f"{CHANGES[_TOO_SOON]} with {_span(scores[wrong])}", knocking[wrong]
+            yield _at_main_scores(CHANGES[_TOO_SOON], knocking[wrong], scores[wrong])
         elif lean < 0:
             wrong = np.isin(missed_scores, in_run)
-            yield f"{CHANGES[_MISSED]} with {_span(missed_scores[wrong])}", missed[wrong]
+            yield _at_main_scores(CHANGES[_MISSED], missed[wrong], missed_scores[wrong])
 
 
-def _span(scores: Array) -> str:
-    return f"{scores.min()}" if scores.min() == scores.max() else f"{scores.min()} to {scores.max()}"
+def _at_main_scores(change: str, moves: Array, scores: Array) -> tuple[str, Array]:
+    """Narrows a change to the scores that hold the middle nine tenths of its cost."""
+    low, high = np.quantile(scores, [0.05, 0.95], weights=moves["cost"] + 1e-9, method="inverted_cdf")
+    span = f"{low}" if low == high else f"{low} to {high}"
+    return f"{change} with {span}", moves[(low <= scores) & (scores <= high)]
 
 
 def best_change(choices: Sequence[Array]) -> Row:

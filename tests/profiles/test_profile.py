@@ -86,6 +86,7 @@ def test_each_player_is_told_their_own_fault(profile):
         low, high = map(int, re.fullmatch(rf"{advice} with (\d+) to (\d+)", changes[name]).groups())
         knocks = row(profile.knocks, name).query(f"{low} <= score <= {high}")
         assert (np.sign(knocks["share"] - knocks["hint"]) == lean).all()
+    assert (profile.players["gain"] <= profile.players["cost"]).all()
     by_kind = profile.mistakes.groupby("name")["cost"].sum()
     assert by_kind[changes.index].tolist() == pytest.approx(profile.players["cost"].tolist(), abs=1e-5)
 
