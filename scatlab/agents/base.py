@@ -2,6 +2,8 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,6 +52,15 @@ class Agent(ABC):
     def policy(self) -> "Policy":
         """The agent as the engine calls it. This is where numba is first needed."""
 
+    @property
+    def state_holder(self) -> object:
+        """Seats that share this would share what the agent keeps from move to move."""
+        return self
+
+    def twin(self, number: int) -> "Agent":
+        """The agent for its first seat at a table (0), its second, and so on. Each has its own state."""
+        return self
+
     def caveat(self, rules: Rules) -> str | None:
         """What a user should be told before this agent plays by these rules."""
         return None
@@ -60,3 +71,13 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<agent {self.label}>"
+
+
+def policies_of(agents: Iterable[Agent]) -> list["Policy"]:
+    """For the seats of one table."""
+    seats_taken: Counter[int] = Counter()
+    policies = []
+    for agent in agents:
+        policies.append(agent.twin(seats_taken[id(agent.state_holder)]).policy())
+        seats_taken[id(agent.state_holder)] += 1
+    return policies

@@ -7,6 +7,7 @@ import numpy as np
 
 from scatlab.agents.base import Agent
 from scatlab.engine.faults import AgentFault
+from scatlab.engine.lanes import Policy
 from scatlab.engine.layout import GAME_MEMORY
 from scatlab.engine.past import RECALL_NOTHING, Game
 from scatlab.engine.positions import SingleView
@@ -68,7 +69,9 @@ class SeatedAgent:
 
     def __init__(self, agent: Agent) -> None:
         self.label = agent.label
+        self._agent = agent
         self._policy = agent.policy()
+        self._seats_policies: dict[int, Policy] = {}
         self._remembers_game = self._policy.recall != RECALL_NOTHING
         self._view = SingleView()
         self._view.fields["whole_games"][0] = True
@@ -129,7 +132,11 @@ class SeatedAgent:
         fields["memory"][0] = 0 if starts_hand else mind.hand_memory
         fields["game_memory"][0, position.seat] = mind.numbers
         mind.game.hands = question.past_hands
-        self._policy.ask(self._view.views, [mind.game])
+        if position.seat not in self._seats_policies:
+            number = len(self._seats_policies)
+            twin = self._agent.twin(number)
+            self._seats_policies[position.seat] = self._policy if twin is self._agent else twin.policy()
+        self._seats_policies[position.seat].ask(self._view.views, [mind.game])
         mind.hand_memory = int(fields["memory"][0])
         mind.numbers[:] = fields["game_memory"][0, position.seat]
         return int(fields["move"][0])

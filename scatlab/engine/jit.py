@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -103,3 +103,15 @@ def compiled_alongside(functions: Sequence[Callable[..., None]], record: Any) ->
                     pickle.dump(sys.path, pipe)
                     pickle.dump([(function, record) for function in reversed(missing)], pipe)
         yield
+
+
+_entry_points: dict[object, Any] = {}
+
+
+def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """An `entry` with these arguments. A call skips numba's look at their types, which takes some microseconds."""
+    kinds = [(each.dtype, each.ndim, each.flags.num) if hasattr(each, "dtype") else type(each) for each in arguments]
+    key = (function, *kinds)
+    if key not in _entry_points:
+        _entry_points[key] = function.compile(tuple(map(numba.typeof, arguments)))
+    return partial(_entry_points[key], *arguments)

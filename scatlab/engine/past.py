@@ -1,7 +1,7 @@
 """What an agent written in Python may recall of each game in the lanes: its finished hands, and its own notes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from scatlab.engine.layout import LANES, UNPACKED, Array, Record
@@ -39,11 +39,13 @@ class Game:
 
     def __init__(self) -> None:
         self.memories: defaultdict[int, dict[Any, Any]] = defaultdict(dict)  # by seat
-        self.states: defaultdict[int, dict[int, Any]] = defaultdict(dict)  # what each seat has kept in its variables
         self.hands: tuple[PastHand, ...] = ()
         self.unread: list[_KeptHand] = []
+        self.catch_up: Callable[[], None] | None = None  # adds to `unread`, if that is left until it is needed
 
     def past_hands(self) -> tuple[PastHand, ...]:
+        if self.catch_up:
+            self.catch_up()
         if self.unread:
             self.hands += tuple(hand.read() for hand in self.unread)
             self.unread.clear()
@@ -61,6 +63,9 @@ class Past:
     def add_hands(self, rows: Array, turns: Array) -> None:
         for place, job in enumerate(rows["job"].tolist()):
             self._games[job].unread.append(_KeptHand(self._rules, self._seats, rows, place, turns))
+
+    def game(self, job: int) -> Game:
+        return self._games[job]
 
     def acting_games(self, state: Record) -> list[Game]:
         """The game of each lane that has a move to make."""

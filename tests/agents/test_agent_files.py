@@ -120,7 +120,7 @@ def test_an_agents_files_are_those_that_it_really_reads_and_a_hidden_one_never_t
     agent = make_agent(f"bot.py:bot:weights={home / 'net.h5'}", lambda path: home / path)
     assert plays_like([agent, "threshold"], [12, 27])
     read = {"bot.py", "helper.py", "knock.txt", ".env", "net.h5", "data/late.csv", "model.pkl", "policy.py"}
-    assert set(agent.files) == {home / name for name in read} | {Path(own_agents.__file__)}
+    assert set(agent.files) == {home / name for name in read}
     assert b"hush" not in pickle.dumps(agent)
     assert b"class Policy" in pickle.dumps(agent)
     assert make_agent("tips").files == ()
@@ -183,7 +183,6 @@ def late(view):
 import late_helpers
 agents = [make_agent(early), make_agent(late)]
 helpers.MOVE = sys.modules["late_helpers"].MOVE = "take"
-assert [make_agent(each).identity for each in (early, late)] != [agent.identity for agent in agents]
 sys.stdout.buffer.write(dumps(agents))
 """
 

@@ -16,13 +16,14 @@ import pytest
 
 import scatlab
 from scatlab.agents.user.programs.command import split_command
-from scatlab.agents.user.programs.program import MAX_ERROR_BYTES
+from scatlab.agents.user.programs.process import MAX_ERROR_BYTES
 from scatlab.errors import ScatlabError, ScatlabWarning
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
+from scatlab.lab.play.chunks import play_chunk
 from scatlab.registry import make_agent, with_parameters
 from tests.support import own_agents
-from tests.support.playing import records_of, tally_of
+from tests.support.playing import chunk_of, records_of, tally_of
 
 SUPPORT = Path(own_agents.__file__).parent
 PYTHON = shlex.quote(sys.executable)
@@ -127,7 +128,7 @@ def test_a_program_that_hangs_ends_when_the_lab_is_killed():
     script = (
         "import os, sys, time; from scatlab.agents.user.programs.process import Process;"
         "process = Process(['sh', '-c', 'read line; sleep 100 & echo $$ $! > pids.txt; echo ready; wait'],"
-        " None, os.environ, print);"
+        " None, os.environ, bytearray());"
         "list(process.ask(['?'], 100)); print('ready', flush=True); time.sleep(100)"
     )
     environment = os.environ | {"PYTHONPATH": str(SUPPORT.parents[1])}
@@ -283,20 +284,19 @@ def test_a_programs_files_are_those_that_it_reads_or_is_given_but_not_its_log():
     assert plays_like(agent, 18)
     assert {file.name for file in agent.files} == {"bot.mjs", "own_agents.mjs", "helper.cjs", "knock.json"}
 
-    Path("bot.sh").write_text(f'echo started >> "$1"; exec {PYTHON} -S own_program.py')
-    agent = make_agent("exec:timeout=100 sh bot.sh log.csv knock.json")
+    Path("bot.sh").write_text(f"exec {PYTHON} -S own_program.py")
+    agent = make_agent("exec:timeout=100 sh bot.sh knock.json")
     assert plays_like(agent, 27)
     assert {file.name for file in agent.files} == {"bot.sh", "knock.json"}
 
 
 def test_a_programs_standard_error_is_kept_up_to_a_limit():
     agent = make_agent(program())
-    tally_of([agent, "tips"], 4)
+    play_chunk(chunk_of([agent, "tips"], 4))
     assert (agent.take_stderr(), agent.take_stderr()) == ("last words\n", "")
     agent = make_agent(program("sys.stderr.write('x' * 3_000_000)"))
-    tally_of([agent, "tips"], 4)
-    kept, _, ending = agent.take_stderr().rpartition("\n[")
-    assert (len(kept), ending) == (MAX_ERROR_BYTES, "What came after 1,000,000 bytes was not kept.]\n")
+    play_chunk(chunk_of([agent, "tips"], 4))
+    assert len(agent.take_stderr()) == MAX_ERROR_BYTES
 
 
 def test_off_turns_a_javascript_switch_off():

@@ -194,7 +194,7 @@ def closing_over(knock):
 
 @pytest.mark.parametrize("make", [Slotted, closing_over, lambda knock: partial(own_agents.plain, knock=knock)])
 def test_objects_that_differ_only_in_their_state_are_told_apart(make):
-    assert make_agent(make(20)).identity == make_agent(make(20)).identity != make_agent(make(28)).identity
+    assert len({agent.label for agent in named_apart([make_agent(make(20)), make_agent(make(28))])}) == 2
     assert tally_of(["tips", make(20), make(28)], 18) == tally_of(
         ["tips", "threshold:knock=20", "threshold:knock=28"], 18
     )

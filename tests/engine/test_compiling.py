@@ -77,9 +77,9 @@ from tests.support.playing import chunk_of
 
 chunk = chunk_of([own_agents.plain, "tips"], 4, keep=loop.KEEP_TURNS)
 Threads(1).warm_up([chunk.table])
-print(len(batch._gather.signatures), len(loop.advance.signatures))
+print(len(batch.gather.signatures), len(loop.advance.signatures))
 play_chunk(chunk)
-print(len(batch._gather.signatures), len(loop.advance.signatures))
+print(len(batch.gather.signatures), len(loop.advance.signatures))
 """)
     assert done.stdout.split() == ["1"] * 4, done.stderr
 

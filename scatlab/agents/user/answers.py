@@ -42,15 +42,17 @@ def _card(answer: object) -> int:
     return answer if type(answer) is int else parse_card(answer)
 
 
+def read_move(label: str, answer: object, drawing: bool, cards: Sequence[int], lane: int) -> int:
+    """The engine's number for a move. Whether the rules allow it is for the engine to say."""
+    try:
+        return _action(answer) if drawing else cards.index(_card(answer))
+    except ValueError:
+        held = symbols(DECK[card] for card in cards)
+        wanted = "'stock', 'take', 'knock' or 'pat'" if drawing else f"a card to throw from {held}"
+        raise AgentFault(f"agent {label} made an illegal move: it gave {shown(answer)}, not {wanted}", lane) from None
+
+
 def write_answers(label: str, views: Array, batch: Batch, answers: Sequence[object]) -> None:
-    """Gives the engine the move of each row. Whether the rules allow it is for the engine to say."""
-    moves = []
-    for answer, cards in zip(answers, batch.cards.tolist(), strict=True):
-        try:
-            moves.append(_action(answer) if batch.drawing else cards.index(_card(answer)))
-        except ValueError:
-            held = symbols(DECK[card] for card in cards)
-            wanted = "'stock', 'take', 'knock' or 'pat'" if batch.drawing else f"a card to throw from {held}"
-            problem = f"agent {label} made an illegal move: it gave {shown(answer)}, not {wanted}"
-            raise AgentFault(problem, int(acting_lanes(views)[len(moves)])) from None
+    rows = zip(answers, batch.cards.tolist(), acting_lanes(views).tolist(), strict=True)
+    moves = [read_move(label, answer, batch.drawing, cards, lane) for answer, cards, lane in rows]
     write_moves(views, np.array(moves, "i8"))

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from scatlab.agents.user import rows as parts
+from scatlab.agents.user.dice import with_dice
 from scatlab.agents.user.forms import FAILURES, Form, raised
 from scatlab.agents.user.rows import ROW, new_throws
-from scatlab.agents.user.state import Watch
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import entry
 from scatlab.engine.lanes import Policy
@@ -31,7 +31,7 @@ def _measure(views: Array) -> tuple[int, int, bool, int, int]:
 
 
 @entry
-def _gather(views: Array, rows: Array, history: Array) -> None:
+def gather(views: Array, rows: Array, history: Array) -> None:
     view = views[0]
     throws = new_throws()
     parts.score_throws(view, throws)
@@ -114,7 +114,7 @@ class Batch:
         self.rules: Rules = rules_in(views[0])
         self.history: Array = np.empty((count, turns, 4), "i1")  # for each turn: seat, action, card taken, card thrown
         self._rows = np.zeros(count, ROW)
-        _gather(views, self._rows, self.history)
+        gather(views, self._rows, self.history)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -124,7 +124,7 @@ def prepare_batches() -> None:
     """Compiles what fills a batch now, so that the first move does not wait for it."""
     views = new_record(VIEW)
     _measure(views)
-    _gather(views, np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
+    gather(views, np.zeros(0, ROW), np.zeros((0, 0, 4), "i1"))
     write_moves(views, np.zeros(0, "i8"))
 
 
@@ -147,17 +147,15 @@ class BatchForm(Form):
 
     def policy(self, label: str) -> Policy:
         prepare_batches()
-        watch = Watch()
-        decide = partial(self._decide, label, watch)
-        return Policy(label, decide=decide, watch=WATCH_HISTORY, recall=RECALL_MEMORY, watcher=watch)
+        return Policy(label, decide=partial(self._decide, label), watch=WATCH_HISTORY, recall=RECALL_MEMORY)
 
-    def _decide(self, label: str, watch: Watch, views: Array) -> None:
+    def _decide(self, label: str, views: Array) -> None:
         batch = Batch(views)
         count = len(batch)
         try:
-            moves = np.asarray(watch.call(partial(self.function, batch, **self.parameters), lambda: batch.random[0]))
+            moves = np.asarray(with_dice(partial(self.function, batch, **self.parameters), lambda: batch.random[0]))
             if "memory" in vars(batch):
-                self.habits.remembers_game = True
+                self.remembers_game = True
                 views[0]["game_memory"][acting_lanes(views), batch.seat] = batch.memory
         except FAILURES as error:
             raise self._fault(label, views, error) from error

@@ -1,65 +1,45 @@
-"""Seeds the generators of chance that an agent uses, and afterwards puts them back as the user had them."""
+"""Lets the seed reach `random` and `np.random`, and afterwards puts them back as the user had them."""
 
-import pickle
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Any, NamedTuple
+from contextvars import ContextVar
+from typing import TypeVar
 
 import numpy as np
 
-
-class Dice(NamedTuple):
-    """One generator."""
-
-    get_state: Callable[[], Any]
-    set_state: Callable[[Any], None]
-    seed: Callable[[int], None]
-
-    def has_moved(self, state: Any) -> bool:
-        return pickle.dumps(self.get_state()) != pickle.dumps(state)
-
-
-# Those behind the functions of `random` and `np.random`.
-COMMON_DICE = (
-    Dice(random.getstate, random.setstate, random.seed),
-    Dice(partial(np.random.get_state, legacy=False), np.random.set_state, np.random.seed),
-)
-_COMMON_GENERATORS = (random._inst, np.random.mtrand._rand)
-
-
-def dice_of(thing: object) -> Dice | None:
-    """For a generator that an agent has made for itself."""
-    if any(thing is common for common in _COMMON_GENERATORS) or isinstance(thing, random.SystemRandom):
-        return None
-    if isinstance(thing, random.Random):
-        return Dice(thing.getstate, thing.setstate, thing.seed)
-    if isinstance(thing, np.random.RandomState):
-        return Dice(partial(thing.get_state, legacy=False), thing.set_state, thing.seed)
-    if isinstance(thing, np.random.Generator):
-        bits = thing.bit_generator
-        set_state = partial(setattr, bits, "state")
-        return Dice(lambda: bits.state, set_state, lambda seed: set_state(type(bits)(seed).state))
-    return None
-
-
-def seed_of(chance: float, place: int = 0) -> int:
-    """From a decision's own `random`, for the generator at this place in a list. NumPy takes only 32 bits."""
-    return (int(chance * 2**32) + place * 0x9E3779B9) % 2**32
+Result = TypeVar("Result")
+dice_are_borrowed: ContextVar[bool] = ContextVar("dice are borrowed", default=False)
 
 
 @contextmanager
-def borrowed(dice: Sequence[Dice] = COMMON_DICE) -> Iterator[list[Any]]:
-    """Gives the state that each generator is in, and will be in again."""
-    states = [each.get_state() for each in dice]
+def borrowed_dice() -> Iterator[None]:
+    """The code inside is to seed them."""
+    pythons = random.getstate()
+    numpys = np.random.get_state(legacy=False)
+    token = dice_are_borrowed.set(True)
     try:
-        yield states
+        yield
     finally:
-        for each, state in zip(dice, states, strict=True):
-            each.set_state(state)
+        dice_are_borrowed.reset(token)
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
-def seed_common_dice(chance: float) -> None:
-    for place, dice in enumerate(COMMON_DICE):
-        dice.seed(seed_of(chance, place))
+def seed_dice(number: int) -> None:
+    random.seed(number)
+    np.random.seed((number + 0x9E3779B9) % 2**32)  # NumPy takes only 32 bits
+
+
+def seed_of(chance: float) -> int:
+    """From a decision's own `random`."""
+    return int(chance * 2**32)
+
+
+def with_dice(function: Callable[[], Result], chance: Callable[[], float]) -> Result:
+    """Outside a tournament, which seeds them for each game, the dice are seeded for this one call."""
+    if dice_are_borrowed.get():
+        return function()
+    with borrowed_dice():
+        seed_dice(seed_of(chance()))
+        return function()

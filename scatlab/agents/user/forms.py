@@ -6,7 +6,6 @@ import inspect
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -53,30 +52,16 @@ def compiled_agent(function: Any = None, *, compile: bool = True) -> Any:
     return function
 
 
-@dataclass
-class Habits:
-    """What an agent has been seen to do."""
-
-    remembers_game: bool = False  # it has used its `memory` or `past_hands`
-    keeps_state: bool = False  # it has changed a variable
-    plays_singly: bool = False  # it has changed one of the caller's own
-    changed: set[int] = field(default_factory=set)  # the ids of the variables' holders
-    surprises: int = 0  # how often more of those were found
-    dice_used: set[int] = field(default_factory=set)  # the places of those generators in its list
-    kept_apart: set[int] = field(default_factory=set)  # the ids of live variables that are no log or counter
-    has_unseeded_chance: bool = False  # it has given two answers to one question
-
-
 class Form(ABC):
     """A user's function with its parameters, and the way to ask it for moves."""
 
     cost: float  # as in Agent
     thread_safe = False  # a user's code may keep state, so it gets one thread
+    remembers_game = False  # whether it has been seen to use its memory or the past hands
 
     def __init__(self, function: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
         self.function = function
         self.parameters = parameters
-        self.habits = Habits()
 
     @abstractmethod
     def policy(self, label: str) -> "Policy": ...

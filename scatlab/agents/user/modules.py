@@ -7,22 +7,20 @@ runs. That serves every way to import, early or late: the statement, `importlib`
 import hashlib
 import importlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
 from threading import RLock
 from types import CodeType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from scatlab.agents.user.forms import blamed
 from scatlab.agents.user.sources import absolute, is_own_module, read_code
 from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.errors import ScatlabError, unknown
 
-Result = TypeVar("Result")
 _MODULE_TABLE = RLock()
 
 
@@ -80,7 +78,6 @@ class LoadedFile:
         self._others_path: list[str] = []
         self._modules_searched = 0
         self._found_namesakes: list[str] = []
-        self._unplayed: set[str] = set()  # the modules that are as their import left them
         importlib.invalidate_caches()
 
     def run(self, name: str, shown_path: Path) -> Any:
@@ -89,40 +86,33 @@ class LoadedFile:
         sys.modules[self._module.__name__] = self._module  # dataclasses look their module up
         with blamed(f"loading {shown_path}"):
             exec(compile(self.text, shown_path, "exec", dont_inherit=True), names)
-        self._unplayed = set(self._specs)
         if name not in names:
             own = [key for key, thing in names.items() if getattr(thing, "__module__", None) == self._module.__name__]
             raise unknown(f"name in {shown_path}", name, own)
         return names[name]
 
-    def forget_late_modules(self) -> list[str]:
-        """Those first imported during a move, which may have changed them. The caller imports them again."""
-        late = [name for name in self.modules if name not in self._unplayed]
-        self._unplayed.update(late)
-        for name in late:
-            del self.modules[name]
-        return late
-
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Lets the function import this agent's modules, and no other agent's.
+    def __enter__(self) -> None:
+        """Lets the code inside import this agent's modules, and no other agent's.
 
         What it prints goes to standard error, since a debugging print would spoil the command's standard output.
         """
-        with StandingIn(self.modules, self._namesakes()), redirect_stdout(sys.stderr):
-            # A new list, since another thread may be part way through the old one.
-            others_path = sys.path
-            self._others_path = others_path
-            own_path = [*self._folders, *others_path]
-            sys.path = own_path.copy()
-            token = _in_use.set(self)
-            try:
-                return function(*arguments)
-            finally:
-                _in_use.reset(token)
-                if sys.path != own_path:
-                    self._keep_added_folders()
-                sys.path = others_path
-                self.modules.update({name: sys.modules[name] for name in self._specs if name in sys.modules})
+        self._standing_in = StandingIn(self.modules, self._namesakes())
+        self._standing_in.__enter__()
+        self._others_stdout = sys.stdout
+        sys.stdout = sys.stderr
+        # A new list, since another thread may be part way through the old one.
+        self._others_path = sys.path
+        sys.path = [*self._folders, *sys.path]
+        self._token = _in_use.set(self)
+
+    def __exit__(self, *error: object) -> None:
+        _in_use.reset(self._token)
+        if sys.path != [*self._folders, *self._others_path]:
+            self._keep_added_folders()
+        sys.path = self._others_path
+        sys.stdout = self._others_stdout
+        self.modules.update({name: sys.modules[name] for name in self._specs if name in sys.modules})
+        self._standing_in.__exit__()
 
     def _keep_added_folders(self) -> None:
         """A folder that a library added is for all to use. Any other stays this agent's own."""

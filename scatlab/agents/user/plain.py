@@ -1,21 +1,29 @@
-"""Plain agents, which are shown one decision at a time."""
+"""Plain agents, which are shown one decision at a time.
+
+In a tournament such an agent plays one game after another, so that whatever it keeps in `self` or in a global works as
+in any Python program. Elsewhere it may be asked about many tables in turn, and is refused if that changes its moves.
+"""
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from itertools import compress, islice, repeat
 from typing import Any
 
-from scatlab.agents.user.answers import write_answers
-from scatlab.agents.user.batch import Batch, acting_lanes, prepare_batches
+import numpy as np
+
+from scatlab.agents.user.answers import read_move, write_answers
+from scatlab.agents.user.batch import Batch, acting_lanes, gather, prepare_batches
+from scatlab.agents.user.dice import borrowed_dice, dice_are_borrowed, seed_dice, seed_of, with_dice
 from scatlab.agents.user.forms import FAILURES, Form, raised
 from scatlab.agents.user.rows import ROW
-from scatlab.agents.user.state import NeedsWholeGames, PlainWatch, Questions
 from scatlab.engine.faults import AgentFault
+from scatlab.engine.jit import bound
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import SEATS, WATCH_HISTORY, Array
+from scatlab.engine.layout import DRAWING, MAX_TURNS, SEATS, WATCH_HISTORY, Array
 from scatlab.engine.past import RECALL_HANDS, Game
-from scatlab.engine.seen import position_data, read_turns
+from scatlab.engine.seen import position_data, read_turns, rules_in
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card
 from scatlab.game.past_hand import PastHand
@@ -26,26 +34,30 @@ from scatlab.game.rules import Rules
 _COMMON_FIELDS = struct.Struct("=2d8q4d4q4??")
 _LIVES = struct.Struct(f"={SEATS}q")
 _STARTS = {name: start for name, (_, start, *_) in (ROW.fields or {}).items()}
+_Table = tuple[bool, int, int, Rules]  # whether the seat is drawing, the seat, the number of seats, and the rules
+_ROWS_CHECKED_AT_FIRST = 2000
+_BATCHES_A_CHECK = 50
 
 
 class View:
     """One decision. With `drawn` None, answer one of `actions`; otherwise one of `throws`."""
 
-    def __init__(self, batch: Batch, row: bytes, history: bytes, game: Game | None) -> None:
-        # It holds copies of one row: the batch's other rows are other games.
+    def __init__(self, table: _Table, row: bytes, history: bytes, game: Game | None) -> None:
+        drawing, seat, seats, rules = table
         fields = _COMMON_FIELDS.unpack_from(row)
         score, chance, top, upcard, dealer, knocker, players, turn, stock_size, next_seat = fields[:10]
-        first, second, third, fourth = fields[14:18]
+        self._cards = fields[14:18]
+        first, second, third, fourth = self._cards
         legal = fields[18:22]
         self.hand: tuple[Card, ...] = (DECK[first], DECK[second], DECK[third])
-        self.drawn: Card | None = None if batch.drawing else DECK[fourth]
-        self.actions: list[str] = list(compress(ACTIONS, legal)) if batch.drawing else []
-        self.throws: list[Card] = [] if batch.drawing else list(compress((*self.hand, DECK[fourth]), legal))
+        self.drawn: Card | None = None if drawing else DECK[fourth]
+        self.actions: list[str] = list(compress(ACTIONS, legal)) if drawing else []
+        self.throws: list[Card] = [] if drawing else list(compress((*self.hand, DECK[fourth]), legal))
         self.score: float = score
         self.took: bool = fields[22]
         self.top: Card = DECK[top]
         self.upcard: Card = DECK[upcard]
-        self.seat: int = batch.seat
+        self.seat: int = seat
         self.next_seat: int = next_seat
         self.dealer: int = dealer
         self.knocker: int | None = None if knocker < 0 else knocker
@@ -53,9 +65,9 @@ class View:
         self.players: int = players
         self.stock_size: int = stock_size
         self.random: float = chance
-        self.rules: Rules = batch.rules
+        self.rules: Rules = rules
         self._kept: dict[int, float] = {first: fields[10], second: fields[11], third: fields[12], fourth: fields[13]}
-        self._seats = batch._seats
+        self._seats = seats
         self._row = row
         self._history = history
         self._game = game
@@ -97,49 +109,98 @@ class View:
         return position_data(self.rules, self.lives, self.dealer, self.upcard, self.turns, self.seat, self.hand, drawn)
 
 
-def _bytes_of_rows(rows: Array) -> list[bytes]:
-    content = rows.tobytes()
-    size = len(content) // max(len(rows), 1)
-    return [content[row * size : (row + 1) * size] for row in range(len(rows))]
-
-
-def _views_of(batch: Batch, games: Sequence[Game] | None) -> Iterator[View]:
-    rows = _bytes_of_rows(batch._rows.view("u1").reshape(-1, ROW.itemsize))
-    return map(View, repeat(batch), rows, _bytes_of_rows(batch.history), games or repeat(None))
-
-
-def _ask_unwatched(questions: Questions) -> None:
-    for view in questions.show():
-        questions.answers.append(questions.decide(view))
+def _views_of(batch: Batch, games: Sequence[Game] | None = None) -> Iterator[View]:
+    table = (batch.drawing, batch.seat, batch.lives.shape[1], batch.rules)
+    rows = map(np.void.tobytes, batch._rows)
+    return map(View, repeat(table), rows, map(np.ndarray.tobytes, batch.history), games or repeat(None))
 
 
 class PlainForm(Form):
-    cost = 4e-4
+    cost = 6e-4
 
-    def policy(self, label: str, watch: PlainWatch | None = None) -> Policy:
-        """The lab's own plain agents need no `watch`."""
+    def __init__(self, function: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
+        super().__init__(function, parameters)
+        self._ask = partial(function, **parameters) if parameters else function
+        self._batches = 0
+        self._rows_checked = 0
+
+    def policy(self, label: str, running: AbstractContextManager[Any] | None = None) -> Policy:
+        """`running` surrounds a user's code. Without it, this is one of the lab's own agents, which keep no state."""
         prepare_batches()
-        decide = partial(self._decide, label, watch.answer if watch else _ask_unwatched)
-        return Policy(label, decide=decide, watch=WATCH_HISTORY, recall=RECALL_HANDS, watcher=watch)
+        if running is None:
+            return Policy(label, decide=partial(self._decide, label), watch=WATCH_HISTORY, recall=RECALL_HANDS)
+        decide = partial(self._decide_for_user, label, running)
+        player = partial(self._player, label, running)
+        return Policy(label, decide=decide, watch=WATCH_HISTORY, recall=RECALL_HANDS, player=player)
 
-    def _decide(
-        self, label: str, ask: Callable[[Questions], None], views: Array, games: Sequence[Game] | None = None
-    ) -> None:
+    def _player(
+        self, label: str, running: AbstractContextManager[Any], views: Array, seat: int, game: Game
+    ) -> tuple[AbstractContextManager[Any], Callable[[], int]]:
+        """As `Policy.player`. It is on the path of every decision, so all that can be is done beforehand."""
+        rows = np.zeros(1, ROW)
+        history = np.zeros((1, MAX_TURNS, 4), "i1")
+        fill = bound(gather, views, rows, history)
+        row_bytes = rows.view("u1").data
+        history_bytes = history.reshape(-1).data
+        phase = views["phase"].data
+        turns = views["turn"][0].data
+        seats = int(views["seats"][0])
+        rules = rules_in(views[0])
+        are_seeded = dice_are_borrowed.get()
+
+        def move() -> int:
+            fill()
+            drawing = phase[0] == DRAWING
+            view = View((drawing, seat, seats, rules), bytes(row_bytes), bytes(history_bytes[: 4 * turns[0]]), game)
+            cards = view._cards
+            try:
+                answer = self._ask(view) if are_seeded else with_dice(partial(self._ask, view), lambda: view.random)
+            except FAILURES as error:
+                raise AgentFault(raised(f"agent {label}", error), 0) from error
+            if game.hands or seat in game.memories:
+                self.remembers_game = True
+            return read_move(label, answer, drawing, cards, 0)
+
+        return running, move
+
+    def _decide(self, label: str, views: Array, games: Sequence[Game] | None = None) -> None:
         """Without `games`, as in a rollout, each position is shown as if its game had no past."""
         batch = Batch(views)
-        function = partial(self.function, **self.parameters) if self.parameters else self.function
-        questions = Questions(function, partial(_views_of, batch, games), batch.seat, games)
+        answers: list[object] = []
         try:
-            ask(questions)
-        except NeedsWholeGames:
-            raise ScatlabError(
-                f"agent {label} moves by what it has kept in self or in a global, so it cannot be asked about "
-                "imagined positions, which have no past. Have it read the hand so far from view.turn and view.turns, "
-                "and keep any notes in view.memory."
-            ) from None
+            for view in _views_of(batch, games):
+                answers.append(self._ask(view))
         except FAILURES as error:
-            lane = acting_lanes(views)[len(questions.answers)]
-            raise AgentFault(raised(f"agent {label}", error), int(lane)) from error
-        if games and not self.habits.remembers_game:
-            self.habits.remembers_game = any(game.hands or game.memories.get(batch.seat) for game in games)
-        write_answers(label, views, batch, questions.answers)
+            raise AgentFault(raised(f"agent {label}", error), int(acting_lanes(views)[len(answers)])) from error
+        write_answers(label, views, batch, answers)
+
+    def _decide_for_user(
+        self, label: str, running: AbstractContextManager[Any], views: Array, games: Sequence[Game] | None = None
+    ) -> None:
+        self._batches += 1
+        is_due = self._rows_checked < _ROWS_CHECKED_AT_FIRST or self._batches % _BATCHES_A_CHECK == 0
+        with running:
+            if is_due and len(acting_lanes(views)) > 1:
+                self._check_order_does_not_matter(label, Batch(views))
+            with_dice(partial(self._decide, label, views, games), lambda: Batch(views).random[0])
+
+    def _check_order_does_not_matter(self, label: str, batch: Batch) -> None:
+        """Asks about each table, and then again in the other order."""
+
+        def answer(view: View) -> str:
+            seed_dice(seed_of(view.random))
+            try:
+                return repr(self._ask(view))
+            except FAILURES as error:
+                return type(error).__name__
+
+        self._rows_checked += len(batch)
+        with borrowed_dice():
+            forwards = [answer(view) for view in _views_of(batch)]
+            backwards = [answer(view) for view in reversed(list(_views_of(batch)))]
+        if forwards != backwards[::-1]:
+            raise ScatlabError(
+                f"agent {label} gave two moves in one position, so it keeps something in self or in a global, or has "
+                "a generator of its own. Here it is asked about many tables in turn, so that cannot work. "
+                "Have it use view.turn, view.turns, view.memory and view.random instead."
+            )

@@ -1,29 +1,27 @@
 """A user's agent written in Python: a function, class or object, given from Python or named in a file."""
 
+import copy
 import inspect
+import pickle
 import sys
-import weakref
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
-from importlib import import_module
+from functools import cached_property, partial
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from scatlab.agents.base import Agent, fingerprint
 from scatlab.agents.user.batch import BatchForm
 from scatlab.agents.user.compiled.form import CompiledForm, UncompiledForm
-from scatlab.agents.user.dice import borrowed, seed_common_dice
-from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form, Habits, blamed, typed_for
+from scatlab.agents.user.compiled.snapshot import code_text, nested_code
+from scatlab.agents.user.dice import borrowed_dice, seed_dice
+from scatlab.agents.user.forms import BATCH_MARK, COMPILED_MARK, Form, blamed, typed_for
 from scatlab.agents.user.modules import LoadedFile, StandingIn
 from scatlab.agents.user.plain import PlainForm
-from scatlab.agents.user.sources import Sources, read_earlier, running_sources, start_watching
-from scatlab.agents.user.state import PlainWatch
-from scatlab.agents.user.variables import Reach, code_text
-from scatlab.agents.user.watchers.sitecustomize import is_installed
+from scatlab.agents.user.sources import Sources, is_own_module, running_sources, start_watching
 from scatlab.engine.lanes import Policy
 from scatlab.errors import ScatlabError, shown, unknown
 
@@ -70,46 +68,39 @@ def _check_arguments(function: Any, first: tuple[None, ...], parameters: Mapping
         raise ScatlabError(f"an agent {call}, but this one is not made for that: {error}") from None
 
 
+class _Running:
+    """Surrounds every call of a user's code: it gets its own modules, and the files that it opens are noted."""
+
+    def __init__(self, sources: Sources, modules: AbstractContextManager[Any]) -> None:
+        start_watching()
+        self.sources = sources
+        self._modules = modules
+
+    def __enter__(self) -> None:
+        self._modules.__enter__()
+        self._token = running_sources.set(self.sources)
+
+    def __exit__(self, *error: Any) -> None:
+        running_sources.reset(self._token)
+        self._modules.__exit__(*error)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self:
+            return function(*arguments)
+
+
 class PythonAgent(Agent):
     _identity: str
-    _decider: Any
-    _form: Form
-    _is_live: bool  # whether the decider is the caller's own object
 
-    def __init__(self, label: str, sources: Sources) -> None:
-        start_watching()
-        self.label = label
-        self._sources = sources
-
-    def _seat(self, load: Callable[[], Any], parameters: Mapping[str, object]) -> None:
-        self._decider = self._load(load)
-        self._form = self._load(_form_of, self._decider, parameters)
+    def _seat(self, running: _Running, load: Callable[[], Any], parameters: Mapping[str, object]) -> None:
+        self._running = running
+        self._twins: dict[int, Agent] = {}
+        with running, borrowed_dice():
+            seed_dice(0)
+            self._decider = load()
+            self._form = _form_of(self._decider, parameters)
         self.cost = self._form.cost
         self.thread_safe = self._form.thread_safe
-
-    @abstractmethod
-    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any: ...
-
-    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Every call of the user's code goes through this."""
-        token = running_sources.set(self._sources)
-        try:
-            return self._with_modules(function, *arguments)
-        finally:
-            running_sources.reset(token)
-
-    def _load(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """For code that runs before any game, and must do the same in every process."""
-        with borrowed():
-            seed_common_dice(0)
-            return self._run(function, *arguments)
-
-    def _reach(self) -> Reach:
-        package = (getattr(_unwrapped(self._decider), "__module__", None) or "").partition(".")[0]
-        reach = Reach("__main__" if package in {"scatlab", *sys.stdlib_module_names} else package)
-        self._with_modules(reach.add, [self._decider], self._is_live)
-        self._with_modules(reach.add, [self._form.function, *self._form.parameters.values()], False)
-        return reach
 
     @property
     def identity(self) -> str:
@@ -117,41 +108,38 @@ class PythonAgent(Agent):
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return self._sources.paths
+        return self._running.sources.paths
 
     @property
     def remembers_game(self) -> bool:
-        return self._form.habits.remembers_game
+        return self._form.remembers_game
+
+    @property
+    def state_holder(self) -> object:
+        return self._decider
+
+    def twin(self, number: int) -> Agent:
+        if number == 0 or not isinstance(self._form, PlainForm):
+            return self
+        if number not in self._twins:
+            self._twins[number] = self._new_twin()
+        self._twins[number].label = self.label
+        return self._twins[number]
+
+    @abstractmethod
+    def _new_twin(self) -> Agent: ...
 
     def policy(self) -> Policy:
         if isinstance(self._form, PlainForm):
-            return self._form.policy(self.label, self._watch())
+            return self._form.policy(self.label, self._running)
         policy = self._form.policy(self.label)
-        if policy.decide:
-            return replace(policy, decide=partial(self._run, policy.decide))
-        return replace(policy, explain=policy.explain and partial(self._run, policy.explain))
-
-    def _watch(self) -> PlainWatch:
-        modules_known = self._settle_imports()
-        reach = self._reach()
-
-        def look_further() -> None:
-            nonlocal modules_known
-            if (count := self._settle_imports()) != modules_known:
-                modules_known = count
-                reach.add(self._reach().modules, self._is_live)
-
-        return PlainWatch(self._form.habits, reach, look_further, self._run)
-
-    def _settle_imports(self) -> int:
-        """Returns a number that changes when the agent has imported a module."""
-        return len(sys.modules)
+        return replace(policy, decide=partial(self._running.call, policy.decide)) if policy.decide else policy
 
     def __copy__(self) -> "PythonAgent":
         """The same agent, for another label. Pickling would load it again."""
-        copy = object.__new__(type(self))
-        vars(copy).update(vars(self))
-        return copy
+        same = object.__new__(type(self))
+        vars(same).update(vars(self))
+        return same
 
 
 class LateImports:
@@ -169,118 +157,94 @@ class LateImports:
         }
 
 
-# By the id of a function or object: its last agent's habits, and that agent's identity for each set of arguments.
-_made_before: dict[int, dict[str, tuple[Habits, str]]] = {}
+def _own_functions(decider: Any) -> list[FunctionType]:
+    """The function itself, or the methods of a class or of an object."""
+    thing = _unwrapped(decider)
+    thing = getattr(thing, "__self__", thing)
+    if isinstance(thing, FunctionType):
+        return [thing]
+    classes = (thing if inspect.isclass(thing) else type(thing)).__mro__
+    return [member for each in classes for member in vars(each).values() if isinstance(member, FunctionType)]
 
 
 class ObjectAgent(PythonAgent):
     """A function, class or object given from Python."""
 
-    _is_live = True
-    _unread: tuple[int, ...] = ()
-
-    def __init__(self, decider: Any, known: tuple[str, LateImports, tuple[Path, ...]] | None = None) -> None:
-        """`known` is what the original of a pickled copy found out, which a worker could not."""
+    def __init__(self, decider: Any, late_imports: LateImports | None = None, sources: Sources | None = None) -> None:
         named = _unwrapped(decider)
         name = getattr(decider, "name", None)
-        label = name if isinstance(name, str) else getattr(named, "__name__", type(named).__name__)
-        super().__init__(label, Sources(Path.cwd()))
-        self._late_imports = known[1] if known else LateImports(())
-        self._seat(lambda: decider, {})
-        if known:
-            self._identity = known[0]
-            files = list(known[2])
-        else:
-            reach = self._reach()
-            self._identity = self._identity_of(reach)
-            self._unread = tuple(reach.unread)
-            files = read_earlier(reach.functions, _files_of(reach.modules))
-        for path in files:
-            self._sources.note(path)
-
-    def _identity_of(self, reach: Reach) -> str:
-        """An object that has changed its own values as it played, such as a log, is still the same agent."""
-        if isinstance(self._form, CompiledForm):
-            return fingerprint("code", self._form.description.encode())
-        identity = fingerprint("code", reach.text().encode())
-        thing = getattr(_unwrapped(self._decider), "__self__", _unwrapped(self._decider))
-        with suppress(TypeError):  # an object with slots has no weak reference
-            if id(thing) not in _made_before:
-                weakref.finalize(thing, _made_before.pop, id(thing), None)
-            earlier = _made_before.setdefault(id(thing), {})
-            key = repr([*map(code_text, reach.functions), getattr(self._decider, "keywords", None)])
-            habits, first_identity = earlier.get(key, (None, ""))
-            if habits and habits.keeps_state:
-                return first_identity
-            earlier[key] = (self._form.habits, identity)
-        return identity
+        self.label = name if isinstance(name, str) else getattr(named, "__name__", type(named).__name__)
+        self._late_imports = late_imports
+        modules = StandingIn(late_imports.copies) if late_imports and late_imports.copies else nullcontext()
+        self._seat(_Running(sources or Sources(Path.cwd()), modules), lambda: decider, {})
+        functions = _own_functions(decider)
+        self._running.sources.go_on_from(tuple((each.__code__.co_filename, each.__code__) for each in functions))
+        # Its own code and simple arguments. Any other change shows when stored games are played again.
+        defaults = [value for each in functions for value in each.__defaults__ or ()]
+        simple = [value for value in defaults if isinstance(value, str | int | float)]
+        made_of = [*(code_text(each.__code__) for each in functions), simple, sorted(self._simple_arguments.items())]
+        text = self._form.description if isinstance(self._form, CompiledForm) else repr(made_of)
+        self._identity = fingerprint("code", text.encode())
 
     @property
+    def _simple_arguments(self) -> dict[str, Any]:
+        given = self._decider.keywords if isinstance(self._decider, partial) else {}
+        return {key: value for key, value in given.items() if isinstance(value, str | int | float)}
+
+    @cached_property
     def likeness(self) -> object:
-        """Two agents may differ only inside a library's object, such as a network."""
-        return self._identity, self._unread
+        """Two objects of one class may hold different values."""
+        try:
+            return fingerprint(self._identity, pickle.dumps(self._decider))
+        except Exception:
+            return id(_unwrapped(self._decider)), repr(self._decider)
 
     @property
     def label_with_parameters(self) -> str:
         """Such as `steady:knock=10`, for `partial(steady, knock=10)`."""
-        given = self._decider.keywords if isinstance(self._decider, partial) else {}
-        simple = [f"{key}={value}" for key, value in given.items() if isinstance(value, str | int | float)]
-        return f"{self.label}:{','.join(simple)}" if simple else self.label
+        simple = ",".join(f"{key}={value}" for key, value in self._simple_arguments.items())
+        return f"{self.label}:{simple}" if simple else self.label
 
-    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        if not self._late_imports.copies:
-            return function(*arguments)
-        with StandingIn(self._late_imports.copies):
-            return function(*arguments)
+    def _new_twin(self) -> Agent:
+        """A class is created again, and an object is copied. A function and its globals stay as they are."""
+        decider = self._decider
+        if not isinstance(decider, partial):
+            try:
+                decider = copy.deepcopy(decider)
+            except Exception:  # it holds something such as an open file
+                decider = copy.copy(decider)
+        return ObjectAgent(decider, self._late_imports, self._running.sources)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        late = self._late_imports if self._late_imports.copies else LateImports(self._reach().imported)
-        return ObjectAgent, (self._decider, (self._identity, late, self.files)), {"label": self.label}
-
-
-def _files_of(modules: Iterable[ModuleType]) -> list[str]:
-    return [file for module in modules if (file := getattr(module, "__file__", None))]
+        codes = [code for each in _own_functions(self._decider) for code in nested_code(each.__code__)]
+        files = set(map(str, self.files))
+        imported = [name for name, module in list(sys.modules.items()) if getattr(module, "__file__", None) in files]
+        names = filter(is_own_module, [*imported, *(name for code in codes for name in code.co_names)])
+        late_imports = self._late_imports or LateImports(names)
+        return ObjectAgent, (self._decider, late_imports), {"label": self.label, "_identity": self._identity}
 
 
 class FileAgent(PythonAgent):
     """`file.py:Name`. A pickled copy carries its `sources`, so that a worker on another machine needs no files."""
 
-    _is_live = False
-
     def __init__(
         self, label: str, path: Path, name: str, parameters: Mapping[str, object], sources: Sources | None = None
     ) -> None:
-        super().__init__(label, Sources(path.parent) if sources is None else sources)
-        located = self._sources.locate(path)
-        self._sources.note(located)
-        self._file = LoadedFile(located)
-        self._seat(partial(self._file.run, name, path), parameters)
-        self._arguments = (path, name, parameters, self._sources)
-        self._note_shared_modules(path)
-        self._sources.note_named(parameters.values())
-        texts = self._file.module_texts
-        modules = [(module, texts[module].splitlines()) for module in sorted(texts)]
-        made_of = (name, sorted(parameters.items()), self._file.text.splitlines(), *modules)
+        self.label = label
+        sources = sources or Sources(path.parent)
+        self._arguments = (path, name, parameters, sources)
+        located = sources.locate(path)
+        sources.note(located)
+        file = LoadedFile(located)
+        self._seat(_Running(sources, file), partial(file.run, name, path), parameters)
+        sources.note_named(parameters.values())
+        modules = [(module, file.module_texts[module].splitlines()) for module in sorted(file.module_texts)]
+        made_of = (name, sorted(parameters.items()), file.text.splitlines(), *modules)
         self._identity = fingerprint("file", repr(made_of).encode())
+        sources.go_on_from((path, self._identity))
 
-    def _note_shared_modules(self, path: Path) -> None:
-        """A module of the user's that lies elsewhere is imported, and may read its data, only once in a process."""
-        reach = self._reach()
-        own = {str(path), *_files_of(self._file.modules.values())}
-        functions = [code for code in reach.functions if code.co_filename not in own]
-        files = {*_files_of(reach.modules), *(code.co_filename for code in functions)} - own
-        files = {file for file in files if not is_installed(file)}
-        for file in [*map(Path, sorted(files)), *read_earlier(functions, files)]:
-            self._sources.note(file)
-
-    def _settle_imports(self) -> int:
-        for name in self._file.forget_late_modules():
-            with blamed(f"importing {name}"):
-                self._load(import_module, name)
-        return len(sys.modules) + len(self._file.modules)
-
-    def _with_modules(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._file.call(function, *arguments)
+    def _new_twin(self) -> Agent:
+        return FileAgent(self.label, *self._arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileAgent, (self.label, *self._arguments), {"_identity": self._identity}

@@ -10,7 +10,6 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import CodeType
 from typing import Any
 
 from scatlab.agents.user.watchers.sitecustomize import is_installed, watch
@@ -19,7 +18,6 @@ from scatlab.files import reading
 
 MAX_FILE_BYTES = 10_000_000
 _MAX_TRAVELLING_BYTES = 200_000_000
-_MOST_FILES_A_FUNCTION = 1000
 _copies: dict[str, TemporaryDirectory[str]] = {}  # by digest; each is deleted when this process ends
 
 
@@ -53,14 +51,19 @@ class Sources:
         self._read: dict[Path, bytes | None] = {}
         self._modes: dict[Path, int] = {}
         self._written: set[Path] = set()
+        self._earlier: dict[Path, None] = {}
         self._room = _MAX_TRAVELLING_BYTES
         self._copy_root: Path | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_copy_root": None}
 
-    def __len__(self) -> int:
-        return len(self._read)
+    def go_on_from(self, key: object) -> None:
+        """Takes in the files of the earlier agents with this key, and will pass its own on to later ones."""
+        self._earlier = _read_earlier[key]
+        for path in list(self._earlier):
+            self.note(path)
+        self._earlier.update(dict.fromkeys(self._read))
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -75,6 +78,7 @@ class Sources:
         if is_written:
             self._written.add(original)
             self._read.pop(original, None)
+            self._earlier.pop(original, None)
         elif original not in self._read and original not in self._written:
             with suppress(OSError, ValueError):
                 if path.is_file():
@@ -88,6 +92,7 @@ class Sources:
     def _keep(self, path: Path, original: Path) -> None:
         status = path.stat()
         self._read[original] = None
+        self._earlier[original] = None
         own_parts = [folder.name for folder in (original, *original.parents) if not self._home.is_relative_to(folder)]
         is_hidden = any(part.startswith(".") for part in own_parts)
         if not is_hidden and status.st_size <= min(MAX_FILE_BYTES, self._room):
@@ -137,29 +142,16 @@ def _inside(folder: TemporaryDirectory[str], path: Path) -> Path:
 
 # Those of the agent whose code is running on this thread.
 running_sources: ContextVar[Sources | None] = ContextVar("running agent's sources", default=None)
-# What each of the user's functions has read in this process. One that caches its result will not read it again.
-_read_by: defaultdict[tuple[str, CodeType | None], set[Path]] = defaultdict(set)
+# The files that each agent has read in this process. A helper that caches its result will not read them again.
+_read_earlier: defaultdict[object, dict[Path, None]] = defaultdict(dict)
 
 
-def _report(path: Path, is_written: bool, callers: list[CodeType]) -> None:
-    sources = running_sources.get()
-    if sources is not None:
+def _report(path: Path, is_written: bool) -> None:
+    if sources := running_sources.get():
         sources.note(path, is_written)
-    for code in callers:
-        paths = _read_by[code.co_filename, None if code.co_name == "<module>" else code]
-        if is_written:
-            paths.discard(path)
-        elif len(paths) < _MOST_FILES_A_FUNCTION:
-            paths.add(path)
 
 
 @cache
 def start_watching() -> None:
     """Python cannot take an audit hook away again, so it is added only once a user's agent is made."""
-    watch(_report)
-
-
-def read_earlier(functions: Iterable[CodeType], module_files: Iterable[str]) -> list[Path]:
-    """The files that these functions have read so far, and that these modules read as they were imported."""
-    keys = [*((code.co_filename, code) for code in functions), *((file, None) for file in module_files)]
-    return sorted({path for key in keys for path in _read_by.get(key, ())})
+    watch(_report, lambda: running_sources.get() is not None)

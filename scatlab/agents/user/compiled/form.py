@@ -16,7 +16,7 @@ from scatlab.agents.user.compiled import checks, snapshot, tables
 from scatlab.agents.user.compiled.loop import PICKUP_WORDS, loop_over_lanes
 from scatlab.agents.user.compiled.row import all_arguments, pack_arguments, row_of
 from scatlab.agents.user.compiled.snapshot import DEBUG_ADVICE, Snapshot
-from scatlab.agents.user.dice import borrowed, seed_common_dice
+from scatlab.agents.user.dice import borrowed_dice, seed_dice, seed_of
 from scatlab.agents.user.forms import FAILURES, Form, raised
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import address_of
@@ -37,8 +37,8 @@ _NOT_A_REASON = re.compile(r"Failed in \w+ mode pipeline|Internal error at")
 def _move_in(label: str, function: Callable[..., Any], batch: Batch, place: int, lane: int) -> int:
     """Asks the function in Python."""
     try:
-        with borrowed():
-            seed_common_dice(batch.random[place])
+        with borrowed_dice():
+            seed_dice(seed_of(batch.random[place]))
             move = function(row_of(batch, place))
     except FAILURES as error:
         raise AgentFault(raised(f"agent {label}", error), lane) from error
@@ -65,7 +65,7 @@ class UncompiledForm(Form):
         for place, lane in enumerate(lanes.tolist()):
             view["move"][lane] = _move_in(label, function, batch, place, lane)
         view["game_memory"][lanes, view["seat"]] = batch.memory
-        self.habits.remembers_game |= bool(batch.memory.any())
+        self.remembers_game |= bool(batch.memory.any())
 
 
 class CompiledForm(Form):
@@ -77,7 +77,7 @@ class CompiledForm(Form):
         self._arguments = all_arguments(function, parameters)
         self._settings_type = pack_arguments(self._arguments).dtype
         self._code = Snapshot(function, checks.checked)
-        self.habits.remembers_game = "memory" in self._code.words
+        self.remembers_game = "memory" in self._code.words
 
     @property
     def description(self) -> str:

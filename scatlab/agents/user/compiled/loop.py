@@ -1,6 +1,5 @@
 """The loop that calls a user's function for each lane, compiled together with it."""
 
-import random
 from collections.abc import Callable, Set
 from typing import Any
 
@@ -11,7 +10,7 @@ from numba.cpython import randomimpl
 
 from scatlab.agents.user import rows
 from scatlab.agents.user.compiled.row import Row, RowRules, values_of
-from scatlab.agents.user.dice import seed_of
+from scatlab.agents.user.dice import seed_dice, seed_of
 from scatlab.engine.intrinsics import intrinsic, record_at, stack_record
 from scatlab.engine.jit import inline
 from scatlab.engine.layout import (
@@ -35,6 +34,7 @@ _new_history = stack_record(np.dtype([("turns", "i1", (MAX_TURNS, 4))]))
 _DICE_BYTES = 2600
 _new_dice_room = stack_record(np.dtype([("states", "u1", (2 * _DICE_BYTES,))]))
 _seed_of = inline(seed_of)
+_seed_dice = inline(seed_dice)
 PICKUP_WORDS = {"known", "picked_suits"}
 
 
@@ -67,13 +67,7 @@ def _copy_dice(typing: Any, room: Any, back: Any) -> Any:
 
 
 @inline
-def _seed_dice(chance: float) -> None:
-    random.seed(_seed_of(chance, 0))
-    np.random.seed(_seed_of(chance, 1))
-
-
-@inline
-def _leave_dice(chance: float) -> None:
+def _leave_dice(number: int) -> None:
     """Stands in where the agent throws no dice, so that none of that code is compiled."""
 
 
@@ -87,7 +81,7 @@ def loop_over_lanes(
     reads_pickups = not PICKUP_WORDS.isdisjoint(words)
     reads_history = "history" in words
     reads_memory = "memory" in words
-    seed_dice = _seed_dice if throws_dice else _leave_dice
+    seed = _seed_dice if throws_dice else _leave_dice
 
     def answer_all(view: Record, lanes: Array, throws: Record, arguments: Any, drawing: bool) -> None:
         rules = RowRules(*values_of(view.rules.by_key))
@@ -138,7 +132,7 @@ def loop_over_lanes(
                 PAT,
             )
             row_and_arguments = (row,) + arguments  # noqa: RUF005 (numba cannot unpack here)
-            seed_dice(table.random)
+            seed(_seed_of(table.random))
             move = NO_ACTION
             try:
                 answer = function(*row_and_arguments)

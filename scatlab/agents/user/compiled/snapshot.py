@@ -22,7 +22,6 @@ from numba.core.typing.templates import builtin_registry
 from numba.extending import is_jitted
 
 from scatlab.agents.user.compiled.tables import constant_table
-from scatlab.agents.user.variables import code_text, nested_code
 from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.errors import ScatlabError
 
@@ -30,6 +29,28 @@ _KNOWN_TO_NUMBA = {*sys.stdlib_module_names, "numpy", "numba", "scipy"} - {"__ma
 _CONSTANTS = (type(None), bool, int, float, complex, str, bytes)
 _NEED_PYTHON = ("print", "breakpoint", "input")
 DEBUG_ADVICE = "To run it uncompiled, write @scatlab.compiled_agent(compile=False)."
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    """A function's code, and that of the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
+
+
+def code_text(constant: object) -> str:
+    """All of a code object, or of one of its constants, but its file and lines. It is the same in every process."""
+    if isinstance(constant, CodeType):
+        code = constant
+        arguments = (code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags)
+        names = (code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars)
+        return code_text((code.co_code, code.co_exceptiontable, code.co_consts, arguments, names))
+    if isinstance(constant, tuple):
+        return f"({','.join(map(code_text, constant))})"
+    if isinstance(constant, frozenset):
+        return f"{{{','.join(sorted(map(code_text, constant)))}}}"
+    return repr(constant)
 
 
 def _is_users(module: str | None) -> bool:

@@ -103,7 +103,6 @@ class ProgramAgent(Agent):
         self._program = program_for(program_key, sources)
 
     def __getstate__(self) -> dict[str, Any]:
-        self._program.note_logs()
         return vars(self) | {"_program": self._program.sources}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -117,7 +116,6 @@ class ProgramAgent(Agent):
 
     @property
     def files(self) -> tuple[Path, ...]:
-        self._program.note_logs()
         return self._program.sources.paths
 
     def take_stderr(self) -> str:

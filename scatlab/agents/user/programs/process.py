@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -16,6 +16,7 @@ from typing import IO, cast
 from scatlab.errors import ScatlabError, shown
 
 MAX_ANSWER_BYTES = 1_000_000
+MAX_ERROR_BYTES = 1_000_000
 _BLOCK_BYTES = 1 << 16
 _ERROR_BYTES = 4000
 _ERROR_LINES = 12
@@ -43,7 +44,7 @@ class Process:
         words: Sequence[str],
         folder: Path | None,
         environment: Mapping[str, str],
-        keep_errors: Callable[[bytes], None],
+        kept_errors: bytearray,
     ) -> None:
         pipe = subprocess.PIPE
         try:
@@ -75,7 +76,7 @@ class Process:
         self._output_ended = False
         self._has_answered = False
         self._errors = b""
-        self._keep_errors = keep_errors
+        self._kept_errors = kept_errors  # its owner takes them out
         self._error_reader = Thread(target=self._read_errors, daemon=True)
         self._error_reader.start()
         Thread(target=self._write, daemon=True).start()
@@ -116,7 +117,7 @@ class Process:
         with cast(IO[bytes], self._program.stderr) as pipe:
             while block := pipe.read(_BLOCK_BYTES):
                 self._errors = (self._errors + block)[-_ERROR_BYTES:]
-                self._keep_errors(block)
+                self._kept_errors += block[: MAX_ERROR_BYTES - len(self._kept_errors)]
 
     def wait_for_errors(self) -> None:
         """Gives the thread that reads standard error the time to catch up with what the program has written."""

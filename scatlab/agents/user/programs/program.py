@@ -15,7 +15,6 @@ from scatlab.agents.user.sources import Sources
 from scatlab.agents.user.watchers.sitecustomize import is_installed
 
 MAX_RUNNING = 12  # more than a table has seats
-MAX_ERROR_BYTES = 1_000_000
 _LINGER_SECONDS = 60
 _WATCHERS = Path(watchers.__file__).parent
 _ONE_AT_A_TIME = RLock()
@@ -39,34 +38,15 @@ def _watching_environment(file_list: Path) -> dict[str, str]:
     }
 
 
-class _ErrorOutput:
-    """The first MAX_ERROR_BYTES of a program's standard error."""
-
-    def __init__(self) -> None:
-        self._blocks: deque[bytes] = deque()
-        self._room = MAX_ERROR_BYTES
-
-    def add(self, block: bytes) -> None:
-        if self._room >= 0:
-            self._blocks.append(block[: self._room])
-            self._room -= len(block)
-            if self._room < 0:
-                self._blocks.append(f"\n[What came after {MAX_ERROR_BYTES:,} bytes was not kept.]\n".encode())
-
-    def take(self) -> str:
-        return b"".join([self._blocks.popleft() for _ in range(len(self._blocks))]).decode(errors="replace")
-
-
 class Program:
     """Its process starts when it is first needed, and again after a fault."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self._process: Process | None = None
-        self._errors = _ErrorOutput()
+        self._errors = bytearray()
         self._file_list = Path()
         self._bytes_listed = 0
-        self._unexplained: set[Path] = set()  # the files that the command names, until it is seen what they are for
 
     @contextmanager
     def process(self, command: Callable[[], Command]) -> Iterator[Process]:
@@ -87,16 +67,13 @@ class Program:
                 self._read_file_list()
 
     def _start(self, command: Callable[[], Command]) -> Process:
-        self.note_logs()
         words, folder = command()
-        if self._process is None:
-            self._unexplained = {path for path in self.sources.paths if not os.access(path, os.X_OK)}
         room = TemporaryDirectory(prefix="scatlab-program-", ignore_cleanup_errors=True)
         self._file_list = Path(room.name, "files")
         self._file_list.touch()
         self._bytes_listed = 0
         weakref.finalize(self, room.cleanup)
-        process = Process(words, folder, _watching_environment(self._file_list), self._errors.add)
+        process = Process(words, folder, _watching_environment(self._file_list), self._errors)
         weakref.finalize(self, process.close)
         return process
 
@@ -110,20 +87,14 @@ class Program:
                     path = os.fsdecode(entry[1:])
                     if not is_installed(path):
                         self.sources.note(Path(path), entry.startswith(b"w"))
-                        self._unexplained.discard(Path(path))
-
-    def note_logs(self) -> None:
-        """Most programs report nothing. A file that such a one is given, and that grows as it runs, is its log."""
-        contents = self.sources.contents
-        for path in self._unexplained & contents.keys():
-            with suppress(OSError):
-                if path.stat().st_size > len(contents[path]) and path.read_bytes().startswith(contents[path]):
-                    self.sources.note(path, is_written=True)
 
     def take_errors(self) -> str:
+        """At most MAX_ERROR_BYTES."""
         if self._process:
             self._process.wait_for_errors()
-        return self._errors.take()
+        taken = bytes(self._errors)
+        del self._errors[: len(taken)]
+        return taken.decode(errors="replace")
 
 
 def program_for(key: object, sources: Sources, is_copy: bool = False) -> Program:

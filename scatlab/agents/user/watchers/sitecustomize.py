@@ -15,7 +15,7 @@ from functools import lru_cache
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 PACKAGE_FOLDER = f"{Path(__file__).parents[3]}{os.sep}"
@@ -54,38 +54,30 @@ def _access(event: str, arguments: tuple[Any, ...]) -> tuple[object, bool]:
     return arguments[1], event == "os.rename"
 
 
-def _users_callers(frame: FrameType | None) -> list[CodeType] | None:
-    """The user's code that is running, from the innermost. None if a library is reading the file for itself."""
-    callers = []
-    while frame:
-        code = frame.f_code
+def _is_for_a_library(frame: FrameType | None) -> bool:
+    """Whether a library is reading a file for its own ends, such as its settings as it is imported."""
+    while frame and is_installed(frame.f_code.co_filename):
         name = str(frame.f_globals.get("__name__"))
-        if not is_installed(code.co_filename):
-            callers.append(code)
-        elif not callers:
-            is_being_imported = code.co_name == "<module>" and name != "__main__"
-            if is_being_imported or name.partition(".")[0] in _TOOLS:
-                return None
+        if (frame.f_code.co_name == "<module>" and name != "__main__") or name.partition(".")[0] in _TOOLS:
+            return True
         frame = frame.f_back
-    return callers
+    return False
 
 
-def watch(report: Callable[[Path, bool, list[CodeType]], None]) -> None:
-    """From now on, calls `report(path, is_written, callers)` for each file of the user's that is opened."""
+def watch(report: Callable[[Path, bool], None], is_wanted: Callable[[], bool] = lambda: True) -> None:
+    """From now on, calls `report(path, is_written)` for each file of the user's that is opened."""
     this_thread = threading.local()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or getattr(this_thread, "is_reporting", False):
+        if event not in _EVENTS or not is_wanted() or getattr(this_thread, "is_reporting", False):
             return
         this_thread.is_reporting = True
         try:
             name, is_written = _access(event, arguments)
             if isinstance(name, (str, bytes, os.PathLike)):
                 path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100 (links are not followed)
-                if "__pycache__" not in path and not is_installed(path) and (is_written or Path(path).is_file()):
-                    callers = _users_callers(sys._getframe().f_back)
-                    if callers is not None:
-                        report(Path(path), is_written, callers)
+                if not ("__pycache__" in path or is_installed(path) or _is_for_a_library(sys._getframe().f_back)):
+                    report(Path(path), is_written)
         except (OSError, ValueError):
             pass  # the code that named such a file gets an error of its own
         finally:
@@ -106,4 +98,4 @@ if __name__ == "sitecustomize":
     _hidden = PathFinder.find_spec(__name__)
     if _hidden and _hidden.loader:
         _hidden.loader.exec_module(module_from_spec(_hidden))
-    watch(lambda path, is_written, callers: _tell_the_lab(path, is_written))
+    watch(_tell_the_lab)
