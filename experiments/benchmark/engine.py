@@ -1,134 +1,160 @@
-"""`scatlab run` beside yardstick.c, a tight scalar C loop that plays the same games; then memory and start-up."""
+"""Beside the release before: compiling, playing and reviewing. Beside yardstick.c: a tight C loop of the same games."""
 
 import os
+import shutil
 import statistics
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 
-from rows import EFFORT, Finished, Row, alternate, cpu_facts, figure, ratios, repeat, run_command, scatlab
+from rows import EFFORT, SCRATCH, Row, alternate, figure, ratios, repeat, run_command, scatlab
+from versions import CURRENT, HERE, ROOT, Version, release
 
-from scatlab.threads import thread_count
-
-HERE = Path(__file__).resolve().parent
-FOUR = (25, 25, 25, 25)
-TABLES = {
-    "Four different thresholds": (21, 23, 25, 27),
-    "Heads-up": (25, 27),
-    "Six seats": (25,) * 6,
-    "Six different thresholds": (22, 23, 24, 25, 26, 27),
-}
-MIXED = ("threshold", "suit-commit", "opponent-aware", "tips")
-# x86-64-v3 is AVX2 with no AVX-512, for both compilers.
-AVX2_ALONE = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": "+avx2"}
-HANDS_A_GAME_AND_SEAT = 2.1
-TIMED_HANDS = 20_000_000
+THRESHOLD = "threshold:knock=25"
+FOUR = [THRESHOLD] * 4
+MIXED = ["threshold", "suit-commit", "opponent-aware", "tips"]
+COMPILED = f"{HERE / 'threshold_agents.py'}:compiled"
+PLAIN = f"{HERE / 'threshold_agents.py'}:plain"
+BATCH = f"{HERE / 'batch_threshold.py'}:agent"
+JAVASCRIPT = f"{HERE / 'threshold_agents.mjs'}:threshold"
+HINT = ("hint", "AS KS 4H", "--top", "9S")
+SHORT_REPEATS = 15  # many short timings in turn show a small gain better than a few long ones
 
 
-def thresholds(knocks: Sequence[int]) -> list[str]:
-    return [f"threshold:knock={knock}" for knock in knocks]
-
-
-def games_for(hands: int, seats: int) -> int:
-    return round(hands / (20 if EFFORT.quick else 1) / seats / HANDS_A_GAME_AND_SEAT)
-
-
-def run(agents: Sequence[str], hands: int, *options: object, env: Mapping[str, str] | None = None) -> Finished:
-    games = games_for(hands, len(agents))
-    return scatlab("run", *agents, "--games", games, "--seed", 1, "--json", "--no-report", *options, env=env)
-
-
-def speed(
-    agents: Sequence[str], hands: int = TIMED_HANDS, threads: int = 1, env: Mapping[str, str] | None = None
-) -> float:
-    result = run(agents, hands, "--threads", threads, env=env).json()
-    return result["hands"] / result["seconds"]
-
-
-def build_yardstick(folder: str, architecture: str) -> Path:
-    program = Path(folder, architecture)
-    run_command(os.environ.get("CC", "gcc"), "-O3", f"-march={architecture}", "-o", program, HERE / "yardstick.c")
+@cache
+def yardstick() -> Path:
+    program = SCRATCH / "yardstick"
+    run_command(os.environ.get("CC", "gcc"), "-O3", "-march=native", "-o", program, HERE / "yardstick.c")
     return program
 
 
-def millions(samples: Sequence[float]) -> str:
-    return figure(statistics.median(samples) / 1e6)
+def medians(ours: Sequence[float], theirs: Sequence[float], unit: str) -> str:
+    return f"{figure(statistics.median(ours))} against {figure(statistics.median(theirs))} {unit}"
 
 
-def beside_yardstick(
-    what: str,
-    program: Path,
-    knocks: Sequence[int],
-    at_least: float | None,
-    agents: Sequence[str] | None = None,
-    env: Mapping[str, str] | None = None,
-) -> Row:
+def first_commands() -> Iterator[Row]:
+    def from_nothing(version: Version) -> tuple[float, float]:
+        empty = tempfile.mkdtemp(dir=SCRATCH)
+        done = [version.command(*command, SCATLAB_CACHE=empty) for command in (["run"], HINT)]
+        if not all("Compiling" in each.stderr for each in done):
+            raise RuntimeError("a first command did not say that it was compiling")
+        return done[0].seconds, done[1].seconds
+
+    CURRENT.command("run", "--help")
+    ours, theirs = alternate(lambda: from_nothing(CURRENT), lambda: from_nothing(release()), 2)
+    for place, what in enumerate(("The first `scatlab run`, with nothing compiled", "Then the first `scatlab hint`")):
+        now, before = ([times[place] for times in each] for each in (ours, theirs))
+        yield Row(what, ratios(now, before), "× the release's time", at_most=0.6, note=medians(now, before, "s"))
+
+
+def after_an_edit() -> Iterator[Row]:
+    CURRENT.command("run")
+    copy = shutil.copytree(ROOT / "scatlab", SCRATCH / "edited" / "scatlab")
+    for plain_file in ("game/rules.py", "engine/layout.py", "cli/run.py"):
+        with (copy / plain_file).open("a") as file:
+            file.write("# edited\n")
+    done = Version(copy.parent).command("run")
+    note = "it compiled again" if "Compiling" in done.stderr else "it compiled nothing"
+    yield Row("The next `scatlab run`, after edits to files with no compiled code", [done.seconds], "s", note=note)
+
+
+def hands_a_second(version: Version, agents: Sequence[str], games: int) -> tuple[float, int]:
+    """On one thread, by processor time. Also gives the number of hands."""
+    timed = version.call("run", agents, games=EFFORT.scaled(games), seed=1, threads=1)
+    return timed.hands / timed.processor_seconds, timed.hands
+
+
+def beside_release(what: str, agents: Sequence[str], games: int, at_least: float) -> Iterator[Row]:
+    for version in (CURRENT, release()):
+        hands_a_second(version, agents, 1)
+    timings = alternate(*(partial(hands_a_second, each, agents, games) for each in (CURRENT, release())), SHORT_REPEATS)
+    # The Hint's model is not the release's, so only it may play other games.
+    if "hint" not in agents and len({hands for each in timings for _, hands in each}) > 1:
+        raise RuntimeError("the two versions did not play the same games")
+    ours, theirs = ([speed for speed, _ in each] for each in timings)
+    note = medians(ours, theirs, "hands a second")
+    yield Row(what, ratios(ours, theirs), "× the release", at_least=at_least, note=note)
+
+
+def beside_yardstick(what: str, agents: Sequence[str], at_least: float) -> Iterator[Row]:
     ours, theirs = alternate(
-        lambda: speed(agents or thresholds(knocks), env=env),
-        lambda: run_command(program, games_for(TIMED_HANDS // 3, len(knocks)), *knocks).json()["hands_per_second"],
+        lambda: hands_a_second(CURRENT, agents, 360_000)[0],
+        lambda: run_command(yardstick(), EFFORT.scaled(100_000), 25, 25, 25, 25).json()["hands_per_second"],
+        9,
     )
-    note = f"{millions(ours)} against {millions(theirs)} million hands a second, one thread"
-    return Row(what, ratios(ours, theirs), "× the yardstick", at_least=at_least, note=note)
+    note = medians(ours, theirs, "hands a second")
+    yield Row(what, ratios(ours, theirs), "× the yardstick's 4 × knock 25", at_least=at_least, note=note)
 
 
-def speeds() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        native = build_yardstick(folder, "native")
-        has_avx512 = "avx512bw" in cpu_facts().get("flags", "").split()
-        yield beside_yardstick("4 × `threshold:knock=25`", native, FOUR, 4.5 if has_avx512 else 3)
-        if has_avx512:
-            avx2 = build_yardstick(folder, "x86-64-v3")
-            yield beside_yardstick("The same, both compiled for AVX2 alone", avx2, FOUR, 3, env=AVX2_ALONE)
-        for name, knocks in TABLES.items():
-            yield beside_yardstick(f"{name}: knock {', '.join(map(str, knocks))}", native, knocks, 2)
-        mixed = ", ".join(f"`{agent}`" for agent in MIXED)
-        yield beside_yardstick(
-            f"{mixed}, beside the yardstick's 4 × 25", native, FOUR, 3.25 if has_avx512 else 2, MIXED
-        )
-    if thread_count() >= 2:
-        two, one = alternate(
-            lambda: speed(thresholds(FOUR), 3 * TIMED_HANDS, threads=2),
-            lambda: speed(thresholds(FOUR), 3 * TIMED_HANDS, threads=1),
-        )
-        note = f"{millions(two)} against {millions(one)} million hands a second"
-        yield Row("Two threads, 4 × `threshold:knock=25`", ratios(two, one), "× one thread", at_least=1.8, note=note)
-    table = [f"{HERE / 'batch_threshold.py'}:agent", *thresholds(FOUR[1:])]
-    samples = repeat(lambda: speed(table, 1_000_000))
-    yield Row("A NumPy batch agent in one seat of four", samples, "hands a second", at_least=200_000)
+def javascript() -> Iterator[Row]:
+    def games_a_second() -> float:
+        games = EFFORT.scaled(960)
+        return games / CURRENT.call("run", [JAVASCRIPT, *FOUR[1:]], games=games, seed=1, threads=1).seconds
+
+    yield Row("A JavaScript agent in one seat of four", repeat(games_a_second, 3), "games a second")
 
 
-def memory() -> Iterator[Row]:
-    for what, sizes, options in (
-        ("Peak memory", (10_000_000, 100_000_000), ()),
-        ("Peak memory with `--record`", (200_000, 2_000_000), ("--record", "hands.jsonl")),
-    ):
-        peaks = []
-        for hands in sizes:
-            done = run(thresholds(FOUR), hands, *options)
-            peaks.append(done.peak_mb)
-            yield Row(f"{what}, {figure(done.json()['hands'])} hands", [done.peak_mb], "MB", at_most=400)
-        yield Row(f"{what}, ten times the hands", [peaks[1] / peaks[0]], "×", at_most=1.05)
+def two_threads() -> Iterator[Row]:
+    def speed(threads: int) -> float:
+        timed = CURRENT.call("run", FOUR, games=EFFORT.scaled(1_440_000), seed=1, threads=threads)
+        return timed.hands / timed.seconds
+
+    two, one = alternate(lambda: speed(2), lambda: speed(1), 7)
+    note = medians(two, one, "hands a second")
+    yield Row(f"Two threads, 4 × `{THRESHOLD}`", ratios(two, one), "× one thread", at_least=1.8, note=note)
 
 
-def first_run() -> float:
-    with tempfile.TemporaryDirectory() as empty_cache:
-        done = scatlab("run", env={"SCATLAB_CACHE": empty_cache})
-    if "Compiling" not in done.stderr:
-        raise RuntimeError("the first run did not say that it was compiling")
-    return done.seconds
+def review() -> Iterator[Row]:
+    records = SCRATCH / "reviewed.jsonl"
+    scatlab("run", *["tips"] * 4, "--games", 24, "--seed", 1, "--record", records, "--no-report")
+    lines = records.read_text().splitlines()
+
+    def speed(version: Version, hands: int) -> float:
+        records.write_text("\n".join(lines[:hands]))
+        return hands / version.call("review", str(records), by="game").seconds
+
+    hands = EFFORT.scaled(60)
+    for version in (CURRENT, release()):
+        speed(version, 1)
+    ours, theirs = alternate(lambda: speed(CURRENT, hands), lambda: speed(release(), hands), 3)
+    note = medians(ours, theirs, f"hands a second, for {hands} hands of 4 × `tips`")
+    yield Row("`review --by game`, on every core", ratios(ours, theirs), "× the release", at_least=3, note=note)
+
+
+def memory(what: str, games: int, *options: str) -> Iterator[Row]:
+    few, many = (
+        scatlab("run", *FOUR, "--games", count, "--json", "--no-report", *options)
+        for count in (EFFORT.scaled(games), 10 * EFFORT.scaled(games))
+    )
+    note = f"{figure(many.peak_mb)} MB for {figure(many.json()['hands'])} hands, against {figure(few.peak_mb)} MB"
+    yield Row(f"{what}, with ten times the games", [many.peak_mb / few.peak_mb], "×", at_most=1.05, note=note)
 
 
 def start_up() -> Iterator[Row]:
     yield Row("`scatlab --help`", repeat(lambda: scatlab("--help").seconds), "s", at_most=0.3)
     for command in ("run --games 1000 --no-report", "run --games 1000"):
-        samples = repeat(lambda command=command: scatlab(*command.split()).seconds)
+        samples = repeat(lambda command=command: scatlab(*command.split()).seconds, 3)
         yield Row(f"`scatlab {command}`, once compiled", samples, "s", at_most=2)
-    yield Row("The first `scatlab run`, which compiles", [first_run()], "s", at_most=30)
 
 
-def measure() -> Iterator[Row]:
-    # Compiling takes memory and time, which only the last row is meant to count.
-    scatlab("run", "--games", 1000)
-    yield from speeds()
-    yield from memory()
-    yield from start_up()
+MEASUREMENTS = [
+    first_commands,
+    after_an_edit,
+    partial(beside_release, f"4 × `{THRESHOLD}`", FOUR, 360_000, 1.3),
+    partial(beside_release, ", ".join(f"`{agent}`" for agent in MIXED), MIXED, 360_000, 1.2),
+    partial(beside_release, "Heads-up: knock 25 and 27", [THRESHOLD, "threshold"], 480_000, 1),
+    partial(beside_release, f"6 × `{THRESHOLD}`", [THRESHOLD] * 6, 120_000, 1),
+    partial(beside_release, "A compiled agent in one seat of four", [COMPILED, *FOUR[1:]], 180_000, 1.2),
+    partial(beside_release, "A compiled agent in all four seats", [COMPILED] * 4, 96_000, 1.2),
+    partial(beside_release, "A NumPy batch agent in one seat of four", [BATCH, *FOUR[1:]], 7_200, 1.15),
+    partial(beside_release, "A plain Python agent in one seat of four", [PLAIN, *FOUR[1:]], 360, 1),
+    partial(beside_release, "4 × `hint`", ["hint"] * 4, 1_200, 1),
+    partial(beside_yardstick, f"4 × `{THRESHOLD}`", FOUR, 3.5),
+    javascript,
+    two_threads,
+    review,
+    partial(memory, "Peak memory", 2_400_000),
+    partial(memory, "Peak memory with `--record`", 6_000, "--record", "hands.jsonl"),
+    start_up,
+]

@@ -1,15 +1,13 @@
-"""The Hint's speed: as an agent, as a stream, from the command line, and as an ES module."""
+"""The Hint's speed: as a stream, from the command line, and as an ES module."""
 
 import json
-import shutil
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
 
-from rows import EFFORT, SCATLAB, Row, repeat, run_command, scatlab
+from rows import EFFORT, SCATLAB, SCRATCH, Row, repeat, run_command, scatlab
 
 from scatlab.game.logs import Log
 from scatlab.game.records import write_position
@@ -28,17 +26,12 @@ console.log(JSON.stringify(times));
 """
 
 
-def _hands_a_second() -> float:
-    games = 500 if EFFORT.quick else 15_000
-    run = scatlab("run", *TABLE, "--games", games, "--threads", 1, "--no-report", "--json").json()
-    return run["hands"] / run["seconds"]
-
-
-def _positions(folder: Path) -> list[bytes]:
+@cache
+def _positions() -> list[bytes]:
     """Every decision of a recorded tournament, a line each."""
-    records = folder / "hands.jsonl"
+    records = SCRATCH / "hands.jsonl"
     lines = []
-    scatlab("run", *TABLE, "--games", 1 if EFFORT.quick else 200, "--seed", 1, "--record", records, "--no-report")
+    scatlab("run", *TABLE, "--games", EFFORT.scaled(24), "--seed", 1, "--record", records, "--no-report")
     for logged in Log(records).hands():
         finished = logged.hand
         hand = finished.restarted()
@@ -70,19 +63,21 @@ def _positions_a_second(lines: list[bytes]) -> float:
     return answered / seconds
 
 
-def _review_row(folder: Path) -> Row:
-    records = folder / "reviewed.jsonl"
-    hands = 5 if EFFORT.quick else 200
-    scatlab("run", *["tips"] * 4, "--games", 96, "--seed", 1, "--record", records, "--no-report")
-    records.write_text("\n".join(records.read_text().splitlines()[:hands]))
-    rates = repeat(lambda: hands / scatlab("review", records, "--by", "game", "--json").seconds)
-    return Row("`scatlab review --by game`, with start-up", rates, "hands/s", note=f"{hands:,} hands of 4 × `tips`")
+def command_line() -> Iterator[Row]:
+    lines = _positions()
+    note = f"{len(lines):,} positions from games among four Hints"
+    rates = repeat(lambda: _positions_a_second(lines), 3)
+    yield Row("`scatlab hint --stream`", rates, "positions/s", at_least=5_000, note=note)
+    calls = repeat(lambda: scatlab("hint", "AS KS 4H", "--top", "9S").seconds, 3)
+    yield Row("One `scatlab hint` call", calls, "s", at_most=1.5)
 
 
-def _module_rows(folder: Path, lines: list[bytes]) -> Iterator[Row]:
+def es_module() -> Iterator[Row]:
+    lines = _positions()[:3_000]
+    folder = SCRATCH / "exported"
     scatlab("hint", "export", folder)
     (folder / "time.mjs").write_text(NODE_SCRIPT)
-    twice = [run_command("node", folder / "time.mjs", stdin=b"".join(lines * 2)).json() for _ in range(EFFORT.repeats)]
+    twice = [run_command("node", folder / "time.mjs", stdin=b"".join(lines * 2)).json() for _ in EFFORT.repeats(3)]
     runs = [run[: len(lines)] for run in twice]
     again = [run[len(lines) :] for run in twice]
     node = f"Node {run_command('node', '--version').stdout.strip()}"
@@ -96,15 +91,4 @@ def _module_rows(folder: Path, lines: list[bytes]) -> Iterator[Row]:
     yield Row("Its first answer, before Node has optimised it", [run[0] for run in runs], "ms")
 
 
-def measure() -> Iterator[Row]:
-    yield Row("4 × `hint`, one thread", repeat(_hands_a_second), "hands/s", at_least=50_000)
-    with tempfile.TemporaryDirectory() as name:
-        lines = _positions(Path(name))
-        note = f"{len(lines):,} positions of that table"
-        rates = repeat(lambda: _positions_a_second(lines))
-        yield Row("`scatlab hint --stream`", rates, "positions/s", at_least=5_000, note=note)
-        calls = repeat(lambda: scatlab("hint", "AS KS 4H", "--top", "9S").seconds)
-        yield Row("One `scatlab hint` call", calls, "s", at_most=1.5)
-        yield _review_row(Path(name))
-        if shutil.which("node"):
-            yield from _module_rows(Path(name), lines[:5_000])
+MEASUREMENTS = [command_line, es_module]

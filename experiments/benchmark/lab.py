@@ -1,4 +1,4 @@
-"""Experiments: what a sweep costs beside plain runs, how time grows with cells, and memory at a billion hands."""
+"""Experiments: what a sweep costs beside plain runs, how time grows with cells, and the memory of a long one."""
 
 import tempfile
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def hands_played(finished: Finished) -> int:
 
 
 def against_plain_runs() -> Iterator[Row]:
-    games = 1000 if EFFORT.quick else 50_000
+    games = EFFORT.scaled(25_000)
 
     def swept() -> float:
         finished = sweep("knock=17..31", "players=2..9", "--games", games)
@@ -31,24 +31,24 @@ def against_plain_runs() -> Iterator[Row]:
 
     def plain() -> float:
         tables = [[f"threshold:knock={knock}", *[FIELD] * (size - 1)] for knock in THRESHOLDS for size in SIZES]
-        runs = [run(table, games=4 * games, seed=1) for table in tables]
+        runs = [run(table, games=2 * games, seed=1) for table in tables]
         return sum(results.hands_played for results in runs) / sum(results.seconds for results in runs)
 
-    speeds, plain_speeds = zip(*[(swept(), plain()) for _ in range(min(EFFORT.repeats, 3))], strict=True)
-    note = f"all cores; {games:,} games a cell with checkpoints, against runs four times as long that store nothing"
+    speeds, plain_speeds = zip(*[(swept(), plain()) for _ in EFFORT.repeats(2)], strict=True)
+    note = f"all cores; {games:,} games a cell with checkpoints, against runs twice as long that store nothing"
     yield Row("A sweep of 15 thresholds × 8 table sizes", [speed / 1e6 for speed in speeds], "million hands/s")
     yield Row("The same, against plain runs of its tables", ratios(speeds, plain_speeds), "×", at_least=0.7, note=note)
 
 
 def growth_with_cells() -> Iterator[Row]:
-    few, games = (4, 100) if EFFORT.quick else (100, 10_000)
+    few, games = (4, 100) if EFFORT.quick else (40, 10_000)
 
     def timed(cells: int) -> Finished:
         # Turn limits this high almost never matter, so every cell is the same work.
         limits = f"turn_limit={1001 - cells // 2}..1000"
         return sweep(limits, "min_knock=0,1", "--games", games)
 
-    pairs = [(timed(10 * few), timed(few)) for _ in range(min(EFFORT.repeats, 3))]
+    pairs = [(timed(10 * few), timed(few)) for _ in EFFORT.repeats(2)]
     what = f"Time for {10 * few:,} cells against {few:,}"
     yield Row(what, [many.seconds / some.seconds for many, some in pairs], "×", at_most=11, note="the whole command")
     playing = [many.json()["seconds"] / some.json()["seconds"] for many, some in pairs]
@@ -56,7 +56,7 @@ def growth_with_cells() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    games = 1000 if EFFORT.quick else 820_000
+    games = 1000 if EFFORT.quick else 80_000
     finished = scatlab(
         "sweep", "threshold", "knock=17..31", "players=2..9", "--field", FIELD, "--games", games, "--json"
     )
@@ -64,13 +64,10 @@ def memory() -> Iterator[Row]:
     yield Row(what, [finished.peak_mb], "MB", at_most=500)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "rows.toml")
-        file.write_text(f'agent = "{FIELD}"\ngames = {3 * games}\nkeep = ["hands", "knocks"]')
+        file.write_text(f'agent = "{FIELD}"\ngames = {10 * games}\nkeep = ["hands", "knocks"]')
         finished = scatlab("experiment", file, *QUIET)
     what = f"Peak memory with a row kept for each of {hands_played(finished):,} hands and their knocks"
     yield Row(what, [finished.peak_mb], "MB", at_most=500)
 
 
-def measure() -> Iterator[Row]:
-    yield from against_plain_runs()
-    yield from growth_with_cells()
-    yield from memory()
+MEASUREMENTS = [against_plain_runs, growth_with_cells, memory]

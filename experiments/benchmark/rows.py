@@ -1,9 +1,10 @@
 """What a section of the benchmark yields, and helpers for measuring.
 
-A section is a module beside this one with `def measure() -> Iterator[Row]`. It imports this as `from rows import …`.
+A section is a module beside this one with `MEASUREMENTS`, a list of functions that yield rows.
 """
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -12,17 +13,25 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 SCATLAB = (sys.executable, "-m", "scatlab")
+_SCRATCH = tempfile.TemporaryDirectory()  # deleted at exit
+SCRATCH = Path(_SCRATCH.name)
+Sample = TypeVar("Sample")
 
 
 @dataclass
 class Effort:
     """Set from the command line, before any section runs."""
 
-    repeats: int = 7
     quick: bool = False  # only checks that the benchmark works: sections shrink their work, and figures mean little
+
+    def scaled(self, work: int) -> int:
+        return math.ceil(work / 20) if self.quick else work
+
+    def repeats(self, usually: int = 5) -> range:
+        return range(1 if self.quick else usually)
 
 
 EFFORT = Effort()
@@ -50,8 +59,17 @@ class Row:
             return f"{self.what}: {figure(self.value)} is above the expected {self.at_most:,.10g} {self.unit}"
         return None
 
+    def interval(self) -> tuple[float, float]:
+        """For the median. It leaves out as many samples at each end as a fair coin allows with a chance of 95%."""
+        ordered = sorted(self.samples)
+        count = len(ordered)
+        left_out = 0
+        while sum(math.comb(count, heads) for heads in range(left_out + 2)) <= 0.025 * 2**count:
+            left_out += 1
+        return ordered[left_out], ordered[-1 - left_out]
+
     def cells(self) -> list[str]:
-        spread = f"{figure(min(self.samples))} to {figure(max(self.samples))}" if len(self.samples) > 1 else ""
+        spread = " to ".join(map(figure, self.interval())) if len(self.samples) > 1 else ""
         return [self.what, f"{figure(self.value)} {self.unit}".strip(), spread, self.note]
 
 
@@ -59,13 +77,6 @@ def figure(value: float) -> str:
     """Three significant digits, and never an exponent."""
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.0f}" if abs(rounded) >= 100 else f"{rounded:#.3g}"
-
-
-def cpu_facts() -> dict[str, str]:
-    """What Linux says of the processor, such as its "model name" and "flags"; nothing on other systems."""
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
 class Finished(NamedTuple):
@@ -111,13 +122,15 @@ def scatlab(*arguments: object, env: Mapping[str, str] | None = None, stdin: byt
     return run_command(*SCATLAB, *arguments, env=env, stdin=stdin)
 
 
-def repeat(measurement: Callable[[], float]) -> list[float]:
-    return [measurement() for _ in range(EFFORT.repeats)]
+def repeat(measurement: Callable[[], float], times: int = 5) -> list[float]:
+    return [measurement() for _ in EFFORT.repeats(times)]
 
 
-def alternate(first: Callable[[], float], second: Callable[[], float]) -> tuple[list[float], list[float]]:
+def alternate(
+    first: Callable[[], Sample], second: Callable[[], Sample], times: int
+) -> tuple[list[Sample], list[Sample]]:
     """Takes two measurements in turn, so that a machine whose speed drifts favours neither."""
-    pairs = [(first(), second()) for _ in range(EFFORT.repeats)]
+    pairs = [(first(), second()) for _ in EFFORT.repeats(times)]
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 

@@ -1,6 +1,5 @@
 """The speed of `whatif`, and the time that the expert takes for a move."""
 
-import statistics
 import time
 from collections.abc import Iterator
 
@@ -37,7 +36,7 @@ def _rollouts_a_second(field: str, me: str, rollouts: int) -> float:
 
 def _rollout_row(field: str, me: str, rollouts: int, at_least: int | None) -> Row:
     _rollouts_a_second(field, me, 100)  # compiles
-    rates = repeat(lambda: _rollouts_a_second(field, me, 1000 if EFFORT.quick else rollouts))
+    rates = repeat(lambda: _rollouts_a_second(field, me, 1000 if EFFORT.quick else rollouts), 3)
     return Row(f"`whatif --field {field} --me {me}`, one thread", rates, "rollouts/s", at_least=at_least)
 
 
@@ -56,27 +55,30 @@ def _positions(players: int, count: int) -> list[Position]:
         met.append(view.position)
         return hint.advise(met[-1])["move"]
 
-    scatlab.run([noting, *["hint"] * (players - 1)], games=50, seed=1)
+    scatlab.run([noting, *["hint"] * (players - 1)], games=24, seed=1)
     return [read_position(position) for position in met[:: len(met) // count][:count]]
 
 
-def _median_milliseconds(expert: Expert, positions: list[Position]) -> float:
-    times = []
-    for position in positions:
-        start = time.perf_counter()
-        expert(position)
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+def _milliseconds(expert: Expert, position: Position) -> float:
+    start = time.perf_counter()
+    expert(position)
+    return 1000 * (time.perf_counter() - start)
 
 
-def measure() -> Iterator[Row]:
-    yield _rollout_row("hint", "hint", 50_000, at_least=50_000)
-    yield _rollout_row("threshold", "threshold", 1_000_000, at_least=1_000_000)
-    yield _rollout_row("threshold", "hint", 100_000, at_least=None)
-    yield Row("`scatlab.whatif` with its usual rollouts, one thread", repeat(_usual_seconds), "s")
+def whatif() -> Iterator[Row]:
+    yield _rollout_row("hint", "hint", 20_000, at_least=50_000)
+    yield _rollout_row("threshold", "threshold", 300_000, at_least=1_000_000)
+    yield _rollout_row("threshold", "hint", 20_000, at_least=None)
+    yield Row("`scatlab.whatif` with its usual rollouts, one thread", repeat(_usual_seconds, 2), "s")
+
+
+def experts_move() -> Iterator[Row]:
     expert = Expert(load_model())
     for players in (2, 4):
-        positions = _positions(players, 5 if EFFORT.quick else 100)
-        times = repeat(lambda positions=positions: _median_milliseconds(expert, positions))
+        positions = _positions(players, EFFORT.scaled(60))
+        times = [_milliseconds(expert, position) for position in positions]
         note = f"{len(positions)} positions from games among Hints"
-        yield Row(f"The expert's median move, {players} players", times, "ms", at_most=50, note=note)
+        yield Row(f"The expert's move, {players} players", times, "ms", at_most=50, note=note)
+
+
+MEASUREMENTS = [whatif, experts_move]

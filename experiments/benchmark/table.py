@@ -60,11 +60,11 @@ def _play(connection: HTTPConnection, opponents: list[str], seed: int) -> Timing
     return timings
 
 
-def measure() -> Iterator[Row]:
+def answers() -> Iterator[Row]:
     every_game = []
     with _server() as connection:
         for name, opponents in TABLES.items():
-            games = [_play(connection, opponents, seed) for seed in range(EFFORT.repeats)]
+            games = [_play(connection, opponents, seed) for seed in EFFORT.repeats(5)]
             every_game += games
             moves = [taken for game in games for taken in game["move"]]
             note = f"median {statistics.median(moves):.1f} ms of {len(moves):,}, with the opponents' replies and saving"
@@ -75,3 +75,6 @@ def measure() -> Iterator[Row]:
     if watched := [taken for game in every_game for taken in game["watch"]]:
         yield Row("A whole hand among the opponents, once the player is out", watched, "ms")
     yield Row("The review of a whole game", [game["review"][0] for game in every_game], "ms")
+
+
+MEASUREMENTS = [answers]

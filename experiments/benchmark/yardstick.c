@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
         for (int b = 0; b < 52; b++) for (int c = 0; c < 52; c++) SCORE[a][b][c] = score(a, b, c);
     }
     struct timespec t0, t1;
-    clock_gettime(CLOCK_MONOTONIC, &t0);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t0);
     for (long g = 0; g < games; g++) {
         int lives[MAX_SEATS], dealer = g % seats, alive = seats;
         for (int s = 0; s < seats; s++) lives[s] = 3;
@@ -114,7 +114,7 @@ int main(int argc, char **argv) {
         }
         wins[dealer]++;
     }
-    clock_gettime(CLOCK_MONOTONIC, &t1);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t1);
     double seconds = t1.tv_sec - t0.tv_sec + (t1.tv_nsec - t0.tv_nsec) / 1e9, h = hands;
     printf("{\"games\": %ld, \"hands\": %.0f, \"seconds\": %.4f, \"hands_per_second\": %.0f, \"hands_per_game\": %.4f, "
            "\"turns_per_hand\": %.4f, \"thirty_one_rate\": %.5f, \"knock_rate\": %.5f, \"double_loss_rate\": %.5f, "

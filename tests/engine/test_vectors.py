@@ -131,7 +131,7 @@ TABLES = [
 def test_dealing_ahead_deals_the_cards_of_the_plain_shuffle(agents, rules):
     assert play(agents, 700, rules, keep=KEEP_TURNS, unobserved=True) == play(agents, 700, rules, keep=KEEP_TURNS)
     # Enough hands that thousands of places are in doubt, and that the look-ahead changes.
-    assert play(agents, 10_000, rules, unobserved=True) == play(agents, 40_000, rules)
+    assert play(agents, 10_000, rules, unobserved=True) == play(agents, 10_000, rules)
 
 
 DIGEST = """

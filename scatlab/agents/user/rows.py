@@ -12,7 +12,6 @@ from scatlab.engine.layout import (
     DRAWING,
     DRAWN,
     GAME_MEMORY,
-    LANES,
     NOBODY,
     SEATS,
     SHOWN,
@@ -22,7 +21,8 @@ from scatlab.engine.layout import (
     per_lane,
     scalars,
 )
-from scatlab.engine.scoring import score
+from scatlab.engine.scoring import scores_after_swaps
+from scatlab.engine.vectors import blocks
 
 ROW = np.dtype(
     [
@@ -39,6 +39,7 @@ ROW = np.dtype(
     ],
     align=True,
 )
+_HALVES = np.arange(256) / 2  # a look-up is quicker than turning a byte into a float
 new_throws = stack_record(np.dtype(per_lane("points", DRAWN)))
 
 
@@ -46,21 +47,16 @@ new_throws = stack_record(np.dtype(per_lane("points", DRAWN)))
 def score_throws(view: Record, throws: Record) -> None:
     """The half points left by throwing each of the three cards held, in all lanes at once."""
     trips = view.rules.trips
-    for lane in range(LANES):
-        first = view.cards[0, lane]
-        second = view.cards[1, lane]
-        third = view.cards[2, lane]
-        drawn = view.cards[DRAWN, lane]
-        throws.points[0, lane] = score(drawn, second, third, trips)
-        throws.points[1, lane] = score(first, drawn, third, trips)
-        throws.points[2, lane] = score(first, second, drawn, trips)
+    points = throws.points
+    for block in blocks():
+        points[0][block], points[1][block], points[2][block] = scores_after_swaps(view.cards, block, trips)
 
 
 @inline
 def fill_choices(row: Record, view: Record, lane: int, throws: Record, drawing: bool) -> None:
-    row.score = view.points[lane] * 0.5
+    row.score = _HALVES[view.points[lane]]
     for place in range(DRAWN):
-        row.kept[place] = throws.points[place, lane] * 0.5
+        row.kept[place] = _HALVES[throws.points[place, lane]]
     row.kept[DRAWN] = row.score
     row.legal[0] = True
     row.legal[1] = True

@@ -8,7 +8,6 @@ from scatlab.engine.intrinsics import u8
 from scatlab.engine.jit import inline
 from scatlab.engine.layout import DRAWN, THIRTY, THIRTY_ONE, WATCH_PICKUPS, Record
 from scatlab.engine.scoring import suit_totals, values
-from scatlab.engine.seats import seat_to_move
 from scatlab.engine.vectors import Vector, blocks, minimum, where
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS
 from scatlab.game.settings import Setting
@@ -37,7 +36,7 @@ def _ace_and_ten(card: Vector, other: Vector) -> Vector:
 
 @step(last_life="u1", mixed_suits="u1", good_top="u1", wanted_top="u1", chase_from="u1")
 def _adjust_for_situation(view: Record, settings: Record, work: Record) -> None:
-    seat = seat_to_move(view)
+    seat = view.seat
     last_life = u8(2 * settings.last_life)
     mixed_suits = u8(2 * settings.mixed_suits)
     good_top = u8(2 * settings.good_top)
