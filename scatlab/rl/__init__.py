@@ -9,12 +9,15 @@ from scatlab.rl.encoding import as_agent
 __all__ = ["BatchEnv", "Step", "as_agent", "env"]
 
 
-def env(*, players: int = 4, rules: object = None, render_mode: str | None = None) -> Any:
-    """A whole game as a PettingZoo AEC environment with action masks. It needs the extra `rl`."""
+def env(*, players: int = 4, rules: object = None, render_mode: str | None = None, history: bool = False) -> Any:
+    """A whole game as a PettingZoo AEC environment with action masks. It needs the extra `rl`.
+
+    With `history`, each observation also holds the hand's whole public history.
+    """
     try:
         from pettingzoo.utils import OrderEnforcingWrapper
 
         from scatlab.rl.aec import ThirtyOneEnv
     except ModuleNotFoundError as error:
         raise ScatlabError(f"this needs {error.name}: in scatlab's folder, run pip install '.[rl]'") from None
-    return OrderEnforcingWrapper(ThirtyOneEnv(players, rules, render_mode))
+    return OrderEnforcingWrapper(ThirtyOneEnv(players, rules, render_mode, history))

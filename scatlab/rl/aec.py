@@ -22,10 +22,11 @@ from scatlab.rl import encoding
 def seen_by(hand: Hand, seat: int) -> encoding.Seen:
     """What a seat sees, at any time: also out of turn, and once it is out."""
     drawn = hand.drawn if seat == hand.seat else None
-    history = [(turn.seat, 0, 0, turn.throw or -1) for turn in hand.turns]
+    history = [(turn.seat, ACTIONS.index(turn.action), -1, turn.throw or -1) for turn in hand.turns]
     fields = {
         "cards": [*(list(map(int, hand.hands[seat])) or [-1] * 3), drawn.card if drawn else -1],
         "top": hand.pile[-1],
+        "upcard": hand.upcard,
         "known": [[*map(int, cards), -1, -1, -1][:3] for cards in hand.known],
         "history": np.array(history, int).reshape(-1, 4),
         "lives": hand.lives,
@@ -57,7 +58,7 @@ class ThirtyOneEnv(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, players: int, rules: object, render_mode: str | None) -> None:
+    def __init__(self, players: int, rules: object, render_mode: str | None, history: bool) -> None:
         super().__init__()
         seats = values.whole(players, "players", MIN_SEATS, MAX_SEATS)
         self.rules = parse_rules(rules)
@@ -71,6 +72,10 @@ class ThirtyOneEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
+        self._with_history = history
+        if history:
+            for space in self.observation_spaces.values():
+                space["history"] = spaces.Box(-1, len(DECK) - 1, encoding.history_shape(self.rules, seats), np.int8)
         self._chance = np.random.default_rng()
 
     def observation_space(self, agent: str) -> Any:
@@ -81,8 +86,11 @@ class ThirtyOneEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Array]:
         seat = self.possible_agents.index(agent)
-        observation = encoding.observations(seen_by(self._hand, seat))[0]
-        return {"observation": observation, "action_mask": action_mask(self._hand, seat)}
+        seen = seen_by(self._hand, seat)
+        shown = {"observation": encoding.observations(seen)[0], "action_mask": action_mask(self._hand, seat)}
+        if self._with_history:
+            shown["history"] = encoding.histories(seen, self.rules)[0]
+        return shown
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """With a `position` in `options`, the game goes on from there, with the hidden cards dealt anew."""

@@ -121,6 +121,10 @@ class _LearnersLanes:
         step.seat[:] = batch.seat
         step.action_mask[~acting, STOCK] = True
 
+    def histories(self) -> Array:
+        """Of the lanes that are acting."""
+        return encoding.histories(self._batch, self._setup.rules)
+
     def play(self, actions: Array) -> None:
         view = self._lanes.view
         acting = view["acting"] != 0
@@ -162,6 +166,14 @@ class BatchEnv:
         for lanes, part in zip(self._lanes, checked.reshape(-1, LANES), strict=True):
             lanes.play(part)
         return self._advance()
+
+    def history(self) -> Array:
+        """The whole public history of each table's hand, at the last step. It is all -1 where no learner is to move."""
+        if not self._lanes:
+            raise ScatlabError("call reset before history")
+        histories = np.full((self.tables, *encoding.history_shape(self.rules, len(self._agents))), -1, "i1")
+        histories[self._acting] = np.concatenate([lanes.histories() for lanes in self._lanes])
+        return histories
 
     def _advance(self) -> Step:
         step = Step(

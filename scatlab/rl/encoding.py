@@ -7,11 +7,11 @@ import numpy as np
 
 from scatlab.agents.user.batch import Batch
 from scatlab.agents.user.forms import batch_agent
-from scatlab.engine.layout import DRAWN, THROWN, WHO, Array
+from scatlab.engine.layout import ACTION, DRAWN, THROWN, WHO, Array
 from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK
 from scatlab.game.public import ACTIONS
-from scatlab.game.rules import MAX_LIVES
+from scatlab.game.rules import MAX_LIVES, Rules
 
 CARDS = len(DECK)
 # The four ways to start a turn, and then the throw of each card.
@@ -28,6 +28,7 @@ class Seen(NamedTuple):
     drawing: bool
     cards: Array
     top: Array
+    upcard: Array
     known: Array
     history: Array
     lives: Array
@@ -69,6 +70,28 @@ def observations(seen: Seen | Batch) -> Array:
     return np.concatenate(parts, axis=1, dtype="f4")
 
 
+def history_shape(rules: Rules, seats: int) -> tuple[int, int]:
+    """A knock just before the turn limit still gives the others their last turns."""
+    return rules.turn_limit + seats, 4
+
+
+def histories(seen: Seen | Batch, rules: Rules) -> Array:
+    """For each table and each turn of its hand: the seat, its action, the top discard that it saw, and its throw.
+
+    Seats are counted from the observer's, going left. -1 is no card, and fills the rows of the turns to come.
+    """
+    count, seats = seen.lives.shape
+    turns = seen.history
+    # The top discard is the last card thrown before the turn, or else the upcard.
+    laid = np.column_stack([seen.upcard, turns[..., THROWN]])[:, :-1]
+    last_laid = np.maximum.accumulate(np.where(laid >= 0, np.arange(laid.shape[1]), 0), axis=1)
+    tops = np.take_along_axis(laid, last_laid, axis=1)
+    rows = np.stack([(turns[..., WHO] - seen.seat) % seats, turns[..., ACTION], tops, turns[..., THROWN]], axis=2)
+    result = np.full((count, *history_shape(rules, seats)), -1, "i1")
+    result[:, : rows.shape[1]] = np.where(turns[..., WHO, None] >= 0, rows, -1)
+    return result
+
+
 def action_masks(batch: Batch) -> Array:
     masks = np.zeros((len(batch), ACTION_COUNT), bool)
     if batch.drawing:
@@ -103,13 +126,17 @@ def loser_reward(seats: int) -> float:
     return -1 / (seats - 1)
 
 
-def as_agent(policy: Callable[[Array, Array], Any], *, name: str = "policy") -> Callable[[Batch], Array]:
-    """An agent for `scatlab.run` and the like, from `policy(observations, action_masks)` that returns actions."""
+def as_agent(policy: Callable[..., Any], *, name: str = "policy", history: bool = False) -> Callable[[Batch], Array]:
+    """An agent for `scatlab.run` and the like, from `policy(observations, action_masks)` that returns actions.
+
+    With `history`, the policy is given the public histories as a third argument.
+    """
 
     @batch_agent
     def agent(batch: Batch) -> Array:
         masks = action_masks(batch)
-        actions = policy(observations(batch), masks.copy())
+        more = [histories(batch, batch.rules)] if history else []
+        actions = policy(observations(batch), masks.copy(), *more)
         return engine_moves(batch, checked_actions(actions, masks))
 
     agent.__name__ = name

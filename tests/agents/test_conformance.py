@@ -42,7 +42,8 @@ def at_every_table(agents):
     left_out = tuple(f":{name}" for name in ("plain", "grudging", "counting"))
     pairs = [(agent, table) for agent in agents for table in TABLES]
     pairs = [(agent, table) for agent, table in pairs if not (table == "crowded" and agent.endswith(left_out))]
-    return pytest.mark.parametrize(("agent", "table"), pairs, ids=short_name)
+    cases = [pytest.param(*pair, marks=[] if pair[1] in ("default", "loose") else pytest.mark.slow) for pair in pairs]
+    return pytest.mark.parametrize(("agent", "table"), cases, ids=short_name)
 
 
 every_agent = pytest.mark.parametrize("agent", [*BUILT_IN, *MIXED, *OWN], ids=short_name)

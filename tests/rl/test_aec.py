@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from scatlab import ScatlabError, rl
+from scatlab.game.public import ACTIONS
 from scatlab.rl import encoding
 from tests.support.playing import decisions, records_of
 
@@ -69,6 +70,42 @@ def test_it_shows_a_policy_just_what_the_engine_shows():
             refereed.add((row.tobytes(), aec.action_mask(hand, hand.seat).tobytes()))
     assert len(shown) > 1000
     assert refereed == shown
+
+
+def test_the_history_holds_every_turn_in_order_with_the_discard_that_was_taken_or_refused():
+    shown = set()
+    chance = np.random.default_rng(1)
+
+    def policy(observations, masks, histories):
+        shown.update(history.tobytes() for history in histories)
+        return (masks * (0.1 + chance.random(masks.shape))).argmax(axis=1)
+
+    expected = set()
+    rules = {"pat": True, "lives": 1, "turn_limit": 10}
+    for record in records_of([rl.as_agent(policy, history=True)] * 3, 1, rules=rules):
+        tops = []
+        for hand, _ in decisions(record):
+            if not hand.drawn:
+                tops.append(hand.pile[-1])
+            rows = np.full((13, 4), -1, "i1")
+            for place, (seat, action, _, throw) in enumerate(hand.turns):
+                rows[place] = (seat - hand.seat) % 3, ACTIONS.index(action), tops[place], throw or -1
+            assert np.array_equal(encoding.histories(aec.seen_by(hand, hand.seat), hand.rules)[0], rows)
+            expected.add(rows.tobytes())
+    assert shown == expected
+    assert len(shown) > 50
+
+
+@pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent probably)")
+def test_the_history_is_an_extra_beside_the_same_vector():
+    pettingzoo_tests.api_test(rl.env(history=True), num_cycles=30)
+    usual, longer = rl.env(), rl.env(history=True)
+    for env in (usual, longer):
+        env.reset(seed=1)
+        env.step(2)
+    assert usual.last()[0].keys() == {"observation", "action_mask"}
+    assert np.array_equal(usual.last()[0]["observation"], longer.last()[0]["observation"])
+    assert longer.last()[0]["history"][:2, [0, 1, 3]].tolist() == [[3, 2, -1], [-1, -1, -1]]
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -24,6 +24,7 @@ def steps(env, count, seed=1):
         step = env.step(knock_at_20(step.observation, step.action_mask))
 
 
+@pytest.mark.slow
 def test_a_learner_wins_as_often_as_in_a_tournament():
     opponent = "threshold:knock=14"
     rules = {"lives": 2}
@@ -57,6 +58,18 @@ def test_a_seed_fixes_everything_and_each_table_has_its_own_cards():
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
     assert not np.array_equal(first[:, :256], first[:, 256:])
+
+
+def test_the_history_belongs_to_the_same_tables_as_the_observation():
+    env = rl.BatchEnv([None, "tips"], tables=512)
+    throws_seen = 0
+    for step in steps(env, 9):
+        history = env.history()
+        thrown = np.zeros((512, 2, 53), bool)
+        thrown[np.arange(512)[:, None], history[..., 0], history[..., 3]] = True
+        assert np.array_equal(thrown[..., :52].reshape(512, -1), step.observation[:, 5 * 52 : 7 * 52])
+        throws_seen += thrown[..., :52].sum()
+    assert throws_seen > 1000
 
 
 def test_an_illegal_action_moves_nothing():
