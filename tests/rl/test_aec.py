@@ -81,13 +81,13 @@ def test_the_history_holds_every_turn_in_order_with_the_discard_that_was_taken_o
         return (masks * (0.1 + chance.random(masks.shape))).argmax(axis=1)
 
     expected = set()
-    rules = {"pat": True, "lives": 1, "turn_limit": 10}
+    rules = {"pat": True, "lives": 1, "turn_limit": 20}
     for record in records_of([rl.as_agent(policy, history=True)] * 3, 1, rules=rules):
         tops = []
         for hand, _ in decisions(record):
             if not hand.drawn:
                 tops.append(hand.pile[-1])
-            rows = np.full((13, 4), -1, "i1")
+            rows = np.full((23, 4), -1, "i1")
             for place, (seat, action, _, throw) in enumerate(hand.turns):
                 rows[place] = (seat - hand.seat) % 3, ACTIONS.index(action), tops[place], throw or -1
             assert np.array_equal(encoding.histories(aec.seen_by(hand, hand.seat), hand.rules)[0], rows)
