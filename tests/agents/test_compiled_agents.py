@@ -111,6 +111,20 @@ def test_code_that_cannot_be_described_in_full_is_never_taken_from_the_cache(hel
     assert digest_of(source) != digest_of(source)
 
 
+def test_a_users_code_is_not_taken_for_a_librarys(tmp_path, monkeypatch):
+    monkeypatch.setattr(np, "helper", None, raising=False)
+    patched = SOURCE.replace("return helper(", "return np.helper(") + "np.helper = helper"
+    assert digest_of(patched) != digest_of(patched.replace("+ extra", "- extra"))
+
+    (tmp_path / "bot.py").write_text("import scatlab, wave\nbot = scatlab.compiled_agent(lambda row: wave.move())")
+    digests = set()
+    for move in (0, 1):
+        (tmp_path / "wave.py").write_text(f"import numba\n@numba.njit\ndef move(): return {move}")
+        monkeypatch.delitem(sys.modules, "wave", raising=False)
+        digests.add(make_agent(f"{tmp_path}/bot.py:bot")._form._code.digest)
+    assert len(digests) == 2
+
+
 def test_nothing_is_taken_from_the_cache_once_the_user_has_extended_numba(monkeypatch):
     template = SimpleNamespace(_overload_func=lambda: None)
     monkeypatch.setattr(builtin_registry, "functions", [*builtin_registry.functions, template])

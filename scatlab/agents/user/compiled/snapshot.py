@@ -2,7 +2,7 @@
 
 The copy is what gets compiled, so the user's helpers need no decorator, and an index is checked even in a helper that
 has one. Nothing is in the copy unless it is in the copy's digest, which names the compiled code in the cache. If the
-copy holds something that cannot be described in full, it has no digest, and is compiled anew in each process.
+copy holds something that cannot be described in full, it is not cached.
 """
 
 import builtins
@@ -22,6 +22,7 @@ from numba.core.typing.templates import builtin_registry
 from numba.extending import is_jitted
 
 from scatlab.agents.user.compiled.tables import constant_table
+from scatlab.agents.user.sources import is_own_module
 from scatlab.agents.user.watchers.sitecustomize import is_installed
 from scatlab.errors import ScatlabError
 
@@ -54,7 +55,7 @@ def code_text(constant: object) -> str:
 
 
 def _is_users(module: str | None) -> bool:
-    return (module or "").partition(".")[0] not in _KNOWN_TO_NUMBA
+    return (module or "").partition(".")[0] not in _KNOWN_TO_NUMBA or is_own_module(module)
 
 
 def _text_of(thing: Any) -> str | None:
@@ -77,7 +78,8 @@ def _text_of(thing: Any) -> str | None:
         return f"{type(thing)} {thing!r}"
     name = getattr(thing, "__name__", "")
     # A library's function or class is one that its module really has under that name.
-    for module in (getattr(thing, "__module__", None), "random", "numpy", "numpy.random"):
+    home = getattr(thing, "__module__", None)
+    for module in () if home and _is_users(home) else (home, "random", "numpy", "numpy.random"):
         if not _is_users(module) and getattr(sys.modules.get(module or ""), name, None) is thing:
             return f"{module}.{name}"
     return name if inspect.ismodule(thing) and not _is_users(name) else None
