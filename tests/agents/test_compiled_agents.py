@@ -223,6 +223,7 @@ def faulty(row, fault=0, shares=(1.5, 0.0), unused=None):
         (8, "raised UnboundLocalError .* 'enough'"),
     ],
 )
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_fault_is_an_error_with_its_position(fault, message):
     with pytest.raises(ScatlabError, match=f"agent faulty .*{message}") as raised:
         tally_of([partial(faulty, fault=fault), "threshold:knock=31"], 40)

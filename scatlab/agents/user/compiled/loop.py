@@ -83,6 +83,19 @@ def loop_over_lanes(
     reads_memory = "memory" in words
     seed = _seed_dice if throws_dice else _leave_dice
 
+    def attempt(row_and_arguments: Any) -> int:
+        """A function of its own: under Python 3.14, numba let exceptions out of a `try` inside the loop."""
+        try:
+            answer = function(*row_and_arguments)
+        except Exception:
+            return NO_ACTION  # Python finds out what was raised, and where, by asking again
+        if answer is not None and 0 <= answer < NO_ACTION and answer == int(answer):
+            return int(answer)
+        return NO_ACTION
+
+    attempt.__qualname__ = f"attempt_{variant}"  # cached code is linked by name
+    checked_move = inline(attempt)
+
     def answer_all(view: Record, lanes: Array, throws: Record, arguments: Any, drawing: bool) -> None:
         rules = RowRules(*values_of(view.rules.by_key))
         # Two records: nothing indexes the first, so LLVM keeps it in registers and drops what is never read.
@@ -133,18 +146,12 @@ def loop_over_lanes(
             )
             row_and_arguments = (row,) + arguments  # noqa: RUF005 (numba cannot unpack here)
             seed(_seed_of(table.random))
-            move = NO_ACTION
-            try:
-                answer = function(*row_and_arguments)
-                if answer is not None and 0 <= answer < NO_ACTION and answer == int(answer):
-                    move = int(answer)
-            except Exception:
-                pass  # Python finds out what was raised, and where, by asking again
+            move = checked_move(row_and_arguments)
             view.move[lane] = move
             if reads_memory and move != NO_ACTION:
                 rows.store_memory(arrays, view, lane)
 
-    answer_all.__qualname__ = f"answer_{variant}"  # cached code is linked by name
+    answer_all.__qualname__ = f"answer_{variant}"
     answer_lanes = inline(answer_all)
 
     def play(view_pointer: Any, settings_pointer: Any) -> None:

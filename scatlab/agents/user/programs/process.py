@@ -1,6 +1,7 @@
 """A running program that answers a line with a line, and that never outlives this process."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -20,6 +21,7 @@ MAX_ERROR_BYTES = 1_000_000
 _BLOCK_BYTES = 1 << 16
 _ERROR_BYTES = 4000
 _ERROR_LINES = 12
+_NODES_OWN_FRAME = re.compile(r"\s+at .*\bnode:")
 _LOOK_SECONDS = 0.05
 _SECONDS_TO_END = 0.5
 # Waking for each answer costs more than a simple bot spends on it, so while many are missing they are left to gather.
@@ -175,7 +177,8 @@ class Process:
     def last_errors(self) -> str:
         """The end of its standard error. Close it first, so that all has been read."""
         self._error_reader.join(_SECONDS_TO_END)
-        lines = self._errors.decode(errors="replace").strip().splitlines()[-_ERROR_LINES:]
+        lines = self._errors.decode(errors="replace").strip().splitlines()
+        lines = [line for line in lines if not _NODES_OWN_FRAME.match(line)][-_ERROR_LINES:]
         return "\n  ".join(["Its standard error ended with:", *lines]) if lines else ""
 
     def close(self) -> None:
