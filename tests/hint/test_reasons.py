@@ -148,6 +148,7 @@ CAUSES = {
     ),
     "starves": lambda t, s: t.keeps(s.other) and t.next_wants(s.other, s.taken),
     "holds_back": lambda t, s: t.next_moves and t.keeps(s.other) and s.other.value > t.thrown.value,
+    "safer_suit": lambda t, s: t.next_moves and t.keeps(s.other) and s.other.suit != t.thrown.suit,
     "take_feeds": lambda t, s: t.next_moves and t.is_greedy_take(s.other),
     "draw_breaks": lambda t, s: t.action != "stock" and t.rules.throw_back == "none",
     "draw_feeds": lambda t, s: t.action != "stock" and t.next_moves and t.after == t.now >= 24,

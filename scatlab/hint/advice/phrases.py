@@ -37,6 +37,7 @@ SENTENCES = {
     "builds": "The {other} gives you more to build on.",
     "starves": "The next player took the {taken}, so hold back the {other}.",
     "holds_back": "Hold back the {other}, which could help the next player.",
+    "safer_suit": "The {throw} looks safer to give the next player than the {other}.",
     "take_feeds": "Taking the {card} means throwing the {other}, which could help the next player.",
     "draw_breaks": "You would have to keep a card from the stock, however bad.",
     "draw_feeds": "Your {score} is good, and a draw could turn up a card for the next player.",

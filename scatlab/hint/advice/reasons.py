@@ -124,8 +124,14 @@ class _Explainer:
         taken = self.wanted_for(other)
         if taken is not None and (is_higher or self.wanted_for(throw) is None):
             return _say("starves", other=_NAMES[other], taken=_NAMES[taken])
-        holds_back = _say("holds_back", other=_NAMES[other]) if self.next_moves and is_higher else None
-        return self.draws_better(throw, other) or holds_back
+        if (builds := self.draws_better(throw, other)) or not self.next_moves:
+            return builds
+        if is_higher:
+            return _say("holds_back", other=_NAMES[other])
+        # The model reads from the next player's moves which suit is the safer to hand on.
+        costs_little = self.after[throw] == self.after[other] or self.after[other] < GOOD_HAND
+        is_safer = costs_little and throw.suit != other.suit and self.wanted_for(throw) is None
+        return _say("safer_suit", other=_NAMES[other]) if is_safer else None
 
     def looks_odd(self, throw: Card) -> bool:
         alike = 0 if throw.suit == self.expected.suit else ALIKE_CARDS

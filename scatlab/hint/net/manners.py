@@ -78,8 +78,10 @@ def is_odd_throw(view: Record, lane: int, thought: Record, throw: int, expected:
         return False
     if _wastes_points(thought, throw, most, throws if thought.points[KEEP] == most else throws & ~(1 << KEEP)):
         return True
-    starves = _is_wanted(view, thought, expected) and not _is_wanted(view, thought, throw)
-    holds_back = _next_moves(view, lane, thought) and (starves or excess < 0)
+    costs_little = thought.points[throw] == most or most < 2 * GOOD_HAND
+    is_safer = _is_wanted(view, thought, expected) or (costs_little and not same_suit(thrown, kept))
+    is_safer = is_safer and not _is_wanted(view, thought, throw)
+    holds_back = _next_moves(view, lane, thought) and (excess < 0 or is_safer)
     return not (holds_back or _draws_better(view, lane, thought, throw, expected))
 
 

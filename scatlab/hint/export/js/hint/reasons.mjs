@@ -115,8 +115,13 @@ export class Explainer {
     if (taken !== null && (isHigher || this.wantedFor(thrown) === null)) {
       return say("starves", { other: cardName(other), taken: cardName(taken) });
     }
-    const holdsBack = this.nextMoves && isHigher ? say("holds_back", { other: cardName(other) }) : null;
-    return this.drawsBetter(thrown, other) ?? holdsBack;
+    const builds = this.drawsBetter(thrown, other);
+    if (builds || !this.nextMoves) return builds;
+    if (isHigher) return say("holds_back", { other: cardName(other) });
+    // The model reads from the next player's moves which suit is the safer to hand on.
+    const costsLittle = this.after(thrown) === this.after(other) || this.after(other) < GOOD_HAND;
+    const isSafer = costsLittle && suitOf(thrown) !== suitOf(other) && this.wantedFor(thrown) === null;
+    return isSafer ? say("safer_suit", { other: cardName(other) }) : null;
   }
 
   // Why to pass up a discard that gains points, or a draw, or a knock.
