@@ -14,10 +14,10 @@ from scatlab.hint.net.layout import FIXED_ONE, part_layers
 
 # Batches grow as training goes on: a short run needs many steps, and a long one saves the optimiser's time.
 SMALLEST_BATCH = 1024
-_LARGEST_BATCH = 8192
+_LARGEST_BATCH = 4096
 _POSITIONS_A_BATCH_ROW = 250
 # Samples wait so that each batch mixes many tables. Up to a quarter of all so far wait, and at most so many.
-_MOST_WAITING = 200_000
+_MOST_WAITING = 100_000
 _MEMORY = 4 * _MOST_WAITING
 _WARM_UP_STEPS = 50
 _LAST_LAYER_STEPS = 500
