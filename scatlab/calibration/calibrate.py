@@ -1,28 +1,29 @@
 """`scatlab.calibrate`: trains a Hint, tunes its strategy card and its levels, and keeps what is better."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from scatlab import values
 from scatlab.calibration.calibrator import CARD_PAGE, REPORT_PAGE, Calibrator, Progress, set_levels_alone
+from scatlab.calibration.keeping import comparison_text
 from scatlab.calibration.matches import field_text
 from scatlab.calibration.request import (
     Request,
-    read_field,
     read_levels,
+    read_opponents,
     read_parts,
     read_sizes,
     usual_learning_rate,
     usual_self_play,
 )
-from scatlab.calibration.verdict import comparison_text
 from scatlab.errors import ScatlabError, keeping_notes
 from scatlab.files import PathLike, expanded
 from scatlab.folders import claimed_file, writing_in
 from scatlab.game.rules import parse_rules
-from scatlab.hint.net.model import load_model
+from scatlab.hint.net.model import Levels
 from scatlab.pages.content import Block, TextTable, with_interval
 from scatlab.pages.result import StudyResult
 from scatlab.registry import AgentLike
@@ -77,8 +78,7 @@ class Calibration(StudyResult):
         return {name: str(value) if isinstance(value, Path) else value for name, value in asdict(self).items()}
 
 
-def _level_rows(path: Path) -> tuple[dict[str, Any], ...]:
-    levels = load_model(path).levels
+def _level_rows(levels: Levels) -> tuple[dict[str, Any], ...]:
     rows = []
     for name, level in levels.by_name.items():
         if level.games:
@@ -94,11 +94,15 @@ def _level_rows(path: Path) -> tuple[dict[str, Any], ...]:
     return tuple(rows)
 
 
-def _check_pages_are_free(request: Request, report: bool) -> None:
-    """A model's own pages follow it. Any other file of such a name is somebody's earlier result."""
-    for page in map(request.beside, (CARD_PAGE, REPORT_PAGE) if report else (CARD_PAGE,)):
-        if page.is_dir() or (page.exists() and not request.out.exists()):
-            raise ScatlabError(f"{page} already exists, and is in the way. Move it, or give the model another name.")
+@contextmanager
+def _claiming_pages(request: Request, report: bool) -> Iterator[None]:
+    """A model's own pages follow it. Any other file of such a name is somebody's result, past or under way."""
+    with ExitStack() as claims:
+        for page in map(request.beside, (CARD_PAGE, REPORT_PAGE) if report else (CARD_PAGE,)):
+            if page.is_dir() or (page.exists() and not request.out.exists()):
+                raise ScatlabError(f"{page} already exists, and is in the way. Move it, or rename the model.")
+            claims.enter_context(claimed_file(page, overwrite=True))
+        yield
 
 
 def _read_minutes(minutes: object, levels_alone: bool) -> float:
@@ -111,9 +115,9 @@ def _read_minutes(minutes: object, levels_alone: bool) -> float:
 
 
 def _train(request: Request, report: bool, progress: Progress) -> Calibration:
-    _check_pages_are_free(request, report)
-    calibrator = Calibrator(request, progress)
-    verdict = calibrator.finish(report)
+    with _claiming_pages(request, report):
+        calibrator = Calibrator(request, progress)
+        verdict = calibrator.finish(report)
     return Calibration(
         model=request.out,
         seed=calibrator.run["seed"],
@@ -125,7 +129,7 @@ def _train(request: Request, report: bool, progress: Progress) -> Calibration:
         card_page=request.beside(CARD_PAGE),
         report=request.beside(REPORT_PAGE) if report else None,
         comparison=comparison_text(verdict, calibrator.run["field"]),
-        levels=_level_rows(request.out),
+        levels=_level_rows(calibrator.stored.levels),
     )
 
 
@@ -165,11 +169,11 @@ def calibrate(
             raise ScatlabError(f"the model must be a file, and {path} is a folder")
     if start is not None and from_scratch:
         raise ScatlabError("give either start or from_scratch, not both")
-    opponents = read_field(field)
+    opponents = read_opponents(field)
     if self_play is None:
         self_play = usual_self_play(opponents)
     if learning_rate is None:
-        learning_rate = usual_learning_rate(from_scratch)
+        learning_rate = usual_learning_rate(opponents, from_scratch)
     request = Request(
         out=path,
         rules=parse_rules(rules),
@@ -191,5 +195,6 @@ def calibrate(
     with claimed_file(path, overwrite=True):
         if request.levels and not request.minutes:
             progress(0, "Setting the levels")
-            return Calibration(path, set_levels_alone(request, request.levels), levels=_level_rows(path))
+            model = set_levels_alone(request, request.levels)
+            return Calibration(path, model.history[-1]["seed"], levels=_level_rows(model.levels))
         return _train(request, report, progress)

@@ -11,14 +11,23 @@ import numpy as np
 from scatlab import values
 from scatlab.agents.builtin.card import STARTING_CARD, card_agent
 from scatlab.calibration.card.tuning import tune_card
-from scatlab.calibration.checkpoints import Checkpoint, checkpoint_path, load_checkpoint, save_checkpoint
+from scatlab.calibration.keeping import (
+    EARLIER,
+    SHIPPED,
+    STARTING,
+    Checkpoint,
+    Kept,
+    comparison_text,
+    load_checkpoint,
+    replaces,
+    save_checkpoint,
+)
 from scatlab.calibration.levels import note_levels_out_of_reach, set_levels, with_wins
 from scatlab.calibration.matches import BASELINE, Matches, field_text
 from scatlab.calibration.request import Request
 from scatlab.calibration.train.equity_fit import first_equity
 from scatlab.calibration.train.growing import random_network
 from scatlab.calibration.train.training import Trainer
-from scatlab.calibration.verdict import EARLIER, SHIPPED, STARTING, Verdict, comparison_text, replaces
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, note
 from scatlab.game.rules import MIN_SEATS, parse_rules
@@ -105,16 +114,17 @@ def _asked_levels(request: Request, targets: dict[str, float], network: Array, s
     return levels
 
 
-def set_levels_alone(request: Request, targets: dict[str, float]) -> int:
-    """Changes nothing else in the model, which is the shipped one if the file is new. Returns the seed."""
+def set_levels_alone(request: Request, targets: dict[str, float]) -> Model:
+    """Changes nothing else in the model, which is the starting one if the file is new."""
     model = _earlier_model(request) or load_model(request.start)
     if caveat := model.caveat(request.rules, request.players):
         note(caveat)
     seed = values.read_seed(request.seed)
     levels = _asked_levels(request, targets, model.network, seed)
     model = with_wins(model, replace(_matches(request, seed, _REPORT_DEALS), rules=model.rules), _ASKED_LEVELS_SECONDS)
-    replace(model, levels=levels, history=[*model.history, _new_run(request, seed)]).save(request.out)
-    return seed
+    model = replace(model, levels=levels, history=[*model.history, _new_run(request, seed)])
+    model.save(request.out)
+    return model
 
 
 class Calibrator:
@@ -125,6 +135,7 @@ class Calibrator:
         self.origin = None if request.from_scratch else self.earlier or load_model(request.start)
         checkpoint = load_checkpoint(request) or _first_checkpoint(request, self.origin)
         self.model = checkpoint.model
+        self.stored = self.earlier or self.model  # what the file holds, once there is a verdict
         self.seconds = checkpoint.seconds
         self.verdict = checkpoint.verdict
         self.run = self.model.history[-1]
@@ -228,7 +239,7 @@ class Calibrator:
         self.progress(_TRAINING + _CHECK + _CARD, "Setting the levels")
         if request.levels:
             return _asked_levels(request, request.levels, network, self.run["seed"])
-        earlier = (self.earlier or self.model).levels
+        earlier = self.stored.levels
         field = request.field
         if earlier.field == (LEVELS_FIELD,):
             field = (make_agent(LEVELS_FIELD),)
@@ -240,9 +251,9 @@ class Calibrator:
         matches = self.matches(_LEVEL_DEALS)
         return set_levels(network, earlier.targets, field, earlier.players, matches, self.core_seconds(_LEVELS))
 
-    def store_the_best(self) -> Verdict:
+    def store_the_best(self) -> Kept:
         request = self.request
-        start_card = (self.earlier or self.model).card
+        start_card = self.stored.card
         model, gain = self.choose_network()
         network_replaced = model is self.model
         card = start_card if request.keep_card else self.tuned_card(start_card)
@@ -250,13 +261,14 @@ class Calibrator:
             model = replace(model, levels=self.new_levels(model.network), rules=request.rules)
         if model is not self.earlier or card != start_card:
             seconds = self.core_seconds(_LEVELS / 10)
-            with_wins(replace(model, card=card), self.matches(_REPORT_DEALS), seconds).save(request.out)
+            self.stored = with_wins(replace(model, card=card), self.matches(_REPORT_DEALS), seconds)
+            self.stored.save(request.out)
         mean, error = (gain.value, gain.margin / Z95) if gain else (None, None)
-        verdict = Verdict(network_replaced, card != start_card, mean, error, self.compared_with())
+        verdict = Kept(network_replaced, card != start_card, mean, error, self.compared_with())
         save_checkpoint(request, Checkpoint(self.model, self.seconds, verdict))
         return verdict
 
-    def finish(self, report: bool) -> Verdict:
+    def finish(self, report: bool) -> Kept:
         """Does whatever is left. The checkpoint goes last, so that a stop at any stage loses only that stage."""
         from scatlab.calibration.card.page import write_card_page
 
@@ -267,19 +279,21 @@ class Calibrator:
             verdict = None
         if verdict is None or self.earlier is None:
             verdict = self.store_the_best()
-        write_card_page(load_model(request.out).card, request.rules, request.beside(CARD_PAGE))
+        write_card_page(self.stored.card, request.rules, request.beside(CARD_PAGE))
         if report:
             self.write_report(verdict, request.beside(REPORT_PAGE))
-        checkpoint_path(request).unlink(missing_ok=True)
+        request.checkpoint.unlink(missing_ok=True)
         return verdict
 
-    def write_report(self, verdict: Verdict, path: Path) -> None:
-        from scatlab.calibration.assess.assessment import assess
+    def write_report(self, verdict: Kept, path: Path) -> None:
+        from scatlab.calibration.assess.assessment import assess_model
 
-        assessment = assess(
-            self.request.out,
-            field=self.request.field,
-            effort=float(f"{self.core_seconds(_REPORT) / 60:.2g}"),
+        assessment = assess_model(
+            self.stored,
+            self.request.out.name,
+            {},
+            self.request.field,
+            minutes=float(f"{self.core_seconds(_REPORT) / 60:.2g}"),
             seed=self.matches(_REPORT_DEALS).seed % 10**9,
             threads=self.request.threads,
             progress=lambda share, doing: self.progress(1 - _REPORT * (1 - share), doing),

@@ -11,8 +11,9 @@ from scatlab.errors import ScatlabError, shown
 from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from scatlab.hint.net.layout import PARTS
 from scatlab.hint.net.model import LEVELS, USUAL_PLAYERS
+from scatlab.lab.spec.agent_specs import read_field
 from scatlab.pages.commands import command
-from scatlab.registry import AgentLike, make_agent
+from scatlab.registry import AgentLike
 
 EVERY_SIZE = tuple(range(MIN_SEATS, MAX_SEATS + 1))
 _MOST_SECONDS_A_GAME = 0.1
@@ -28,8 +29,9 @@ def _split(given: Any) -> list[str]:
     return [part.strip() for item in _listed(given) for part in str(item).split(",")]
 
 
-def read_field(field: AgentLike | Iterable[AgentLike] | None) -> tuple[Agent, ...]:
-    agents = tuple(make_agent(agent) for agent in _listed(field))
+def read_opponents(field: AgentLike | Iterable[AgentLike] | None) -> tuple[Agent, ...]:
+    listed = _listed(field)
+    agents = tuple(read_field(listed)) if listed else ()
     for agent in agents:
         if agent.cost > _MOST_SECONDS_A_GAME:
             raise ScatlabError(f"{agent.label} is too slow to be the field, which plays many thousands of games")
@@ -66,8 +68,9 @@ def usual_self_play(field: tuple[Agent, ...]) -> float:
     return 0.0 if field else 0.35
 
 
-def usual_learning_rate(from_scratch: bool) -> float:
-    return 0.0012 if from_scratch else 0.0001
+def usual_learning_rate(field: tuple[Agent, ...], from_scratch: bool) -> float:
+    """There is more to learn about one field than about the players that a model has already met."""
+    return 0.0012 if field or from_scratch else 0.0003
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,16 @@ class Request:
         """The one size of table at which progress and the levels are measured: four, or the nearest asked for."""
         return min(self.sizes, key=lambda size: abs(size - USUAL_PLAYERS))
 
+    @property
+    def checkpoint(self) -> Path:
+        return self.out.with_name(f"{self.out.name}.partial")
+
     def beside(self, ending: str) -> Path:
         return self.out.with_name(self.out.name.removesuffix(".json") + ending)
 
     def command(self, seed: int) -> str:
         """Settings that are as usual are left out."""
-        usual_rate = usual_learning_rate(self.from_scratch)
+        usual_rate = usual_learning_rate(self.field, self.from_scratch)
         return command(
             "calibrate",
             out=self.out.name,

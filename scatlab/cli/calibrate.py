@@ -37,7 +37,7 @@ from scatlab.cli.progress import stages
 @click.option(
     "--learning-rate",
     metavar="RATE",
-    help="The size of the first steps of training.  [default: 0.0001, or 0.0012 from scratch]",
+    help="The size of the first steps of training.  [default: 0.0003; 0.0012 with a field or from scratch]",
 )
 @click.option(
     "--parts",

@@ -4,15 +4,18 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
-from scatlab import Rules, ScatlabError, calibrate
+from scatlab import Hint, Rules, ScatlabError, calibrate
+from scatlab.calibration.keeping import Kept, comparison_text, replaces
 from scatlab.calibration.train.growing import random_network
-from scatlab.calibration.verdict import Verdict, comparison_text, replaces
 from scatlab.errors import ScatlabWarning
+from scatlab.folders import claimed_file
 from scatlab.hint.net.model import SHIPPED, load_model
 from scatlab.hint.net.weights import Weights
 from scatlab.stats import Estimate
@@ -104,7 +107,7 @@ def test_progress_and_the_report_speak_of_the_users_field(cli, tmp_path):
 )
 def test_the_verdict_says_which_network_is_kept_and_why(gain, compared_with, other_rules, words):
     replaced = replaces(Estimate.around(gain, 0.002), compared_with, other_rules)
-    assert re.search(words, comparison_text(Verdict(replaced, False, gain, 0.002, compared_with), ["tips"]))
+    assert re.search(words, comparison_text(Kept(replaced, False, gain, 0.002, compared_with), ["tips"]))
 
 
 def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cli, tmp_path):
@@ -182,6 +185,21 @@ def test_a_kill_leaves_the_model_whole_and_the_work_resumable(tmp_path):
     assert out.read_bytes() == SHIPPED.read_bytes()
     trained = load_model(tmp_path / "model.json.partial").history[-1]["positions"]
     assert calibrate(out, **BRIEF | {"positions": 1}).positions == trained > 0
+
+
+def test_two_models_whose_pages_have_one_name_cannot_be_calibrated_at_once(tmp_path):
+    with claimed_file(tmp_path / "club.card.html", True), ThreadPoolExecutor(1) as other:
+        assert "in use" in str(other.submit(calibrate, tmp_path / "club", **BRIEF).exception())
+
+
+@pytest.mark.slow
+def test_an_older_model_gains_risks_and_keeps_most_of_its_strength(tmp_path):
+    older = Path(__file__).parent.parent / "released" / "v0_2" / "model.json"
+    options = BRIEF | {"positions": 150_000, "players": 4, "keep_card": True}
+    done = calibrate(tmp_path / "new.json", start=older, seed=1, **options)
+    options = Hint(tmp_path / "new.json").ask("AS KS 9S", top="2D", turn=3)["options"]
+    assert options[0]["move"] == "knock" and options[0]["loses_life"] < 0.1
+    assert done.network_replaced and done.gain > -0.06 and "the starting one" in done.comparison
 
 
 def test_a_second_calibration_of_one_model_is_refused(tmp_path):

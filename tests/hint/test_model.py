@@ -12,7 +12,7 @@ from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
 from scatlab.hint.net.inputs import INPUT_OFFSETS
 from scatlab.hint.net.model import FORMAT, LEVELS, SHIPPED, load_model
-from scatlab.hint.net.weights import Part, Weights
+from scatlab.hint.net.weights import PartShape, Weights
 from scatlab.registry import make_agent
 from tests.support.playing import decisions, records_of, tally_of
 from tests.support.positions import all_positions, confused_model
@@ -74,7 +74,7 @@ def test_a_model_of_format_1_is_the_same_agent_after_saving_it_in_todays_format(
 
 def test_weights_are_found_by_the_names_of_their_inputs():
     """This is what lets a file open after inputs have been added before its own, or its layers have been widened."""
-    part = Part({"knocked": (1,), "score": (4,)}, (2, 3, 1, 8))
+    part = PartShape({"knocked": (1,), "score": (4,)}, (2, 3, 1, 8))
     stored = np.zeros(1, part.dtype())
     stored["weights0"] = np.arange(1, 11).reshape(5, 2)
     stored["weights1"] = 0.5

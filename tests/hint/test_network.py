@@ -7,11 +7,10 @@ import pytest
 from scipy.special import huber
 
 from scatlab.calibration.train import backprop
-from scatlab.calibration.train.draw_luck import LUCKS
 from scatlab.calibration.train.equity_fit import first_equity
 from scatlab.calibration.train.growing import grown, random_network
 from scatlab.calibration.train.rollouts import SAMPLE
-from scatlab.calibration.train.targets import GUESSES
+from scatlab.calibration.train.targets import GUESSES, LUCKS
 from scatlab.engine.layout import new_record
 from scatlab.engine.positions import SingleView
 from scatlab.game.cards import DECK, score

@@ -15,7 +15,7 @@ from scatlab.calibration.assess.ablation import input_worths
 from scatlab.calibration.assess.mistakes import plain_mistakes
 from scatlab.calibration.assess.reliability import Reliability
 from scatlab.calibration.matches import BASELINE, Matches
-from scatlab.calibration.request import read_field
+from scatlab.calibration.request import read_opponents
 from scatlab.errors import keeping_notes
 from scatlab.files import PathLike
 from scatlab.game.rules import MIN_SEATS
@@ -158,12 +158,31 @@ def assess(
     `rivals` are other models to set it against, and `field` other agents. `effort` is roughly the minutes of one core
     to spend; with the seed, it fixes every figure.
     """
-    loaded = load_model(model)
-    others = _load_rivals(rivals)
-    opponents = read_field(field)
-    minutes = values.number(effort, "effort", 0.0001, 100_000)
-    seed = read_seed(seed)
-    matches = Matches(loaded.rules, seed, thread_count(threads))
+    return assess_model(
+        load_model(model),
+        None if model is None else Path(model).name,
+        _load_rivals(rivals),
+        read_opponents(field),
+        minutes=values.number(effort, "effort", 0.0001, 100_000),
+        seed=read_seed(seed),
+        threads=thread_count(threads),
+        progress=progress,
+    )
+
+
+def assess_model(
+    loaded: Model,
+    file: str | None,
+    others: dict[str, Model],
+    opponents: Sequence[Agent],
+    *,
+    minutes: float,
+    seed: int,
+    threads: int,
+    progress: Callable[[float, str], None] | None,
+) -> Assessment:
+    """`assess`, once what it was given has been read. `file` is the model's name, or None for the shipped one."""
+    matches = Matches(loaded.rules, seed, threads)
     seconds = 60 * minutes
     hint = HintAgent("hint", loaded)
     card = card_agent(loaded.card)
@@ -189,7 +208,6 @@ def assess(
     knocks = behaviour.knocks(loaded.network, matches, sizes, stage(0.05, "Watching it knock"))
     departures = behaviour.departures(loaded.network, matches, 4, stage(0.08, "Comparing it with the Tips"))
     inputs = input_worths(loaded.network, checks.samples, matches, [card] * 3, stage(0.1, "Taking its inputs away"))
-    file = None if model is None else Path(model).name
     labels = [agent.label for agent in opponents]
     return Assessment(
         name=file or "The shipped Hint",

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scatlab.calibration.train.draw_luck import LUCKS
-from scatlab.calibration.train.targets import GUESSES
+from scatlab.calibration.train.targets import GUESSES, LUCKS
 from scatlab.engine.intrinsics import f32, stack_record
 from scatlab.engine.jit import entry, inline, kernel
 from scatlab.engine.layout import THIRTY_ONE, Array, Record

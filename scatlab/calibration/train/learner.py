@@ -1,6 +1,7 @@
 """Fits one part of the network to a stream of samples."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -11,6 +12,7 @@ from scatlab.calibration.train.soap import Soap
 from scatlab.engine.layout import Array, new_record
 from scatlab.hint.net.inputs import ONE
 from scatlab.hint.net.layout import FIXED_ONE, part_layers
+from scatlab.threads import IsStopped, thread_map
 
 # Batches grow as training goes on: a short run needs many steps, and a long one saves the optimiser's time.
 SMALLEST_BATCH = 1024
@@ -19,6 +21,7 @@ _POSITIONS_A_BATCH_ROW = 250
 # Samples wait so that each batch mixes many tables. Up to a quarter of all so far wait, and at most so many.
 _MOST_WAITING = 100_000
 _MEMORY = 4 * _MOST_WAITING
+_MOST_THREADS = 8
 _WARM_UP_STEPS = 50
 _LAST_LAYER_STEPS = 500
 _LAST_LAYER_ALONE_RATE = 0.03
@@ -47,7 +50,7 @@ def _matrices(part: Array) -> Iterator[Array]:
 class Learner:
     """It trains in floats, and keeps a running average of the weights, which plays better than the latest ones."""
 
-    def __init__(self, name: str, part: Array, seed: int, has_new_outputs: bool = False) -> None:
+    def __init__(self, name: str, part: Array, seed: int, threads: int = 1, has_new_outputs: bool = False) -> None:
         """`name` is that of the part. New outputs are fitted alone at first, so that they do not upset the rest."""
         floats = part_layers(name, "f4")
         self._exact = new_record(floats)
@@ -55,8 +58,8 @@ class Learner:
         for field, scale in _SCALES.items():
             self._exact[field] /= scale
         self._average = self._exact.copy()
-        self._gradient = new_record(floats)
-        self._optimisers = list(map(Soap, _matrices(self._exact), _matrices(self._gradient)))
+        self._gradients = [new_record(floats) for _ in range(min(threads, _MOST_THREADS))]  # one for each thread
+        self._optimisers = list(map(Soap, _matrices(self._exact), _matrices(self._gradients[0])))
         self._rounded = new_record(part_layers(name))
         self._backward = new_record(backward_layers(name))
         # As rows of bytes, which NumPy copies many times as fast as records.
@@ -86,11 +89,26 @@ class Learner:
                 self._step(self._samples.take(self._waiting[chosen], axis=0), rate)
                 self._waiting = np.delete(self._waiting, chosen)
 
-    def _step(self, batch: Array, rate: float) -> None:
+    def _find_gradient(self, samples: Array) -> None:
+        """Each thread takes a share of the samples. The whole gradient ends up in the first thread's record."""
         _round_into(self._rounded, self._exact)
         transpose_layers(self._rounded, self._backward)
-        self._gradient.view("f4")[:] = 0
-        sum_gradients(self._rounded, self._backward, self._gradient, batch.view(SAMPLE).ravel())
+
+        def add_up(share: tuple[Array, Array], is_stopped: IsStopped) -> Array:
+            gradient, own_samples = share
+            gradient.view("f4")[:] = 0
+            sum_gradients(self._rounded, self._backward, gradient, own_samples)
+            return gradient.view("f4")
+
+        threads = len(self._gradients)
+        shares = zip(self._gradients, np.array_split(samples, threads), strict=True)
+        with closing(thread_map(add_up, shares, threads)) as gradients:
+            total = next(gradients)
+            for gradient in gradients:
+                total += gradient
+
+    def _step(self, batch: Array, rate: float) -> None:
+        self._find_gradient(batch.view(SAMPLE).ravel())
         *hidden, last = self._optimisers
         if self._last_layer_steps:
             last.step(_LAST_LAYER_ALONE_RATE * self._last_layer_steps / _LAST_LAYER_STEPS)

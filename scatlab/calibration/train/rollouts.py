@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scatlab.calibration.train.draw_luck import LUCKS, note_draw_luck
-from scatlab.calibration.train.targets import GUESSES, next_seat, note_hidden_hands, outcome_of
+from scatlab.calibration.train.targets import GUESSES, LUCKS, next_seat, note_draw_luck, note_hidden_hands, outcome_of
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import stack_record, u64
 from scatlab.engine.jit import entry, inline
@@ -43,7 +42,7 @@ SAMPLE = np.dtype(
         ("prices", "f4", (OUTCOMES,)),
         ("taught", "f4", (MOVES,)),  # the teacher's values in stakes, or NaN
         ("truths", "f4", (GUESSES,)),  # about the hidden hands; see `targets`
-        ("luck", "f4", (LUCKS,)),  # of the card that the rollout of a stock draw got; see `draw_luck`
+        ("luck", "f4", (LUCKS,)),  # of the card that the rollout of a stock draw got; see `targets`
         *scalars("stake safety", "f4"),
         ("game", "u4"),
         ("lane", "u2"),

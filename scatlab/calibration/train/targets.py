@@ -2,6 +2,9 @@
 
 One rollout says little about a move, but it shows the other hands exactly. Guessing them teaches the network to read
 the public turns much sooner than the outcomes alone would. The guesses are never used in play.
+
+The luck of a card from the stock is measured too, so that training can take it out of a rollout's result. Each measure
+is taken from its mean over the stock, so it cannot bias a move's value. They are control variates.
 """
 
 import numpy as np
@@ -29,6 +32,7 @@ _ALL_REACH = _NEXT_REACHES + len(_SCORES)  # whether every opponent has
 _NEXT_GAINS = _ALL_REACH + len(_SCORES)  # for each throw: the points that it would give the next player, in eighths
 _NEXT_HOLDS = _NEXT_GAINS + THROWS  # for each throw: the points that they hold in its suit, in sixteenths
 GUESSES = _NEXT_HOLDS + THROWS
+LUCKS = 3
 
 
 @inline
@@ -95,3 +99,26 @@ def note_hidden_hands(state: Record, lane: int, thought: Record, truths: Record)
             in_suit += (i64(held) >> 4) * (held & 3 == card & 3)
         truths[_NEXT_GAINS + throw] = max(i64(with_card) - points, 0) / 16
         truths[_NEXT_HOLDS + throw] = in_suit / 16
+
+
+@inline
+def _measures(view: Record, lane: int, card: int) -> tuple[float, float, float]:
+    """The points that the card adds, in eighths; the same counting only those above 20; and whether it makes 31."""
+    a = view.cards[0, lane]
+    b = view.cards[1, lane]
+    c = view.cards[2, lane]
+    trips = view.rules.trips
+    before = i64(view.points[lane])
+    after = max(before, i64(max(score(card, b, c, trips), score(a, card, c, trips), score(a, b, card, trips))))
+    return (after - before) / 16, (max(after, 40) - max(before, 40)) / 16, 1.0 if after == THIRTY_ONE else 0.0
+
+
+@inline
+def note_draw_luck(state: Record, lane: int, drawn: int, luck: Record) -> None:
+    """The lane is as it was before the draw."""
+    size = i64(state.seen.stock_size[lane])
+    luck[0], luck[1], luck[2] = _measures(state.seen, lane, drawn)
+    for place in range(size):
+        measures = _measures(state.seen, lane, state.stock[lane, place])
+        for index in range(LUCKS):
+            luck[index] -= measures[index] / size

@@ -78,7 +78,9 @@ class Trainer:
         self._random = np.random.default_rng([seed, positions])
         network = grown(start.network, self._new_seed())
         has_new_outputs = not start.weights.has_outcomes
-        self._learners = [Learner(name, network[name], self._new_seed(), has_new_outputs) for name in PARTS]
+        self._learners = [
+            Learner(name, network[name], self._new_seed(), request.threads, has_new_outputs) for name in PARTS
+        ]
         self._fit = EquityFit(start.equity, against_a_field=bool(request.field))
         self._teacher = origin.network if origin and not origin.weights.has_outcomes else None
         self._request = request
@@ -174,7 +176,7 @@ class Trainer:
         if self._learners[HEADS_UP].positions < self._learners[GENERAL].positions / 4:
             part = heads_up_from_general(self.network(), self._new_seed())
             self._earlier_positions += self._learners[HEADS_UP].positions
-            self._learners[HEADS_UP] = Learner(PARTS[HEADS_UP], part, self._new_seed())
+            self._learners[HEADS_UP] = Learner(PARTS[HEADS_UP], part, self._new_seed(), self._request.threads)
 
 
 def _rows(samples: Array) -> Array:

@@ -74,16 +74,19 @@ def _places(position: Position, move: str) -> range:
     return range(place, place + 1)
 
 
-def move_values(position: Position, judgement: Judgement) -> dict[str, float]:
-    """The value of each legal move, by its name."""
-    values = {}
+def _by_move(position: Position, judgement: Judgement) -> dict[str, tuple[float, float | None]]:
+    """The value and the risk of each legal move, by its name."""
+    throws = list(zip(judgement.throws, judgement.throw_risks, strict=True))
+    starts = {"stock": [(judgement.stock, judgement.stock_risk)], "knock": [(judgement.knock, judgement.knock_risk)]}
+    rated = {}
     for move in legal_moves(position):
-        if move in ("stock", "knock"):
-            values[move] = getattr(judgement, move)
-        else:
-            throws = (judgement.throws[place] for place in _places(position, move))
-            values[move] = max(value for value in throws if value is not None)
-    return values
+        ways = starts.get(move) or [throws[place] for place in _places(position, move)]
+        rated[move] = max(((value, risk) for value, risk in ways if value is not None), key=lambda way: way[0])
+    return rated
+
+
+def move_values(position: Position, judgement: Judgement) -> dict[str, float]:
+    return {move: value for move, (value, _) in _by_move(position, judgement).items()}
 
 
 class Verdict(NamedTuple):
@@ -91,15 +94,29 @@ class Verdict(NamedTuple):
     network_move: str
     values: dict[str, float]  # the chance of winning the game after each legal move; `move` has the highest
     network: Judgement
+    risks: dict[str, float]  # of the moves that were played out
 
     def judgement(self, position: Position) -> Judgement:
-        """The values in the form that the network gives them."""
-        throws = list(self.network.throws)
-        for move, before in move_values(position, self.network).items():
-            for place in () if move in ("stock", "knock") else _places(position, move):
-                if (value := throws[place]) is not None:
-                    throws[place] = value - before + self.values[move]
-        return self.network._replace(throws=throws, stock=self.values.get("stock"), knock=self.values.get("knock"))
+        """In the form that the network gives. A move that was not played out keeps its distance from the network's."""
+        before = _by_move(position, self.network)
+
+        def shifted(move: str, value: float | None, risk: float | None) -> tuple[float | None, float | None]:
+            if value is None or move not in before:
+                return value, risk
+            anchor = move if move in self.risks else self.network_move
+            if risk is not None and self.risks:
+                risk = min(max(risk - (before[anchor][1] or 0) + self.risks[anchor], 0.0), 1.0)
+            return value - before[move][0] + self.values[move], risk
+
+        network = self.network
+        throws = list(network.throws)
+        risks = list(network.throw_risks)
+        for move in before.keys() - {"stock", "knock"}:
+            for place in _places(position, move):
+                throws[place], risks[place] = shifted(move, throws[place], risks[place])
+        stock, stock_risk = shifted("stock", network.stock, network.stock_risk)
+        knock, knock_risk = shifted("knock", network.knock, network.knock_risk)
+        return Judgement(throws, stock, knock, risks, stock_risk, knock_risk)
 
 
 class Search:
@@ -124,13 +141,13 @@ class Search:
         stake = self._stake(position)
         close = [move for move in moves if values[first] - values[move] < _CLOSE * stake]
         if len(close) < 2:
-            return Verdict(first, first, values, network)
+            return Verdict(first, first, values, network, {})
         random = hand_generator(position, seed, *sorted(position.hand), 1 + bool(position.drawn))
-        level, leads = self._race(self._hidden_hands(position, readings, seed, random), close, stake, random)
+        level, leads, risks = self._race(self._hidden_hands(position, readings, seed, random), close, stake, random)
         found = {move: level + value - values[first] for move, value in values.items()}
         for move, (lead, error) in leads.items():
             found[move] = level + (lead if lead > _LEAD * error else min(lead, -_TIE_BREAK))
-        return Verdict(max(moves, key=found.__getitem__), first, found, network)
+        return Verdict(max(moves, key=found.__getitem__), first, found, network, risks)
 
     def play_out(self, position: Position, moves: Sequence[str], deals: Array) -> Array:
         """Everyone's lives after the hand, by deal, move and seat."""
@@ -167,20 +184,26 @@ class Search:
 
     def _race(
         self, hidden: HiddenHands, moves: list[str], stake: float, random: np.random.Generator
-    ) -> tuple[float, dict[str, tuple[float, float]]]:
-        """The value of the first move, and each other move's lead over it with the standard error.
+    ) -> tuple[float, dict[str, tuple[float, float]], dict[str, float]]:
+        """The value of the first move, each other move's lead over it with the standard error, and each one's risk.
 
         The moves are played on ever more deals, and drop out as they fall behind.
         """
         position = hidden.position
         chances = np.zeros((0, len(moves)))
         weights = np.zeros(0)
+        losses = dict.fromkeys(moves, 0.0)
+        risks = {}
         leads: dict[str, tuple[float, float]] = {}
         while True:
             deals = hidden.deal(len(weights) or _FIRST_DEALS, random)
             lives = self.play_out(position, moves, deals)
             chances = np.concatenate([chances, chances_after(self._model, position, position.seat, lives)])
             weights = np.concatenate([weights, deals["weight"]])
+            lost = deals["weight"] @ (lives[..., position.seat] < position.lives[position.seat])
+            for move, weight in zip(moves, lost, strict=True):
+                losses[move] += weight
+                risks[move] = float(losses[move] / weights.sum())
             lead, error = mean_and_error(chances - chances[:, :1], weights)
             leads |= {move: (float(lead[index]), float(error[index])) for index, move in enumerate(moves) if index}
             leader = lead.argmax()
@@ -188,7 +211,7 @@ class Search:
             in_race = _SURE * trail_error - trail > _NEGLIGIBLE * stake
             in_race[leader] = True
             if in_race.sum() == 1 or len(weights) >= self._most_deals:
-                return float(np.average(chances[:, 0], weights=weights)), leads
+                return float(np.average(chances[:, 0], weights=weights)), leads, risks
             in_race[0] = True  # every lead is measured from the network's move
             moves = [move for move, stays in zip(moves, in_race, strict=True) if stays]
             chances = chances[:, in_race]

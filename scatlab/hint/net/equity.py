@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scatlab.engine.intrinsics import stack_record
+from scatlab.engine.intrinsics import stack_record, u64
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import SEATS, Record, rule_code, scalars
 from scatlab.hint.net.intrinsics import i64
@@ -20,6 +20,7 @@ from scatlab.hint.net.layout import (
 _KNOCKER_PAYS_31 = rule_code("thirty_one", "knocker_pays")
 _LOWEST_PAYS_31 = rule_code("thirty_one", "lowest")
 _NO_PLACE = -1
+_TINY = 1e-300
 # The players who are in, from the one after the dealer. `own` and `knocker` are places among them.
 _new_circle = stack_record(np.dtype([*scalars("players own knocker", "i8"), ("lives", "i8", (SEATS,))]))
 
@@ -32,37 +33,41 @@ def _find_circle(view: Record, lane: int, own_seat: int, circle: Record) -> None
     seat = i64(view.dealer[lane])
     for _ in range(view.seats):
         seat = seat + 1 if seat + 1 < view.seats else 0
-        lives = view.lives[seat, lane]
-        if lives:
-            circle.own = circle.players if seat == own_seat else circle.own
-            circle.knocker = circle.players if seat == view.knocker[lane] else circle.knocker
-            circle.lives[circle.players] = lives
-            circle.players += 1
+        lives = view.lives[u64(seat), lane]
+        circle.own = circle.players if (seat == own_seat) & (lives > 0) else circle.own
+        circle.knocker = circle.players if (seat == view.knocker[lane]) & (lives > 0) else circle.knocker
+        circle.lives[u64(circle.players)] = lives
+        circle.players += lives > 0
+
+
+@inline
+def _lives_left(circle: Record, place: int, own_loss: int, other: int, other_loss: int, rest_loss: int) -> int:
+    loss = rest_loss + (place == circle.own) * (own_loss - rest_loss) + (place == other) * (other_loss - rest_loss)
+    return max(i64(circle.lives[u64(place)]) - loss, 0)
 
 
 @kernel
 def _chance_if(equity: Record, circle: Record, own_loss: int, other: int, other_loss: int, rest_loss: int) -> float:
-    """The chance once the hand has cost the seat itself, one `other` player, and each of the rest, so many lives."""
-    if circle.lives[circle.own] <= own_loss:
-        return 0.0
+    """The chance once the hand has cost the seat itself, one `other` player, and each of the rest, so many lives.
+
+    It has no branches, since a Hint works out nine of these for each move.
+    """
     players = 0
     for place in range(circle.players):
-        loss = own_loss if place == circle.own else other_loss if place == other else rest_loss
-        players += circle.lives[place] > loss
+        players += _lives_left(circle, place, own_loss, other, other_loss, rest_loss) > 0
+    row = u64(players)
     own = 0.0
     total = 0.0
-    order = players - 1  # the first who is left deals the next hand, and so plays last
+    order = max(players - 1, 0)  # the first who is left deals the next hand, and so plays last
     for place in range(circle.players):
-        if place == circle.own:
-            lives = circle.lives[place] - own_loss
-            own = equity.by_own_lives[players, lives] * equity.by_order[players, order]
-            total += own
-        else:
-            lives = max(circle.lives[place] - (other_loss if place == other else rest_loss), 0)
-            total += equity.by_lives[players, lives] * equity.by_order[players, order]
+        lives = _lives_left(circle, place, own_loss, other, other_loss, rest_loss)
+        table = equity.by_own_lives if place == circle.own else equity.by_lives
+        strength = table[row, u64(lives)] * equity.by_order[row, u64(order)]
+        own += strength * (place == circle.own)
+        total += strength
         order += lives > 0
-        order = 0 if order == players else order
-    return own / total
+        order *= order < players
+    return own / max(total, _TINY)
 
 
 @kernel
@@ -121,4 +126,4 @@ def price_outcomes(equity: Record, view: Record, lane: int, thought: Record) -> 
     prices[OWN_LIFE] = _chance_if(equity, circle, one, nobody, none, none)
     prices[OWN_PENALTY] = _chance_if(equity, circle, penalty, nobody, none, none)
     prices[NEXT_31] = _chance_if(equity, circle, one, following, none, one)
-    prices[ANOTHER_31] = _chance_if(equity, circle, one, third, none, one)
+    prices[ANOTHER_31] = _chance_if(equity, circle, one, nobody if third == circle.own else third, none, one)

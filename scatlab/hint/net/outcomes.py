@@ -8,8 +8,8 @@ left to take the card thrown, nothing else tells the moves apart.
 """
 
 from scatlab.engine.jit import inline, kernel
-from scatlab.engine.layout import THIRTY_ONE, Record
-from scatlab.hint.net.intrinsics import i64
+from scatlab.engine.layout import DRAWING, THIRTY_ONE, Record
+from scatlab.hint.net.intrinsics import count_at_least, i64
 from scatlab.hint.net.last_turn import FIRST_STEP_SCORE, STEP_TO_31, hands_on_a_card, least_after_a_draw, step_points
 from scatlab.hint.net.layout import (
     DRAW_STOCK,
@@ -75,19 +75,17 @@ def _last_draw(view: Record, thought: Record, safe: float, unsafe: float) -> tup
     """The chances that a draw on the last turn loses a life, and that it makes 31."""
     least = least_after_a_draw(view, thought)
     safe = safe / thought.odds[2 * EVEN_SCORE]
-    usual_risk = unsafe / (unsafe + safe * thought.odds[least])
-    unseen = 0
-    no_better = 0
-    wins = 0
+    unseen = count_at_least(thought.draws, 0, 1)
+    wins = count_at_least(thought.draws, 0, THIRTY_ONE)
     risks = 0.0
-    for points in thought.draws:
-        unseen += points != 0
-        no_better += (points != 0) & (points <= least)
-        wins += points == THIRTY_ONE
-    for points in thought.draws:
-        if least < points < THIRTY_ONE:
-            risks += unsafe / (unsafe + safe * thought.odds[points])
-    return (risks + no_better * usual_risk) / max(unseen, 1), wins / max(unseen, 1)
+    better = wins
+    for output in range(STEP_TO_31 - 1, FIRST_EXTRA - 1, -1):
+        points = step_points(output)
+        count = (count_at_least(thought.draws, 0, points) - better) * (points > least)
+        risks += count * (unsafe / (unsafe + safe * thought.odds[points]))
+        better += count
+    risks += (unseen - better) * (unsafe / (unsafe + safe * thought.odds[least]))
+    return risks / max(unseen, 1), wins / max(unseen, 1)
 
 
 @inline
@@ -105,7 +103,7 @@ def _sums(thought: Record, first: int, start: int, stop: int) -> tuple[float, fl
 def value_by_outcomes(view: Record, thought: Record) -> None:
     """Fills in `risks`, `sure_31` and `values`, from the outputs and the `prices`."""
     weigh_outcomes(thought)
-    for move in range(MOVES):
+    for move in range(MOVES if view.phase == DRAWING else KEEP + 1):
         first = first_weight(thought, move)
         safe, if_safe = _sums(thought, first, 0, SAFE_OUTCOMES)
         unsafe, if_unsafe = _sums(thought, first, SAFE_OUTCOMES, OUTCOMES)

@@ -38,7 +38,7 @@ class StoredWeights(TypedDict):
     network_sha256: str
 
 
-class Part(NamedTuple):
+class PartShape(NamedTuple):
     inputs: dict[str, tuple[int, ...]]  # the shape of each input, in the order of the first layer's rows
     sizes: tuple[int, ...]  # of the hidden layers, and then of the outputs
 
@@ -66,12 +66,14 @@ _FORMAT_1_INPUTS = """
     unseen_aces shown lives_are their_lives_are lives their_lives players_are round_is turns_had round opponents
     moved_before deals stock_low limit_near knock_round_is is_knocker is_done knocked still_to_move knocker_known
 """
-_FORMAT_1 = Part({name: INPUT_SHAPES[name] for name in _FORMAT_1_INPUTS.split()} | {_PADDING: (3,)}, (128, 64, 32, 8))
+_FORMAT_1 = PartShape(
+    {name: INPUT_SHAPES[name] for name in _FORMAT_1_INPUTS.split()} | {_PADDING: (3,)}, (128, 64, 32, 8)
+)
 
 
 @dataclass(frozen=True)
 class Weights:
-    parts: dict[str, Part]
+    parts: dict[str, PartShape]
     content: bytes  # part after part: each layer's weights and then its biases, little-endian
 
     def __hash__(self) -> int:
@@ -84,7 +86,7 @@ class Weights:
         content = b""
         outputs = OUTPUT_COUNT if network["has_outcomes"][0] else FIRST_OUTCOME
         for name in PARTS if network["specialised"][0] else PARTS[:1]:
-            parts[name] = part = Part(INPUT_SHAPES, (*HIDDEN_SIZES[name], outputs))
+            parts[name] = part = PartShape(INPUT_SHAPES, (*HIDDEN_SIZES[name], outputs))
             stored = np.zeros(1, part.dtype())
             for field in stored.dtype.names or ():
                 numbers = network[name][field][tuple(slice(size) for size in stored[field].shape)]
@@ -128,8 +130,8 @@ class Weights:
         }
 
 
-def _read_part(name: str, data: _StoredPart) -> Part:
-    part = Part(data["inputs"], data["layers"])
+def _read_part(name: str, data: _StoredPart) -> PartShape:
+    part = PartShape(data["inputs"], data["layers"])
     if name not in PARTS:
         raise TooNew(f"its network has a part {shown(name)}, which this scatlab does not know")
     for key, shape in part.inputs.items():

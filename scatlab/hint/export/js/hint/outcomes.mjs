@@ -30,9 +30,12 @@ function lastDraw({ draws, least }, odds, safe, unsafe) {
   const risk = (score) => unsafe / (unsafe + (safe / odds[2 * EVEN_SCORE]) * odds[2 * score]);
   const count = (test) => draws.filter(test).length;
   let risks = 0;
-  for (const score of draws) if (score > least && score < 31) risks += risk(score);
+  for (let score = 30.5; score > least && score >= FIRST_STEP_SCORE; score -= 0.5) {
+    risks += count((drawn) => drawn === score) * risk(score);
+  }
+  risks += count((score) => score <= least || score < FIRST_STEP_SCORE) * risk(least);
   const unseen = max(draws.length, 1);
-  return [(risks + count((score) => score <= least) * risk(least)) / unseen, count((score) => score === 31) / unseen];
+  return [risks / unseen, count((score) => score === 31) / unseen];
 }
 
 /** The weight of these outcomes of a move, and their mean price. */
