@@ -24,6 +24,7 @@ from tests.support.playing import tally_of
 BRIEF = {"minutes": 0.02, "positions": 3000, "players": [2, 3], "threads": 2, "report": False}
 
 
+@pytest.mark.slow
 def test_a_short_calibration_from_scratch_beats_the_baseline(cli, tmp_path):
     options = ["--minutes", 0.02, "--positions", 400_000, "--players", 4, "--seed", 1, "--threads", 2, "--json"]
     result = cli("calibrate", "--out", "models/new.json", "--from-scratch", *options)
@@ -40,6 +41,7 @@ def test_a_short_calibration_from_scratch_beats_the_baseline(cli, tmp_path):
     assert not list(tmp_path.glob("models/*.partial"))
 
 
+@pytest.mark.slow
 def test_the_seed_and_the_positions_fix_the_network(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         calibrate(tmp_path / name, seed=seed, from_scratch=True, **BRIEF)
@@ -48,6 +50,7 @@ def test_the_seed_and_the_positions_fix_the_network(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {name + end for name in "abc" for end in ("", ".card.html")}
 
 
+@pytest.mark.slow
 def test_a_weaker_network_never_replaces_a_model(tmp_path):
     shutil.copy(SHIPPED, out := tmp_path / "model.json")
     done = calibrate(out, seed=1, from_scratch=True, **BRIEF)
@@ -56,12 +59,14 @@ def test_a_weaker_network_never_replaces_a_model(tmp_path):
     assert load_model(out).history == load_model().history
 
 
+@pytest.mark.slow
 def test_a_stronger_network_does(tmp_path):
     replace(load_model(), weights=Weights.of(random_network(0)), history=[]).save(out := tmp_path / "model.json")
     done = calibrate(out, seed=1, from_scratch=True, **BRIEF | {"positions": 60_000})
     assert done.network_replaced and done.gain > 0.05 and len(load_model(out).history) == 1
 
 
+@pytest.mark.slow
 def test_it_calibrates_for_house_rules_against_a_users_own_agent(tmp_path):
     rules = Rules(pat=True, throw_back="none", min_knock=20, lives=2)
 
@@ -74,6 +79,7 @@ def test_it_calibrates_for_house_rules_against_a_users_own_agent(tmp_path):
     assert model.history[-1]["field"] == ["drawer", "tips"]
 
 
+@pytest.mark.slow
 def test_progress_and_the_report_speak_of_the_users_field(cli, tmp_path):
     options = ["--minutes", 0.02, "--positions", 3000, "--players", 2, "--seed", 4, "--keep-card"]
     result = cli("calibrate", "--out", "club.json", "--field", "tips", *options)
@@ -110,6 +116,7 @@ def test_the_verdict_says_which_network_is_kept_and_why(gain, compared_with, oth
     assert re.search(words, comparison_text(Kept(replaced, False, gain, 0.002, compared_with), ["tips"]))
 
 
+@pytest.mark.slow
 def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cli, tmp_path):
     options = ["--field", "threshold:knock=22", "--players", 2, "--rule", "lives=1", "--seed", 1]
     result = cli("calibrate", "--out", "club.json", "--levels", "45,55,95%", *options)
@@ -125,6 +132,7 @@ def test_levels_alone_win_what_was_asked_on_new_deals_and_change_nothing_else(cl
     assert "--levels 45,55,95 " in model.history[-1]["command"]
 
 
+@pytest.mark.slow
 def test_levels_set_under_a_house_rule_can_be_followed_by_training_for_it(tmp_path, monkeypatch):
     monkeypatch.setattr("scatlab.calibration.calibrator._ASKED_LEVELS_SECONDS", 0.1)
     out = tmp_path / "club.json"
@@ -137,6 +145,7 @@ def test_levels_set_under_a_house_rule_can_be_followed_by_training_for_it(tmp_pa
     assert model.caveat(Rules(lives=1)) is None and model.levels.targets["easy"] == 0.2
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
     out = tmp_path / "model"
     options = BRIEF | {"positions": 30_000, "from_scratch": True}
@@ -156,6 +165,7 @@ def test_after_ctrl_c_it_goes_on_from_where_it_was(tmp_path):
     assert load_model(out).history[-1]["curve"][: len(stopped["curve"])] == stopped["curve"]
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_in_the_report_only_the_report_is_left(tmp_path):
     out = tmp_path / "model"
     stages = []
@@ -172,6 +182,7 @@ def test_after_ctrl_c_in_the_report_only_the_report_is_left(tmp_path):
     assert done.network_replaced and done.seed == load_model(out).history[-1]["seed"]
 
 
+@pytest.mark.slow
 def test_a_kill_leaves_the_model_whole_and_the_work_resumable(tmp_path):
     shutil.copy(SHIPPED, out := tmp_path / "model.json")
     process = subprocess.Popen([sys.executable, "-m", "scatlab", "calibrate", "--out", out, "--players", "2,3"])

@@ -34,6 +34,7 @@ def test_an_unwritable_path_is_a_clear_error(tmp_path):
         write_card_page(STARTING_CARD, Rules(), tmp_path / "missing" / "card.html")
 
 
+@pytest.mark.slow
 def test_it_prints_on_one_sheet(tmp_path):
     playwright = pytest.importorskip("playwright.sync_api")
     from tests.support.browser import find_program

@@ -14,6 +14,7 @@ def mistakes_of(model, seconds):
     return plain_mistakes(model, Matches(Rules(), 48, 1), range(2, 10), seconds).set_index("players")
 
 
+@pytest.mark.slow
 def test_the_shipped_hint_makes_neither_plain_mistake_at_any_size_of_table():
     found = mistakes_of(load_model(), seconds=1.5)
     assert (found["sure_discards"] > 0).all() and (found["made_hands"] > 1000).all()
