@@ -12,7 +12,6 @@ import click
 from findings import (
     card,
     hint,
-    hint_costs,
     house_rules,
     knocking,
     questions,
@@ -37,7 +36,6 @@ STUDIES = {
     "house-rules": house_rules.section,
     "card": card.section,
     "hint": hint.section,
-    "hint-costs": hint_costs.section,
     "search": search.section,
 }
 _SECTION = re.compile(r"^<!-- study: (\S+) -->\n(.*?)(?=^<!-- study: |\Z)", re.MULTILINE | re.DOTALL)

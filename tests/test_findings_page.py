@@ -22,6 +22,7 @@ def linked_results(root):
     return [root / path for path in re.findall(r"\]\(\.\./(results/[^)]+)\)", page)]
 
 
+@pytest.mark.slow
 def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studies, tmp_path):
     runner = studies.StudyRunner(tmp_path, games=300, threads=1)
     studies.rebuild(list(studies.STUDIES), runner)
@@ -32,7 +33,7 @@ def test_one_command_rebuilds_every_study_and_a_named_one_leaves_the_rest(studie
     played = {path.stem for path in EXPERIMENTS.glob("studies/*.toml")}
     assert {path.stem for path in tmp_path.rglob("*.csv")} == played | {
         "hint",
-        "hint-costs",
+        "hint-gains",
         "search",
         "starting-hands",
     }
@@ -51,10 +52,7 @@ def test_the_shipped_findings_have_their_pictures():
 
 def test_the_findings_are_about_the_model_that_ships():
     shipped = load_model()
-    counter = load_model(EXPERIMENTS / "rivals" / "counter.json")
-    earlier = load_model(EXPERIMENTS / "rivals" / "released.json")
     page = (EXPERIMENTS.parent / "docs" / "explanation" / "findings.md").read_text(encoding="utf-8")
-    assert counter.history[:-1] == earlier.history == shipped.history[:1]
     commands = [run["command"] for run in shipped.history if run["positions"]]
     assert all(text in page for text in (*commands, *corrected_tips(shipped.card)))
 

@@ -177,7 +177,7 @@ def test_an_older_network_agrees_with_plain_arithmetic(positions):
         outputs = sums / FIXED_ONE
         for depth in (1, 2, 3):
             outputs = outputs.clip(0) @ part[f"weights{depth}"] + part[f"bias{depth}"]
-        assert thought["outputs"][MOVES:] == pytest.approx(outputs[MOVES:], abs=1e-4)
+        assert thought["outputs"][MOVES:FIRST_OUTCOME] == pytest.approx(outputs[MOVES:FIRST_OUTCOME], abs=1e-4)
         if name == "last_turn":
             outputs[:MOVES] *= next_seat(position.seat, position.lives) != position.knocker
             outputs[:4] += [worth(outputs, points / 2) for points in thought["points"]]

@@ -180,7 +180,7 @@ def _add_gradient(part: Record, backward: Record, gradient: Record, sample: Reco
     errors = _new_errors()
     for index in range(INPUT_COUNT):
         thought.inputs.flat[index] = sample.inputs[index]
-    forward(part, thought)
+    forward(part, thought, True, True)
     _output_errors(sample, thought, errors)
     for output in range(OUTPUT_COUNT):
         gradient.bias3[output] += errors.outputs[output]

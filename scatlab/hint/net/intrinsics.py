@@ -97,18 +97,19 @@ def _each_nonzero(builder: Any, entries: _Operand, matrix: _Operand) -> Iterator
         builder.position_at_end(end)
 
 
-def _strips(matrix: _Operand) -> Iterator[list[tuple[int, int]]]:
+def _strips(matrix: _Operand, start: int = 0, stop: int | None = None) -> Iterator[list[tuple[int, int]]]:
     """Cuts the columns into strips that fit in registers. A strip lists the first column and the width of its vectors.
 
     Their width is a power of two, since LLVM takes any other vector apart and adds its numbers one by one.
     """
-    columns = matrix.shape[1]
+    stop = stop or matrix.shape[1]
+    columns = stop - start
     width = math.gcd(columns, 32)
-    vectors = [(column, width) for column in range(0, columns, width)]
+    vectors = [(column, width) for column in range(start, stop, width)]
     strips = math.ceil(columns * (4 if matrix.item == _FLOAT else 2) / _REGISTER_BYTES)
     length = math.ceil(len(vectors) / strips)
-    for start in range(0, len(vectors), length):
-        yield vectors[start : start + length]
+    for first in range(0, len(vectors), length):
+        yield vectors[first : first + length]
 
 
 def _add_product(builder: Any, total: Any, entry: Any, row: Any) -> Any:
@@ -118,23 +119,32 @@ def _add_product(builder: Any, total: Any, entry: Any, row: Any) -> Any:
     return _call(builder, "llvm.sadd.sat", total.type, total, builder.mul(entry, row))
 
 
-@intrinsic
-def affine(typing: Any, result: Any, entries: Any, matrix: Any, bias: Any) -> Any:
-    """`result[:] = entries @ matrix + bias`. In 16-bit integers, a product wraps round and each addition saturates."""
+def affine_in(start: int = 0, stop: int | None = None) -> Callable[..., None]:
+    """`result[:] = entries @ matrix + bias`, in these columns.
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result, entries, matrix, bias = _operands(context, builder, signature, arguments)
-        for strip in _strips(matrix):
-            totals = [cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width)) for column, width in strip]
-            with _each_nonzero(builder, entries, matrix) as (index, entry):
+    In 16-bit integers, a product wraps round and each addition saturates.
+    """
+
+    @intrinsic
+    def product(typing: Any, result: Any, entries: Any, matrix: Any, bias: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            result, entries, matrix, bias = _operands(context, builder, signature, arguments)
+            for strip in _strips(matrix, start, stop):
+                totals = [cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width)) for column, width in strip]
+                with _each_nonzero(builder, entries, matrix) as (index, entry):
+                    for total, (column, width) in zip(totals, strip, strict=True):
+                        row = matrix.load(matrix.row_start(index, column), width)
+                        builder.store(_add_product(builder, builder.load(total), entry, row), total)
                 for total, (column, width) in zip(totals, strip, strict=True):
-                    row = matrix.load(matrix.row_start(index, column), width)
-                    builder.store(_add_product(builder, builder.load(total), entry, row), total)
-            for total, (column, width) in zip(totals, strip, strict=True):
-                builder.store(builder.load(total), result.at(_INDEX(column), width), align=1)
-        return context.get_dummy_value()
+                    builder.store(builder.load(total), result.at(_INDEX(column), width), align=1)
+            return context.get_dummy_value()
 
-    return types.none(result, entries, matrix, bias), build
+        return types.none(result, entries, matrix, bias), build
+
+    return product
+
+
+affine = affine_in()
 
 
 @intrinsic

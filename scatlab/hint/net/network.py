@@ -8,9 +8,9 @@ from scatlab.engine.layout import BACK_ANY, BACK_NONE, DRAWING, NOBODY, Record
 from scatlab.hint.net.equity import chance_and_stake, price_outcomes
 from scatlab.hint.net.features.describe import describe
 from scatlab.hint.net.inputs import THROWS
-from scatlab.hint.net.intrinsics import affine, i64
+from scatlab.hint.net.intrinsics import affine, affine_in, i64
 from scatlab.hint.net.last_turn import DRAW_FIRST, throw_order
-from scatlab.hint.net.layout import DRAW_STOCK, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
+from scatlab.hint.net.layout import DRAW_STOCK, FIRST_OUTCOME, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
 from scatlab.hint.net.manners import is_odd_take, is_odd_throw
 from scatlab.hint.net.older import value_by_outlook, value_last_turn
 from scatlab.hint.net.outcomes import makes_31, value_by_outcomes
@@ -23,6 +23,8 @@ MOST_POINTS_GIVEN_UP = 4
 LEVEL = 1 / 256
 HAND_ON_ERROR = 1 / 16
 _TIE_BREAK = 1e-9
+_first_outputs = affine_in(0, FIRST_OUTCOME)
+_outcome_outputs = affine_in(FIRST_OUTCOME)
 
 
 @inline
@@ -32,7 +34,8 @@ def _rectify(hidden: Record, units: int) -> None:
 
 
 @kernel
-def forward(part: Record, thought: Record) -> None:
+def forward(part: Record, thought: Record, first_outputs: bool, outcomes: bool) -> None:
+    """It works out only the kinds of output that are asked for."""
     affine(thought.sums, thought.inputs.flat, part.weights0, part.bias0)
     for unit in range(len(part.bias0)):
         thought.hidden0[unit] = f32(thought.sums[unit]) * f32(1 / FIXED_ONE)
@@ -41,7 +44,10 @@ def forward(part: Record, thought: Record) -> None:
     _rectify(thought.hidden1, len(part.bias1))
     affine(thought.hidden2, thought.hidden1, part.weights2, part.bias2)
     _rectify(thought.hidden2, len(part.bias2))
-    affine(thought.outputs, thought.hidden2, part.weights3, part.bias3)
+    if first_outputs:
+        _first_outputs(thought.outputs, thought.hidden2, part.weights3, part.bias3)
+    if outcomes:
+        _outcome_outputs(thought.outputs, thought.hidden2, part.weights3, part.bias3)
 
 
 @inline
@@ -135,12 +141,14 @@ def think(view: Record, lane: int, network: Record, thought: Record) -> None:
         thought.part = HEADS_UP
     describe(view, lane, thought, thought.part != GENERAL)
     _mark_sound(view, thought)
+    outcomes = network.has_outcomes != 0
+    first_outputs = thought.part == LAST_TURN or not outcomes
     if thought.part == LAST_TURN:
-        forward(network.last_turn, thought)
+        forward(network.last_turn, thought, first_outputs, outcomes)
     elif thought.part == HEADS_UP:
-        forward(network.heads_up, thought)
+        forward(network.heads_up, thought, first_outputs, outcomes)
     else:
-        forward(network.general, thought)
+        forward(network.general, thought, first_outputs, outcomes)
     if network.has_outcomes:
         _rank_by_outcomes(view, lane, network.equity, thought)
     elif thought.part == LAST_TURN:
