@@ -37,8 +37,8 @@ OUTCOME_WEIGHTS = (0.05, 0.05, 0.05, 0.05, 0.05, 0.12)  # of the cross-entropy o
 GUESS_WEIGHTS = (0.01, 0.03, 0.0)  # by part
 # A teacher's differences have no noise, so they count for more. But their pull stops growing at MOST_MISS, so that
 # the rollouts win where it is far wrong. It knows little of moves that it puts many times TAUGHT_GAP behind.
-TEACHER_WEIGHT = 3.0
-MOST_MISS = 0.03
+TEACHER_WEIGHT = 10.0
+MOST_MISS = 0.012
 TAUGHT_GAP = 0.15
 FIRST_LUCK = FIRST_EXTRA + GUESSES  # the outputs from here on say what each kind of luck in a draw is worth
 _new_thought = stack_record(THOUGHT)
