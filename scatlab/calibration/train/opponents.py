@@ -19,7 +19,7 @@ _LEAGUE_SIZE = 8  # the network that training started from, and the latest of th
 _MIXED = 0.25  # of the tables of the pool, which otherwise seat copies of one opponent
 _OTHER_BUS = 0.3
 _GUIDED = 0.25  # of the tables without a field
-_PATIENT = 0.3  # of the guides
+_PATIENT = 0.6  # of the guides
 
 
 class LineUp(NamedTuple):
