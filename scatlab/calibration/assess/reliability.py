@@ -61,9 +61,9 @@ def _sample(model: Model, matches: Matches, tables: Sequence[_Table], seconds: f
         games = int(seconds / len(tables) / (_SECONDS_A_SEAT_AND_LIFE * seats * matches.rules.total_lives))
         samples, _, winners = sample_games(
             matches.rules,
-            [None, *[opponent and opponent.policy()] * (seats - 1)],
+            [None, *[opponent] * (seats - 1)],
             model.network,
-            sampling._replace(share=sampling.share / (1 if opponent else seats), guide=guide and guide.policy()),
+            sampling._replace(share=sampling.share / (1 if opponent else seats), guide=guide),
             games=max(games // (1 if opponent is None or opponent.thread_safe else 50), seats),
             seed=matches.seed + number,
             stopped=is_stopped,

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scatlab.agents.base import Agent, policies_of
 from scatlab.calibration.train.targets import GUESSES, LUCKS, next_seat, note_draw_luck, note_hidden_hands, outcome_of
 from scatlab.engine.dealing import mix
 from scatlab.engine.intrinsics import stack_record, u64
 from scatlab.engine.jit import entry, inline
-from scatlab.engine.lanes import Lanes, Policy
+from scatlab.engine.lanes import Lanes
 from scatlab.engine.layout import DRAWING, DRAWN, LANES, NOBODY, THIRTY, VACANT, Array, Record, scalars
 from scatlab.engine.loop import DONE, KEEP_HANDS, NEEDS_MOVES
 from scatlab.game.rules import Rules
@@ -270,7 +271,7 @@ class Sampling(NamedTuple):
     rare: float = 1.0  # see `_emphasis`
     parts: Sequence[str] = PARTS
     turns: float = math.inf  # how many more of the seat's turns a rollout plays, after the move that it tries
-    guide: Policy | None = None  # it plays the first seat's games, so that the positions are those that it reaches
+    guide: Agent | None = None  # it plays the first seat's games, so that the positions are those that it reaches
     teacher: Array | None = None
 
     def record(self) -> Array:
@@ -287,7 +288,7 @@ class Sampled(NamedTuple):
 
 def sample_games(
     rules: Rules,
-    seats: Sequence[Policy | None],
+    agents: Sequence[Agent | None],
     network: Array,
     sampling: Sampling,
     *,
@@ -300,6 +301,9 @@ def sample_games(
     Raises CancelledError soon after `stopped()` turns true.
     """
     hint = hint_policy("hint", new_player(network))
+    others = iter(policies_of(agent for agent in agents if agent))
+    seats = [next(others) if agent else None for agent in agents]
+    guide = sampling.guide.policy() if sampling.guide else None
     count = len(seats)
     seatings = np.array([(*range(count), dealer) for dealer in range(count)])
     tables = Lanes(rules, seed, keep=KEEP_HANDS)
@@ -326,7 +330,7 @@ def sample_games(
             if sampling.teacher is not None:
                 _ask_teacher(tables.states, sampling.teacher, fresh[:sampled])
             samples.append(fresh[:sampled].view("u1").copy())
-        if sampling.guide and seat == 0:
-            sampling.guide.ask(tables.views)
+        if guide and seat == 0:
+            guide.ask(tables.views)
     joined = np.concatenate(samples).view(SAMPLE)
     return Sampled(joined, np.concatenate([*hands, tables.take_rows()[0]]), tables.winners)

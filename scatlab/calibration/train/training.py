@@ -59,10 +59,9 @@ class _Job(NamedTuple):
         return max(games if self.is_thread_safe() else games // 8, seats)
 
     def play(self, is_stopped: IsStopped) -> tuple["_Job", Sampled]:
-        seats = [agent and agent.policy() for agent in self.line_up.seats]
-        sampling = self.sampling._replace(guide=self.line_up.guide and self.line_up.guide.policy())
+        seats = self.line_up.seats
         return self, sample_games(
-            self.rules, seats, self.network, sampling, games=self._games(), seed=self.seed, stopped=is_stopped
+            self.rules, seats, self.network, self.sampling, games=self._games(), seed=self.seed, stopped=is_stopped
         )
 
 
@@ -136,6 +135,7 @@ class Trainer:
                 rare=1.0 if self._request.field else _RARE,
                 parts=self._request.parts,
                 turns=self._turns_to_roll_out(line_up),
+                guide=line_up.guide,
                 teacher=self._teacher,
             )
             is_long = self.positions >= _POSITIONS_BEFORE_LONG_JOBS

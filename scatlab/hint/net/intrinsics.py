@@ -130,7 +130,9 @@ def affine_in(start: int = 0, stop: int | None = None) -> Callable[..., None]:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             result, entries, matrix, bias = _operands(context, builder, signature, arguments)
             for strip in _strips(matrix, start, stop):
-                totals = [cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width)) for column, width in strip]
+                totals = [
+                    cgutils.alloca_once_value(builder, bias.load(_INDEX(column), width)) for column, width in strip
+                ]
                 with _each_nonzero(builder, entries, matrix) as (index, entry):
                     for total, (column, width) in zip(totals, strip, strict=True):
                         row = matrix.load(matrix.row_start(index, column), width)

@@ -10,7 +10,17 @@ from scatlab.hint.net.features.describe import describe
 from scatlab.hint.net.inputs import THROWS
 from scatlab.hint.net.intrinsics import affine, affine_in, i64
 from scatlab.hint.net.last_turn import DRAW_FIRST, throw_order
-from scatlab.hint.net.layout import DRAW_STOCK, FIRST_OUTCOME, FIXED_ONE, GENERAL, HEADS_UP, KEEP, KNOCK_NOW, LAST_TURN, MOVES
+from scatlab.hint.net.layout import (
+    DRAW_STOCK,
+    FIRST_OUTCOME,
+    FIXED_ONE,
+    GENERAL,
+    HEADS_UP,
+    KEEP,
+    KNOCK_NOW,
+    LAST_TURN,
+    MOVES,
+)
 from scatlab.hint.net.manners import is_odd_take, is_odd_throw
 from scatlab.hint.net.older import value_by_outlook, value_last_turn
 from scatlab.hint.net.outcomes import makes_31, value_by_outcomes
