@@ -15,8 +15,13 @@ dice_are_borrowed: ContextVar[bool] = ContextVar("dice are borrowed", default=Fa
 @contextmanager
 def borrowed_dice() -> Iterator[None]:
     """The code inside is to seed them."""
+    if dice_are_borrowed.get():
+        yield
+        return
     pythons = random.getstate()
     numpys = np.random.get_state(legacy=False)
+    if "key" in numpys["state"]:
+        numpys["state"]["key"] = numpys["state"]["key"].tolist()  # NumPy takes a list back far more quickly
     token = dice_are_borrowed.set(True)
     try:
         yield

@@ -21,7 +21,7 @@ from scatlab.agents.user.rows import ROW
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.jit import bound
 from scatlab.engine.lanes import Policy
-from scatlab.engine.layout import DRAWING, MAX_TURNS, SEATS, WATCH_HISTORY, Array
+from scatlab.engine.layout import DRAWING, SEATS, WATCH_HISTORY, Array
 from scatlab.engine.past import RECALL_HANDS, Game
 from scatlab.engine.seen import position_data, read_turns, rules_in
 from scatlab.errors import ScatlabError
@@ -138,14 +138,14 @@ class PlainForm(Form):
     ) -> tuple[AbstractContextManager[Any], Callable[[], int]]:
         """As `Policy.player`. It is on the path of every decision, so all that can be is done beforehand."""
         rows = np.zeros(1, ROW)
-        history = np.zeros((1, MAX_TURNS, 4), "i1")
+        seats = int(views["seats"][0])
+        rules = rules_in(views[0])
+        history = np.zeros((1, rules.turn_limit + seats, 4), "i1")
         fill = bound(gather, views, rows, history)
         row_bytes = rows.view("u1").data
         history_bytes = history.reshape(-1).data
         phase = views["phase"].data
         turns = views["turn"][0].data
-        seats = int(views["seats"][0])
-        rules = rules_in(views[0])
         are_seeded = dice_are_borrowed.get()
 
         def move() -> int:
