@@ -79,8 +79,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
     def holds(self, signature: Any) -> bool:
         return os.access(self._path(signature), os.R_OK)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+    def read(self, signature: Any) -> bytes | None:
         path = self._path(signature)
         with suppress(OSError):
             content = path.read_bytes()
@@ -89,16 +88,23 @@ class DiskCache(NullCache):  # type: ignore[misc]
             if checksum == hashlib.sha256(compiled).digest():
                 with suppress(OSError):
                     path.touch()
-                return CompileResult._rebuild(context, *pickle.loads(compiled))
-        announce()
+                return compiled
         return None
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals:  # addresses that hold in this process alone
-            return
+    def write(self, signature: Any, compiled: bytes) -> None:
         path = self._path(signature)
-        compiled = dumps(result._reduce())
         with suppress(OSError, ScatlabError):
             prune(_root())
             path.parent.mkdir(parents=True, exist_ok=True)
             write_file(path, hashlib.sha256(compiled).digest() + compiled)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        if compiled := self.read(signature):
+            return CompileResult._rebuild(context, *pickle.loads(compiled))
+        announce()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # addresses that hold in this process alone
+            self.write(signature, dumps(result._reduce()))

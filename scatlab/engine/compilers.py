@@ -23,11 +23,17 @@ from scatlab.engine.progress import begin_function, compiling
 from scatlab.errors import ScatlabError
 
 _OVERRIDDEN = {
-    JITCodeLibrary: ("add_ir_module", "_optimize_final_module", "_finalize_final_module", "_finalize_dynamic_globals"),
+    JITCodeLibrary: (
+        "add_ir_module",
+        "_optimize_final_module",
+        "_finalize_final_module",
+        "_finalize_dynamic_globals",
+        "_get_module_for_linking",
+    ),
     Compiler: ("define_pipelines",),
     Lower: ("setup_function",),
     NativeLowering: ("lowering_class",),
-    CPUDispatcher: ("compile", "get_call_template", "add_overload"),
+    CPUDispatcher: ("compile", "get_call_template", "get_overload", "add_overload"),
 }
 
 
@@ -143,7 +149,7 @@ class SeparateArguments(ByAddress):
         return super().define_pipelines()
 
 
-class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
+class LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
     """LLVM code that is only ever linked into its callers, which optimise it and make its machine code."""
 
     def _optimize_final_module(self) -> None:
@@ -157,7 +163,7 @@ class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
 class _HelperCompiler(WideVectors):
     def define_pipelines(self) -> Any:
         self.state.flags.no_compile = True
-        self.state.library = _LinkedOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library = LinkedOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         return super().define_pipelines()
 
 

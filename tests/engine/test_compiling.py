@@ -9,11 +9,12 @@ from pathlib import Path
 
 import llvmlite.binding
 import numba
+import numpy as np
 import pytest
 from numba.core import event
 
 from scatlab import ScatlabError
-from scatlab.engine import compilers, jit, turns
+from scatlab.engine import alongside, compilers, turns
 from scatlab.engine.cache import DiskCache
 from scatlab.engine.jit import entry, kernel
 from scatlab.engine.layout import STATE
@@ -156,10 +157,27 @@ def test_with_numba_switched_off_a_command_says_so():
 
 @pytest.mark.slow
 def test_another_process_compiles_from_the_far_end_of_the_list(empty_cache, tmp_path, monkeypatch):
-    monkeypatch.setattr(jit, "thread_count", lambda: 2)
-    with jit.compiled_alongside([turns.note_history, turns.note_pickups], STATE):
+    monkeypatch.setattr(alongside, "thread_count", lambda: 2)
+    with alongside.compiled_alongside([turns.note_history, turns.note_pickups], STATE):
         deadline = time.monotonic() + 120
         while not (made := list(tmp_path.glob("compiled/scatlab.*"))) and time.monotonic() < deadline:
             time.sleep(0.05)
     assert "note_pickups" in made[0].name
     assert DiskCache(turns.note_pickups).holds(numba.void(numba.from_dtype(STATE)))
+
+
+@alongside.large_kernel
+def add_one(numbers):
+    numbers[0] += 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("assisted", [True, False])
+def test_a_large_kernel_is_compiled_by_the_assistant_or_else_here(empty_cache, monkeypatch, assisted):
+    monkeypatch.setattr(alongside, "thread_count", lambda: 2)
+    if not assisted:
+        monkeypatch.setattr(alongside, "_ASSISTANT", "import sys; sys.stdin.buffer.read(); sys.exit(1)")
+    numbers = np.zeros(1, "u1" if assisted else "u2")
+    entry(lambda numbers: add_one(numbers))(numbers)
+    assert numbers[0] == 1
+    assert ((numba.typeof(numbers),) in add_one.overloads) != assisted

@@ -3,7 +3,7 @@
 They come from the public turns and the four cards in front of the seat, and do not depend on the order of its hand.
 """
 
-from scatlab.engine.jit import kernel
+from scatlab.engine.alongside import large_kernel
 from scatlab.engine.layout import NOBODY, Record
 from scatlab.hint.net.features.notes import new_notes, read_history
 from scatlab.hint.net.features.rival import describe_heads_up, describe_rival, describe_wants
@@ -12,7 +12,7 @@ from scatlab.hint.net.features.throws import describe_kept, describe_thrown, lis
 from scatlab.hint.net.inputs import INPUT_COUNT, THROWS
 
 
-@kernel
+@large_kernel
 def describe(view: Record, lane: int, thought: Record, reads_rival: bool) -> None:
     """Fills the thought's `inputs`, `place` and `points`, and after a knock its `draws`.
 
