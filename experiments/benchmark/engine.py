@@ -19,7 +19,7 @@ PLAIN = f"{HERE / 'threshold_agents.py'}:plain"
 BATCH = f"{HERE / 'batch_threshold.py'}:agent"
 JAVASCRIPT = f"{HERE / 'threshold_agents.mjs'}:threshold"
 HINT = ("hint", "AS KS 4H", "--top", "9S")
-SHORT_REPEATS = 15  # many short timings in turn show a small gain better than a few long ones
+SHORT_REPEATS = 12  # many short timings in turn show a small gain better than a few long ones
 
 
 @cache
@@ -154,7 +154,7 @@ MEASUREMENTS = [
     javascript,
     two_threads,
     review,
-    partial(memory, "Peak memory", 2_400_000),
+    partial(memory, "Peak memory", 1_500_000),
     partial(memory, "Peak memory with `--record`", 6_000, "--record", "hands.jsonl"),
     start_up,
 ]

@@ -114,7 +114,7 @@ def test_the_real_code_has_the_same_fingerprint_in_another_process_after_edits_t
         Path(scatlab.__file__).parent, tmp_path / "scatlab", ignore=shutil.ignore_patterns("*.pyc")
     )
     for file in package.rglob("*.py"):
-        if not re.search(r"numba|engine\.jit|@step|@intrinsic", file.read_text()):
+        if not re.search(r"numba|engine\.(jit|alongside)|@step|@intrinsic", file.read_text()):
             file.write_text(file.read_text() + "# edited\n")
     code = """
 from scatlab.engine.fingerprint import fingerprint
