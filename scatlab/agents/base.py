@@ -44,6 +44,16 @@ class Agent(ABC):
         return self.model_files
 
     @property
+    def files_as_read(self) -> dict[Path, bytes]:
+        """What its files held when it first read them. Large ones are left out."""
+        return {}
+
+    @property
+    def edited_files(self) -> list[Path]:
+        """Those that it has been seen to read both before and after an edit."""
+        return []
+
+    @property
     def remembers_game(self) -> bool:
         """Whether it has been seen to look back at earlier hands of its game."""
         return False

@@ -5,6 +5,7 @@ import json
 import shlex
 import shutil
 import sys
+from hashlib import sha256
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -84,8 +85,12 @@ def test_a_folder_holds_no_hidden_file(study):
     Path("bot.py").write_text(f"KEYS = open('.env').read(), open('.secrets/key.json').read()\n{AGENT_FILE}")
     study([20, 25])
     assert not list(Path("out").rglob(".*"))
-    assert not [path for path, content in contents(Path("out")).items() if b"API_KEY" in content]
+    for private in ("API_KEY", sha256(b"API_KEY=dummy").hexdigest()[:8], Path.cwd().name):
+        assert not [path for path, content in contents(Path("out")).items() if private.encode() in content]
     assert scatlab.rerun("out").complete
+    Path(".env").write_text("API_KEY=other")
+    with pytest.raises(ScatlabError, match=r"\.env, which an agent reads, has changed"):
+        study([20, 25])
 
 
 def test_a_programs_standard_error_is_kept_up_to_a_limit(monkeypatch):

@@ -140,6 +140,56 @@ def test_an_edit_during_play_does_not_reach_the_copies():
     assert_same(first, scatlab.rerun("out"))
 
 
+@pytest.mark.parametrize("name", ["knock.txt", ".knock"])
+def test_play_stops_if_an_agent_reads_a_file_again_after_an_edit(name):
+    write_bot(code=AGENT_FILE.replace(">= knock", f">= int(__import__('pathlib').Path({name!r}).read_text())"))
+    Path(name).write_text("22")
+    table = {"agents": ["bot.py:eager", "tips"], "seed": 1, "games": 200}
+
+    def edit(done, total):
+        if done:
+            Path(name).write_text("5")
+
+    with pytest.raises(ScatlabError, match=f"{name} was changed during play"):
+        scatlab.experiment(table, out="out", threads=1, progress=edit)
+    Path(name).write_text("22")
+    assert_same(scatlab.experiment(table, out="out"), scatlab.experiment(table))
+    assert_same(scatlab.rerun("out"), scatlab.load("out"))
+
+
+def test_an_agent_may_read_and_update_a_file_of_its_own():
+    Path("moves.txt").write_text("")
+
+    def bot(view):
+        moves = Path("moves.txt").read_text()
+        with Path("moves.txt").open("r+") as file:
+            file.write(f"{moves}.")
+        return knocking(view, 20)
+
+    assert play(bot, games=8, out=None).complete
+
+
+def test_a_file_that_has_gone_is_refused_though_no_game_shows_it():
+    write_bot(code=READER + "\nRARE = [path.read_text() for path in DATA.glob('rare*')]")
+    Path("data/rare.txt").write_text("a setting for rare cases")
+    play("bot.py:eager")
+    Path("data/rare.txt").unlink()
+    with pytest.raises(ScatlabError, match=r"data/rare.txt, which an agent read, is no longer there"):
+        play("bot.py:eager", games=80)
+
+
+def test_data_at_a_whole_path_is_still_compared_after_the_project_has_moved(tmp_path, tmp_path_factory, monkeypatch):
+    write_bot(tmp_path)
+    write_bot(code=READER.replace("Path(__file__).parent", f"Path({str(tmp_path)!r})"))
+    play("bot.py:eager")
+    monkeypatch.chdir(Path.cwd().rename(tmp_path_factory.mktemp("far") / "away"))
+    play("bot.py:eager", games=60)
+    write_bot(tmp_path, knock="22 and a setting for rare cases")
+    for again in (lambda: play("bot.py:eager", games=80), lambda: scatlab.rerun("out")):
+        with pytest.raises(ScatlabError, match=r"knock.txt, which an agent reads, has changed"):
+            again()
+
+
 def test_an_agent_with_chance_of_its_own_is_judged_by_its_win_rate(monkeypatch):
     @scatlab.batch_agent
     def bot(batch):

@@ -111,6 +111,14 @@ class PythonAgent(Agent):
         return self._running.sources.paths
 
     @property
+    def files_as_read(self) -> dict[Path, bytes]:
+        return self._running.sources.as_read
+
+    @property
+    def edited_files(self) -> list[Path]:
+        return self._running.sources.edited
+
+    @property
     def remembers_game(self) -> bool:
         return self._form.remembers_game
 

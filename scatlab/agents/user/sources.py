@@ -49,14 +49,18 @@ class Sources:
     def __init__(self, home: Path) -> None:
         self._home = home  # the folders above it may be hidden, and that hides nothing in it
         self._read: dict[Path, bytes | None] = {}
+        self._hidden: dict[Path, bytes] = {}
         self._modes: dict[Path, int] = {}
         self._written: set[Path] = set()
+        self._updated: set[Path] = set()
+        self._edited: set[Path] = set()
+        self._stamps: dict[Path, tuple[int, int]] = {}
         self._earlier: dict[Path, None] = {}
         self._room = _MAX_TRAVELLING_BYTES
         self._copy_root: Path | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_copy_root": None}
+        return vars(self) | {"_copy_root": None, "_stamps": {}, "_hidden": {}}
 
     def go_on_from(self, key: object) -> None:
         """Takes in the files of the earlier agents with this key, and will pass its own on to later ones."""
@@ -70,11 +74,38 @@ class Sources:
         """A file that the agent writes is its log, even if it also reads it."""
         return tuple(self._read)
 
+    @property
+    def edited(self) -> list[Path]:
+        """The files that it has read both before and after someone else changed them."""
+        return sorted(self._edited - self._written - self._updated)
+
+    def _original(self, path: Path) -> Path:
+        if self._copy_root and path.is_relative_to(self._copy_root):
+            return Path(self._home.anchor, path.relative_to(self._copy_root))
+        return path
+
+    def watch(self, path: Path, access: str) -> None:
+        """Takes what the audit hook reports, just before the file is opened."""
+        self.note(path, access == "written")
+        original = self._original(path)
+        if access == "updated":
+            self._updated.add(original)
+        elif access == "read" and original in self._read and self._has_changed(path, original):
+            self._edited.add(original)
+
+    def _has_changed(self, path: Path, original: Path) -> bool:
+        """A file whose content is not held is judged by its time and size."""
+        status = path.stat()
+        earlier = self._stamps.get(path)
+        self._stamps[path] = (status.st_mtime_ns, status.st_size)
+        if self._stamps[path] == earlier:
+            return False
+        content = self._hidden.get(original, self._read[original])
+        return earlier is not None if content is None else path.read_bytes() != content
+
     def note(self, path: Path, is_written: bool = False) -> None:
         """A file in a copy is noted by the path of its original."""
-        original = path
-        if self._copy_root and path.is_relative_to(self._copy_root):
-            original = Path(self._home.anchor, path.relative_to(self._copy_root))
+        original = self._original(path)
         if is_written:
             self._written.add(original)
             self._read.pop(original, None)
@@ -95,14 +126,19 @@ class Sources:
         self._earlier[original] = None
         own_parts = [folder.name for folder in (original, *original.parents) if not self._home.is_relative_to(folder)]
         is_hidden = any(part.startswith(".") for part in own_parts)
-        if not is_hidden and status.st_size <= min(MAX_FILE_BYTES, self._room):
-            self._read[original] = path.read_bytes()
+        if status.st_size <= min(MAX_FILE_BYTES, self._room):
+            (self._hidden if is_hidden else self._read)[original] = path.read_bytes()
             self._modes[original] = status.st_mode
             self._room -= status.st_size
 
     @property
     def contents(self) -> dict[Path, bytes]:
-        return {path: content for path, content in self._read.items() if content is not None}
+        return {path: content for path, content in list(self._read.items()) if content is not None}
+
+    @property
+    def as_read(self) -> dict[Path, bytes]:
+        """With the hidden files."""
+        return self.contents | self._hidden
 
     def are_in_place(self) -> bool:
         """Whether every file is still as it was read."""
@@ -146,9 +182,9 @@ running_sources: ContextVar[Sources | None] = ContextVar("running agent's source
 _read_earlier: defaultdict[object, dict[Path, None]] = defaultdict(dict)
 
 
-def _report(path: Path, is_written: bool) -> None:
+def _report(path: Path, access: str) -> None:
     if sources := running_sources.get():
-        sources.note(path, is_written)
+        sources.watch(path, access)
 
 
 @cache

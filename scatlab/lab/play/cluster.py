@@ -14,7 +14,7 @@ from typing import Any
 from scatlab.agents.user.pickling import dumps
 from scatlab.errors import ScatlabError, shown
 from scatlab.lab.play.chunks import Chunk, Played
-from scatlab.lab.play.workers import Workers, play_with_stderr
+from scatlab.lab.play.workers import Workers, play_watched
 from scatlab.lab.spec.table import Table
 from scatlab.version import __version__
 
@@ -47,7 +47,7 @@ def play_task(version: str, packed: bytes) -> tuple[list[Played], set[Path]]:
     results = []
     for chunk in chunks:
         with nullcontext() if chunk.table.thread_safe else _USERS_CODE:
-            results.append(play_with_stderr(chunk))
+            results.append(play_watched(chunk))
     return results, {file for chunk in chunks for agent in chunk.table.agents for file in agent.files}
 
 
@@ -88,7 +88,7 @@ class Cluster(Workers):
             users = [agent for agent in chunk.table.agents if not agent.thread_safe]
             if untried := {(type(agent), *agent.files[:1]) for agent in users} - self._tried:
                 self._tried |= untried
-                play_with_stderr(Chunk.of(chunk.table, chunk.seed, 1))
+                play_watched(Chunk.of(chunk.table, chunk.seed, 1))
             yield chunk
 
     def _play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from scatlab.engine.lanes import Lanes
 from scatlab.engine.layout import Array
+from scatlab.errors import ScatlabError, shown
 from scatlab.lab.play.cells import Counts
 from scatlab.lab.play.chunks import Chunk, Played, play_chunk
 from scatlab.lab.play.splitting import lead_in, split
@@ -19,8 +20,15 @@ from scatlab.threads import IsStopped, thread_map
 MAX_STDERR_BYTES = 1_000_000
 
 
-def play_with_stderr(chunk: Chunk, is_stopped: IsStopped = bool) -> Played:
+def play_watched(chunk: Chunk, is_stopped: IsStopped = bool) -> Played:
+    """Adds what programs wrote to standard error, and refuses games that an edit has reached."""
     played = play_chunk(chunk, is_stopped)
+    for agent in chunk.table.agents:
+        for path in agent.edited_files:
+            raise ScatlabError(
+                f"{path} was changed during play, and {shown(agent.label)} has read it again. "
+                "Play has stopped, so that its games before and after the change are not mixed."
+            )
     texts = [(agent.label, agent.take_stderr()) for agent in chunk.table.agents]
     games = f"seed {chunk.seed}, games {chunk.games[0]} to {chunk.games[-1]}"
     return replace(played, stderr="".join(f"\n--- {label}, {games}\n{text}" for label, text in texts if text))
@@ -95,4 +103,4 @@ class Threads(Workers):
                 next(split(Chunk.of(table, 0, 1)))  # NumPy imports parts of itself on first use
 
     def _play(self, chunks: Iterable[Chunk]) -> Generator[Played, None, None]:
-        return thread_map(play_with_stderr, chunks, self.count, thread_safe=lambda chunk: chunk.table.thread_safe)
+        return thread_map(play_watched, chunks, self.count, thread_safe=lambda chunk: chunk.table.thread_safe)

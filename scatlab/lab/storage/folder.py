@@ -19,7 +19,7 @@ from scatlab.folders import claimed_folder, writing_in
 from scatlab.lab.play.workers import MAX_STDERR_BYTES, Workers
 from scatlab.lab.row_tables import KEEPS, files_by_cell
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.storage.inputs import INPUTS, InputCollector, Inputs
+from scatlab.lab.storage.inputs import INPUTS, InputCollector, Inputs, Source
 
 # A study has one of these two, which says what it is.
 MANIFEST = "manifest.json"
@@ -192,7 +192,7 @@ class StudyFolder:
                 self._add_stderr(text)
 
     def _replace_copies(
-        self, inputs: Inputs, sources: dict[str, Path], describe: Callable[[Path, Inputs], None]
+        self, inputs: Inputs, sources: dict[str, Source], describe: Callable[[Path, Inputs], None]
     ) -> None:
         """The sources may be the earlier copies themselves, so those go only when the new ones are whole."""
         earlier = _copies(self.place)
@@ -200,13 +200,16 @@ class StudyFolder:
         try:
             for copy, source in sources.items():
                 (new / copy).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(source, new / copy)
+                if isinstance(source, bytes):
+                    (new / copy).write_bytes(source)
+                else:
+                    shutil.copy(source, new / copy)
             describe(self.place, inputs)
             _move([new / copy for copy in sources], new, self.place / INPUTS)
         finally:
             shutil.rmtree(new, ignore_errors=True)
         _delete(self.place, set(earlier) - {self.place / INPUTS / copy for copy in sources})
-        self.inputs.copied(inputs, self.place)
+        self.inputs.copied(self.place)
         self._stored_inputs = inputs
 
     def _add_stderr(self, text: str) -> None:

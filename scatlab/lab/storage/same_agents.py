@@ -22,7 +22,7 @@ from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.origins import Origins
 from scatlab.lab.spec.table import Table, counted
-from scatlab.lab.storage.inputs import Inputs, digest, locate
+from scatlab.lab.storage.inputs import Inputs, locate
 from scatlab.version import __version__
 
 # Identities can be compared only if they were worked out by the same scatlab and the same Python.
@@ -165,12 +165,18 @@ def compare_agents(
     """What has changed since the games in `folder` were played, if anything; and where their files are now."""
     if not all_stored:
         return None, []
-    before = {path: _last_written(path) for path in locate(inputs, folder, origins, origins.files())}
+    located = locate(inputs, folder, origins, origins.files())
+    before = {path: _last_written(path) for paths in located.values() for path in paths}
     other_games = _other_games(all_stored, workers)
-    located = locate(inputs, folder, origins, origins.files() | workers.files_read)
-    # A file that changed during those games is one that an agent writes.
-    unwritten = [path for path in located if path not in before or before[path] == _last_written(path)]
-    for path in unwritten:
-        if digest(path) != located[path].sha256:
-            return f"{path}, which an agent reads, has changed", []
-    return other_games, unwritten
+    read = origins.files() | workers.files_read
+    unchanged = []
+    for file, paths in locate(inputs, folder, origins, read).items():
+        if not paths and file.path and file.copy and not any(map(file.matches, read)):
+            return f"{file.path}, which an agent read, is no longer there", []
+        for path in paths:
+            if path in before and before[path] != _last_written(path):
+                continue  # it changed during those games, so an agent writes it
+            if not file.matches(path):
+                return f"{path}, which an agent reads, has changed", []
+            unchanged.append(path)
+    return other_games, unchanged

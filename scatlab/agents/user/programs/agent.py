@@ -118,6 +118,10 @@ class ProgramAgent(Agent):
     def files(self) -> tuple[Path, ...]:
         return self._program.sources.paths
 
+    @property
+    def files_as_read(self) -> dict[Path, bytes]:
+        return self._program.sources.as_read
+
     def take_stderr(self) -> str:
         return self._program.take_errors()
 

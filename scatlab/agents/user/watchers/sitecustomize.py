@@ -43,15 +43,17 @@ def is_installed(path: str) -> bool:
     return (os.path.realpath(path) + os.sep).startswith(_library_folders())
 
 
-def _access(event: str, arguments: tuple[Any, ...]) -> tuple[object, bool]:
-    """The file that an event is about, and whether it is being written."""
+def _access(event: str, arguments: tuple[Any, ...]) -> tuple[object, str]:
+    """The file that an event is about, and whether it is "read", "written", "updated" (either may happen) or "run"."""
     if event == "open":
-        return arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_CREAT))
+        if arguments[2] & (os.O_WRONLY | os.O_CREAT):
+            return arguments[0], "written"
+        return arguments[0], "updated" if arguments[2] & os.O_RDWR else "read"
     if event == "exec":  # a module may come from cached bytecode, and then its source is never opened
-        return getattr(arguments[0], "co_filename", None), False
+        return getattr(arguments[0], "co_filename", None), "run"
     if event == "ctypes.dlopen":
-        return arguments[0], False
-    return arguments[1], event == "os.rename"
+        return arguments[0], "run"
+    return arguments[1], "written" if event == "os.rename" else "run"
 
 
 def _is_for_a_library(frame: FrameType | None) -> bool:
@@ -64,8 +66,8 @@ def _is_for_a_library(frame: FrameType | None) -> bool:
     return False
 
 
-def watch(report: Callable[[Path, bool], None], is_wanted: Callable[[], bool] = lambda: True) -> None:
-    """From now on, calls `report(path, is_written)` for each file of the user's that is opened."""
+def watch(report: Callable[[Path, str], None], is_wanted: Callable[[], bool] = lambda: True) -> None:
+    """From now on, calls `report(path, access)` for each file of the user's that is opened."""
     this_thread = threading.local()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -73,11 +75,11 @@ def watch(report: Callable[[Path, bool], None], is_wanted: Callable[[], bool] = 
             return
         this_thread.is_reporting = True
         try:
-            name, is_written = _access(event, arguments)
+            name, access = _access(event, arguments)
             if isinstance(name, (str, bytes, os.PathLike)):
                 path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100 (links are not followed)
                 if not ("__pycache__" in path or is_installed(path) or _is_for_a_library(sys._getframe().f_back)):
-                    report(Path(path), is_written)
+                    report(Path(path), access)
         except (OSError, ValueError):
             pass  # the code that named such a file gets an error of its own
         finally:
@@ -87,9 +89,9 @@ def watch(report: Callable[[Path, bool], None], is_wanted: Callable[[], bool] = 
 
 
 @lru_cache(None)
-def _tell_the_lab(path: Path, is_written: bool, to: str = os.environ.get("SCATLAB_FILE_LIST", "")) -> None:
+def _tell_the_lab(path: Path, access: str, to: str = os.environ.get("SCATLAB_FILE_LIST", "")) -> None:
     with Path(to).open("ab") as file_list:
-        file_list.write((b"w" if is_written else b"r") + os.fsencode(path) + b"\0")
+        file_list.write((b"w" if access == "written" else b"r") + os.fsencode(path) + b"\0")
 
 
 if __name__ == "sitecustomize":
