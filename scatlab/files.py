@@ -1,12 +1,12 @@
 """Reading the files that people saved, and writing files so that a crash or a full disk never leaves half of one."""
 
 import gzip
-import io
 import os
+import re
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
@@ -15,6 +15,7 @@ from scatlab.errors import ScatlabError, note
 
 PathLike = str | os.PathLike[str]
 STDIN = "-"
+_opens_an_object = re.compile(rb"[ \t]*\{").match
 
 
 def expanded(path: PathLike) -> Path:
@@ -37,33 +38,66 @@ def reading(path: PathLike) -> Iterator[IO[bytes]]:
         raise ScatlabError(f"cannot read {source_name(path)}: {error.strerror or error}") from None
 
 
-def _content(path: PathLike, limit: int) -> bytes:
-    """The bytes of a file, unpacked if its name ends in .gz."""
-    content = io.BytesIO()
+@contextmanager
+def _unpacked(path: PathLike) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """A file's bytes, unpacked if its name ends in .gz."""
     with reading(path) as stream:
-        source = gzip.open(stream) if str(path).lower().endswith(".gz") else stream  # noqa: SIM115
         try:
-            while block := source.read(1 << 20):
-                content.write(block)
-                if content.tell() > limit:
-                    raise ScatlabError(f"{source_name(path)} is over the limit of {limit:,} bytes")
+            yield gzip.open(stream) if str(path).lower().endswith(".gz") else stream  # noqa: SIM115
         except (EOFError, zlib.error):
             raise ScatlabError(f"cannot unpack {path}: it is damaged or was cut short") from None
-    return content.getvalue()
+
+
+def _pieces(path: PathLike, limit: int) -> Iterator[bytes]:
+    """A file's bytes, cut before each line that opens a JSON object."""
+    piece = bytearray()
+    with _unpacked(path) as stream:
+        while line := stream.readline(limit + 1):
+            if piece and _opens_an_object(line):
+                yield bytes(piece)
+                piece.clear()
+            piece += line
+            if len(piece) > limit:
+                raise _too_long(path, limit)
+    yield bytes(piece)
+
+
+def _too_long(path: PathLike, limit: int) -> ScatlabError:
+    return ScatlabError(f"{source_name(path)} is over the limit of {limit:,} bytes")
+
+
+def _decoded(path: PathLike, pieces: Iterable[bytes]) -> Iterator[str]:
+    from bs4 import UnicodeDammit
+
+    name = source_name(path)
+    is_noted = False
+    for place, piece in enumerate(pieces):
+        decoded = UnicodeDammit(piece, user_encodings=["utf-8", "windows-1252"])
+        text = (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+        # Further on, a crash can leave zeros in a log that is otherwise sound.
+        if not place and "\0" in text[:100].partition("\n")[0]:
+            raise ScatlabError(f"{name} is not a text file, or is in an unusual encoding. Save it as UTF-8.")
+        if not is_noted and not str(decoded.original_encoding).startswith("utf"):
+            note(f"Text in {name} was read as {decoded.original_encoding}. If a name looks wrong, save it as UTF-8.")
+            is_noted = True
+        yield text
 
 
 def read_text(path: PathLike, limit: int) -> str:
     """A file that a person or their program saved, of at most `limit` bytes, with plain line ends."""
-    from bs4 import UnicodeDammit
+    with _unpacked(path) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise _too_long(path, limit)
+    return "".join(_decoded(path, [content]))
 
-    decoded = UnicodeDammit(_content(path, limit), user_encodings=["utf-8", "windows-1252"])
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(decoded.unicode_markup or "", final=True)
-    # Further on, a crash can leave zeros in a log that is otherwise sound.
-    if "\0" in text[:100].partition("\n")[0]:
-        raise ScatlabError(f"{source_name(path)} is not a text file, or is in an unusual encoding. Save it as UTF-8.")
-    if not str(decoded.original_encoding).startswith("utf"):
-        note(f"{source_name(path)} was read as {decoded.original_encoding}. If a name looks wrong, save it as UTF-8.")
-    return text
+
+def read_in_pieces(path: PathLike, limit: int) -> Iterator[str]:
+    """The text of a log as it arrives, in pieces of at most `limit` bytes.
+
+    Many programs may have added to a log, so each record is decoded alone, and a stray byte changes no other.
+    """
+    return _decoded(path, _pieces(path, limit))
 
 
 @contextmanager

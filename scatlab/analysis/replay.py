@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scatlab.errors import note
+from scatlab.errors import keeping_notes, note, notes_so_far
 from scatlab.game.cards import DECK, UNSEEN, Card
 from scatlab.game.columns import CARDS, PLAYER_COLUMNS, TURN_COLUMNS, ColumnType
 from scatlab.game.logged_games import Link, find_games, winner
@@ -227,6 +227,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@keeping_notes()
 @_collector_paused()
 def replay(source: LogLike, *, skip_bad: bool = False) -> pd.DataFrame:
     """Referees a file of records, a folder, a record, or a list of any one of those.
@@ -250,11 +251,16 @@ def replay(source: LogLike, *, skip_bad: bool = False) -> pd.DataFrame:
     total_after = player["total_lives"] - frame["lost"]
     frame["lives_after"] = (total_after - player["bus"]).clip(lower=0)
     frame["on_bus"] = (total_after == 1) & player["bus"]
+    frame.attrs["caveats"] = list(notes_so_far())
     return frame
 
 
+@keeping_notes()
 @_collector_paused()
 def load_records(source: LogLike, *, skip_bad: bool = False) -> Records:
     """Referees what `replay` takes, and gives its hands and its turns."""
     log = _Collected(Log(source, skip_bad=skip_bad), with_showdowns=False)
-    return Records(log.hands, log.turns())
+    records = Records(log.hands, log.turns())
+    for frame in records:
+        frame.attrs["caveats"] = list(notes_so_far())
+    return records

@@ -53,6 +53,13 @@ def _mark_hands(ax: Axes, game: pd.DataFrame) -> None:
     ax.set_xticks(labelled.mean(axis=1), [str(number + 1) for number in labelled.index])
 
 
+def _first_game(steps: pd.DataFrame) -> pd.DataFrame:
+    """Several games start on one line of a log that is an array. Each starts again from step 0."""
+    places = [steps["file"], steps["line"], steps["game"].map(str)]
+    rows = steps[steps.groupby(places, dropna=False, sort=False).ngroup() == 0]
+    return rows[(rows["step"] == 0).groupby(rows["seat"]).cumsum() <= 1]
+
+
 def win_chances(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The first game in `scatlab.review(log, by="step")`. For one player, each change is coloured by its cause."""
     if not isinstance(steps, pd.DataFrame) or "step" not in steps:
@@ -60,7 +67,7 @@ def win_chances(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax = shapes.axes(ax, "y")
     if steps.empty:
         return shapes.say_empty(ax, "There is no game to show")
-    game = steps[steps.groupby(["file", "line"], dropna=False, sort=False).ngroup() == 0]
+    game = _first_game(steps)
     if game["seat"].nunique() == 1:
         _draw_one_player(ax, game)
     else:

@@ -10,7 +10,7 @@ from scatlab import values
 from scatlab.analysis.luck import CARDS, Course, Split, follow_games, split_course
 from scatlab.errors import ScatlabError, note, shown
 from scatlab.game.logged_games import Link, find_games, winner
-from scatlab.game.logs import Log, LoggedHand, with_seen_seats
+from scatlab.game.logs import Log, LoggedHand, plain_name, with_seen_seats
 from scatlab.game.rules import MAX_SEATS
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.advice.reviews import review_hand
@@ -74,6 +74,7 @@ def choose_hands(
 ) -> Iterator[LoggedHand]:
     """The hands that have this seat, agent and game, as far as they are given. Their `seats` are those to review."""
     chosen = None if seat is None else values.whole(seat, "seat", 0, MAX_SEATS - 1)
+    agent = None if agent is None else plain_name(str(agent))
     has_player = False
     for logged in log.hands(game=game):
         seats = [each for each in logged.seats if chosen in (None, each) and agent in (None, logged.names[each])]

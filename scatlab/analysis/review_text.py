@@ -35,13 +35,9 @@ def _mistake(row: MoveRow) -> Iterator[str]:
     yield ""
 
 
-def _game_of(row: GameRow) -> str:
-    return f"{row.file}:{row.line}"
-
-
-def _mean(rows: Sequence[GameRow], column: str) -> Estimate:
-    """Seats of one game that share a name are not independent, so the game is the sample."""
-    return mean([getattr(row, column) for row in rows], [_game_of(row) for row in rows])
+def _mean(rows: Sequence[tuple[int, GameRow]], column: str) -> Estimate:
+    """Each row has its game's number. Seats of a game that share a name go together, so the game is the sample."""
+    return mean([getattr(row, column) for _, row in rows], [game for game, _ in rows])
 
 
 def _step_in_words(row: StepRow, names: Sequence[str | None]) -> str:
@@ -114,17 +110,17 @@ class ReviewText:
         return TextTable("The moves, by grade", rows)
 
     def _games(self, games: Iterable[SplitGame]) -> Iterator[Block]:
-        by_player: dict[str, list[GameRow]] = defaultdict(list)
+        by_player: dict[str, list[tuple[int, GameRow]]] = defaultdict(list)
         count = 0
         for game in games:
             count += 1
             self.notes[game.note] = None
             for row in game.game_rows():
-                by_player[_player(row)].append(row)
+                by_player[_player(row)].append((count, row))
         table = [
             {
                 "Player": name,
-                "Games": f"{len(set(map(_game_of, rows))):,}",
+                "Games": f"{len(dict(rows)):,}",
                 "At the start": f"{_mean(rows, 'start').value:.1f}%",
                 **{words.capitalize(): f"{_mean(rows, cause):+.1f}" for cause, words in _CAUSE_NAMES.items()},
                 "At the end": f"{_mean(rows, 'end').value:.1f}%",

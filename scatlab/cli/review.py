@@ -5,6 +5,7 @@ import click
 from scatlab.cli.hint import level_option
 from scatlab.cli.options import json_option, model_option, print_blocks, print_json, skip_bad_option, tell
 from scatlab.cli.outcomes import threads_option
+from scatlab.errors import keeping_notes, notes_so_far
 
 
 @click.command("review")
@@ -27,6 +28,7 @@ from scatlab.cli.outcomes import threads_option
 @model_option
 @threads_option
 @json_option
+@keeping_notes()
 def command(
     logs: tuple[str, ...],
     skip_bad: bool,
@@ -62,7 +64,10 @@ def command(
     review = Review(hands, Advisor(model, level=level), by, worst, chart, overwrite, threads)
     if as_json:
         rows = review.rows()
-        print_json([row._asdict() for row in rows])
+        written = [row._asdict() for row in rows]
+        if written and notes_so_far():
+            written[0]["caveats"] = notes_so_far()
+        print_json(written)
         notes = [row.note for row in rows]
     else:
         text = ReviewText(review)

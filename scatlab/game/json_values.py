@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from scatlab.errors import ScatlabError
 
@@ -18,6 +19,10 @@ _RECORD = rf'(?<!":)(?<!": )\{{{_PLAIN_FIELDS}\s*{_TEXT}\s*:[ \t]*[\[{{]'
 _RECORD_AFTER_KEY = rf'\{{{_PLAIN_FIELDS}\s*"(?i:agents|rules|lives|hands|turns)"\s*:[ \t]*[\[{{]'
 _FIRST_WINDOW = 1 << 13  # characters
 _LONGEST_WORD = len("-Infinity")
+
+
+class _CutShort(ScatlabError):
+    pass
 
 
 def _decode(text: str, start: int, line: int) -> tuple[object, int]:
@@ -37,7 +42,7 @@ def _decode(text: str, start: int, line: int) -> tuple[object, int]:
                 size *= 4
                 continue
             if open_text or error.pos == len(window):
-                raise ScatlabError("the file ends in the middle of this record") from None
+                raise _CutShort("the file ends in the middle of this record") from None
             column = start + error.pos - text.rfind("\n", 0, start + error.pos)
             place = f"line {line + error.lineno - 1}, column {column}"
             raise ScatlabError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
@@ -54,25 +59,49 @@ def _after_broken(text: str, start: int) -> int:
     return found.end() if found else len(text)
 
 
-def json_values(text: str, read_line: Callable[[str], object]) -> Iterator[tuple[int, object]]:
+def _value_at(text: str, start: int, line: int, read_line: Callable[[str], object]) -> tuple[object, int]:
+    """The value that starts here, or its fault, and where to look for the next."""
+    end = text.find("\n", start, start + _FIRST_WINDOW)
+    try:
+        return read_line(text[start : max(start, end)]), end
+    except (ValueError, RecursionError):
+        pass
+    try:
+        value, end = _decode(text, start, line)
+    except ScatlabError as error:
+        value = error
+    return value, end if isinstance(value, dict) else _after_broken(text, start)
+
+
+def json_values(pieces: Iterable[str], read_line: Callable[[str], object]) -> Iterator[tuple[int, object]]:
     """Each value, with the line on which it starts. A broken one comes as a ScatlabError, and reading goes on.
 
-    `read_line` is a quicker reader, which is offered the rest of each line first. It declines by raising ValueError.
+    `pieces` are whole lines of the text. `read_line` is a quicker reader, which is offered the rest of each line
+    first. It declines by raising ValueError.
     """
-    line = 1
+    text = ""  # from the start of the first line that is not yet done with
     start = 0
-    end = 0
-    while found := _VALUE_START.search(text, end):
-        line += text.count("\n", start, found.start())
-        start = found.start()
-        end = text.find("\n", start, start + _FIRST_WINDOW)
-        try:
-            value = read_line(text[start : max(start, end)])
-        except (ValueError, RecursionError):
-            try:
-                value, end = _decode(text, start, line)
-            except ScatlabError as error:
-                value = error
-            if not isinstance(value, dict):
-                end = _after_broken(text, start)
-        yield line, value
+    line = 1  # of `start`
+    enough = 0
+    for piece in chain(pieces, [None]):
+        text += piece or ""
+        has_more = piece is not None
+        if has_more and len(text) < enough:
+            continue
+        end = start
+        while found := _VALUE_START.search(text, end):
+            line += text.count("\n", start, found.start())
+            start = found.start()
+            value, end = _value_at(text, start, line, read_line)
+            if has_more and (end == len(text) or isinstance(value, _CutShort)):
+                # It may go on in later pieces. Waiting for twice the text saves parsing a long one over and over.
+                line_start = text.rfind("\n", 0, start) + 1
+                text = text[line_start:]
+                start -= line_start
+                break
+            yield line, value
+        else:
+            line += text.count("\n", start)
+            text = ""
+            start = 0
+        enough = 2 * len(text)

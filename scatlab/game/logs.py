@@ -2,8 +2,11 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, compress, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +14,19 @@ import msgspec
 from msgspec.structs import replace
 
 from scatlab.errors import ScatlabError, note, shown
-from scatlab.files import STDIN, PathLike, expanded, read_text, reading, source_name
+from scatlab.files import STDIN, PathLike, expanded, read_in_pieces, reading, source_name
+from scatlab.game.cards import UNSEEN
 from scatlab.game.json_values import json_values
-from scatlab.game.records import WrittenRecord, read_record
+from scatlab.game.records import WrittenRecord, merged_record, read_record
 from scatlab.game.referee import Hand, Result
 from scatlab.game.rules import MAX_SEATS
 
 LogLike = PathLike | Iterable[PathLike] | Mapping[str, Any] | Iterable[Mapping[str, Any]]
-MAX_FILE_BYTES = 2_000_000_000  # unpacked
+_MAX_PIECE_BYTES = 2_000_000_000  # a log that is all on one line, or is in UTF-16, is one piece
 _LOG_ENDINGS = {".json", ".jsonl", ".ndjson", ".log", ".gz"}
 _MOST_NAMED = 12
 _decode_plain = msgspec.json.Decoder(WrittenRecord).decode
+_throw = attrgetter("throw")
 
 
 class LoggedHand(msgspec.Struct, frozen=True):
@@ -36,6 +41,7 @@ class LoggedHand(msgspec.Struct, frozen=True):
     seats: list[int]  # those that are still in
     hand: Hand
     result: Result | None  # None if it depends on cards that the log hides
+    record: WrittenRecord
 
 
 def _storable(value: Any) -> Any:
@@ -43,13 +49,10 @@ def _storable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
 
 
-def _names(agents: list[Any]) -> tuple[str | None, ...]:
-    try:
-        if "".join(agents).isascii():
-            return tuple(agents)
-    except TypeError:
-        pass
-    return tuple(None if name is None else _storable(str(name)) for name in agents)
+@lru_cache(maxsize=4096)
+def plain_name(written: str) -> str:
+    """Names that look the same are one player's, whatever spaces surround them and however their accents are coded."""
+    return unicodedata.normalize("NFC", _storable(written)).strip()
 
 
 def _count_from_zero(value: Any) -> Any:
@@ -66,6 +69,7 @@ def _logged(file: str | None, line: int, value: object, ignored: set[str]) -> Lo
         raise value
     record, hand, result = read_record(value, ignored)
     game = record.game if type(record.game) is not float else _count_from_zero(record.game)
+    agents = record.agents or [None] * len(hand.lives)
     return LoggedHand(
         file=file,
         line=line,
@@ -74,10 +78,11 @@ def _logged(file: str | None, line: int, value: object, ignored: set[str]) -> Lo
         game_id=None if game is None else str(game).strip(),
         number=_count_from_zero(record.number),
         note=_storable(record.note),
-        names=_names(record.agents or [None] * len(hand.lives)),
+        names=tuple([None if name is None else plain_name(str(name)) for name in agents]),
         seats=list(compress(range(MAX_SEATS), hand.lives)),
         hand=hand,
         result=result,
+        record=record,
     )
 
 
@@ -125,31 +130,71 @@ def _files_at(path: object) -> list[PathLike]:
     return _files_in(expanded(path)) if expanded(path).is_dir() else [path]
 
 
+def _fits_deal(hand: Hand, deal: bytes) -> bool:
+    """Whether each card that this hand shows as dealt went to the same seat in `deal`, which has three for each."""
+    shown_cards = enumerate(chain.from_iterable(hand.dealt))
+    return all(card is UNSEEN or deal.find(card) // 3 == place // 3 for place, card in shown_cards)
+
+
 class _Repeats:
-    """Finds the hands that a log gives twice. It keeps only a hash of each."""
+    """Finds the hands that a log gives twice, and merges the records that several players kept of one hand."""
 
     def __init__(self) -> None:
         self._hands: set[int] = set()
         self._places: set[int] = set()
+        # A later record may show what one hides, so from the first hidden card on, the hands wait for the log's end.
+        self._waiting: list[tuple[str | None, int, WrittenRecord]] = []
+        # These two are by a hash of what the whole table saw.
+        self._waiting_places: dict[int, list[int]] = {}
+        self._deals_passed_on: dict[int, tuple[bytes, ...]] = {}
         self.repeated: list[tuple[str | None, int]] = []
         self.clashing: list[tuple[str | None, int]] = []  # each claims the place of an earlier hand that differs
 
-    def is_new(self, logged: LoggedHand) -> bool:
+    def once_each(self, hands: Iterable[LoggedHand], keep_unnumbered: bool) -> Iterator[LoggedHand]:
+        for logged in hands:
+            must_wait = bool(self._waiting or logged.hand.hidden_seats)
+            is_kept = keep_unnumbered and logged.game is None and logged.number is None
+            if not is_kept and not self._is_new(logged, must_wait):
+                self.repeated.append((logged.file, logged.line))
+            elif must_wait:
+                self._waiting.append((logged.file, logged.line, logged.record))
+            else:
+                yield logged
+        for file, line, record in self._waiting:
+            yield _logged(file, line, record, set())
+
+    def _is_new(self, logged: LoggedHand, must_wait: bool) -> bool:
         hand = logged.hand
-        place = logged.game_id, str(logged.number), logged.names
         # The seed is left out, since the table's download has it only once the game is over.
-        lost = logged.result and tuple(logged.result.lost)
-        content = hash((place, hand.rules, hand.lives, hand.dealer, hand.upcard, lost, *hand.dealt, *hand.turns))
+        place = hash((logged.game_id, str(logged.number), logged.names))
+        public = hash((place, hand.rules, hand.lives, hand.dealer, hand.upcard, *map(_throw, hand.turns)))
+        deal = bytes(chain.from_iterable(hand.dealt))
+        content = hash((public, deal, logged.result and tuple(logged.result.lost), *hand.turns))
         if content in self._hands:
-            self.repeated.append((logged.file, logged.line))
             return False
         self._hands.add(content)
+        deals = self._deals_passed_on.get(public, ())
+        if not must_wait:
+            self._deals_passed_on[public] = (*deals, deal)
+        elif (hand.hidden_seats and any(_fits_deal(hand, each) for each in deals)) or self._merges(logged, public):
+            return False
         if logged.game is not None and logged.number is not None:
             claim = hash((str(logged.seed), place))
             if claim in self._places:
                 self.clashing.append((logged.file, logged.line))
             self._places.add(claim)
         return True
+
+    def _merges(self, logged: LoggedHand, public: int) -> bool:
+        """Adds what it shows to a waiting record of the same hand, if there is one."""
+        places = self._waiting_places.setdefault(public, [])
+        for place in places:
+            file, line, record = self._waiting[place]
+            if merged := merged_record(record, logged.record):
+                self._waiting[place] = file, line, merged
+                return True
+        places.append(len(self._waiting))
+        return False
 
 
 class Log:
@@ -180,7 +225,7 @@ class Log:
     def _values(self) -> Iterator[tuple[str | None, int, object]]:
         for file in self.files:
             name = None if self.files == self.given[:1] else _storable(source_name(file))
-            for line, value in json_values(read_text(file, MAX_FILE_BYTES), _decode_plain):
+            for line, value in json_values(read_in_pieces(file, _MAX_PIECE_BYTES), _decode_plain):
                 yield name, line, value
         for place, value in enumerate(self._records, 1):
             yield None, place, value
@@ -198,8 +243,11 @@ class Log:
         return f"line {line}" if file is None else f"{file}, line {line}"
 
     def hands(self, *, game: str | int | None = None, keep_unnumbered_repeats: bool = False) -> Iterator[LoggedHand]:
-        """Each hand once, in the log's order, of one game or of all. After the last come the notes on the log."""
+        """Each hand once, in the log's order, of one game or of all. The notes come once all is read."""
         self.repeats = _Repeats()
+        return self.repeats.once_each(self._refereed(game), keep_unnumbered_repeats)
+
+    def _refereed(self, game: str | int | None) -> Iterator[LoggedHand]:
         wanted = None if game is None else str(_count_from_zero(game)).strip()
         has_game = False
         ignored: set[str] = set()
@@ -218,9 +266,7 @@ class Log:
             if wanted is not None and wanted != logged.game_id:
                 continue
             has_game = True
-            is_unnumbered = logged.game is None and logged.number is None
-            if (keep_unnumbered_repeats and is_unnumbered) or self.repeats.is_new(logged):
-                yield logged
+            yield logged
         if skipped and not good:
             raise ScatlabError(f"every hand in {self} is bad, starting with {skipped[0]}")
         if self.files and not good:

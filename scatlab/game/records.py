@@ -9,6 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
+from msgspec.structs import asdict, astuple
 
 from scatlab import values
 from scatlab.errors import ScatlabError, shown, unknown
@@ -225,6 +226,40 @@ def read_record(data: object, ignored: set[str] | None = None) -> tuple[WrittenR
     if record.agents is not None and len(record.agents) != len(lives):
         raise ScatlabError(f"there are {len(lives)} seats in lives but {len(record.agents)} in agents")
     return record, hand, result
+
+
+def _fuller(one: Any, other: Any) -> Any:
+    """What two records of one hand say together, of a list, a turn or a single value. Raises if they disagree."""
+    if one is None or _is_hidden(one):
+        return other
+    if other is None or _is_hidden(other) or one == other:
+        return one
+    if isinstance(one, list):
+        return [_fuller(*pair) for pair in zip(one, other, strict=True)]
+    if isinstance(one, _WrittenTurn):
+        return _WrittenTurn(*_fuller(list(astuple(one)), list(astuple(other))))
+    raise ValueError
+
+
+def _fuller_cards(one: list[str] | None, other: list[str] | None) -> list[str] | None:
+    """One seat's cards, which two logs may list in different orders."""
+    if one is None or other is None:
+        return None
+    seen = [card for card in dict.fromkeys(one + other) if card != _HIDDEN]
+    return seen + [_HIDDEN] * (3 - len(seen))
+
+
+def merged_record(one: WrittenRecord, other: WrittenRecord) -> WrittenRecord | None:
+    """All that two players' records of one hand show, or None if they cannot be of the same hand."""
+    both = asdict(one)
+    try:
+        both["hands"] = list(map(_fuller_cards, one.hands, other.hands))
+        both["turns"] = [asdict(turn) for turn in _fuller(one.turns, other.turns)]
+        both["scores"] = _fuller(one.scores, other.scores)
+        both["lost"] = _fuller(one.lost, other.lost)
+        return read_record(both)[0]
+    except ValueError:
+        return None
 
 
 def referee_record(record: object) -> Hand:

@@ -95,12 +95,12 @@ def _check_size(hands: int, log: Log) -> None:
 
 
 def _hands_without(log: Log, without: Collection[str]) -> Iterator[LoggedHand]:
-    """The hands, with names trimmed, and with these names left out of their `seats`."""
+    """The hands, with these names left out of their `seats`."""
     every_name: set[str] = set()
     for logged in log.hands():
-        names = tuple((name or "").strip() for name in logged.names)
+        names = [name or "" for name in logged.names]
         every_name.update(names)
-        yield replace(logged, names=names, seats=[seat for seat in logged.seats if names[seat] not in without])
+        yield replace(logged, seats=[seat for seat in logged.seats if names[seat] not in without])
     for name in sorted(set(without) - every_name):
         raise unknown("player", name, sorted(every_name - {""}))
 

@@ -14,7 +14,7 @@ from scatlab.engine.layout import KNOCK, STOCK, Array
 from scatlab.errors import ScatlabError, keeping_notes, note
 from scatlab.files import STDIN, PathLike, expanded
 from scatlab.folders import claimed_file
-from scatlab.game.logs import Log, LogLike
+from scatlab.game.logs import Log, LogLike, plain_name
 from scatlab.hint.advice.advisor import Advisor
 from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.pages.commands import command
@@ -160,7 +160,7 @@ def profile(
     """
     source = Log(log, skip_bad=skip_bad)
     with nullcontext() if out is None else _claimed(out, source, overwrite) as file:
-        left_out = [name.strip() for name in ([without] if isinstance(without, str) else without)]
+        left_out = [plain_name(name) for name in ([without] if isinstance(without, str) else without)]
         hint_model = load_model(model)
         tell = progress or (lambda share, doing: None)
         observed = observe(source, Advisor(hint_model), without=left_out, progress=tell)

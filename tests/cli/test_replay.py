@@ -65,9 +65,9 @@ def test_other_endings(replay, hand, told):
 
 
 def test_a_files_text_cannot_steer_the_terminal(replay):
-    story = replay([{**HAND, "note": "a\x1b]0;title\x07\nb", "agents": ["\rx", None, 5]}]).stdout
+    story = replay([{**HAND, "note": "a\x1b]0;title\x07\nb", "agents": ["a\rx", None, 5]}]).stdout
     assert "Note: a ]0;title  b" in story
-    assert "Seat 0 ( x)" in story
+    assert "Seat 0 (a x)" in story
 
 
 def test_one_game(replay):

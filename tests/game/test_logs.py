@@ -1,5 +1,7 @@
+import io
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -41,6 +43,7 @@ def read(tmp_path):
         pytest.param(f"{ONE}\r\n{TWO}\r\n".encode("utf-16"), (1, 2), id="UTF-16"),
         pytest.param(f"{ONE.lower()}\n{TWO.upper().replace('NULL', 'null')}", (1, 2), id="letter case"),
         pytest.param(f"[{ONE}, {TWO}]", (1, 1), id="array"),
+        pytest.param(ONE.replace('{"seat"', '\n{"seat"') + "\n" + TWO, (1, 4), id="a line for each turn"),
         pytest.param(json.dumps({"note": "long " * 9000, **FIRST}) + "\n" + TWO, (1, 2), id="long text"),
         pytest.param(ONE.replace(" ", " " * 9000) + "\n" + TWO, (1, 2), id="long gaps"),
         pytest.param(f"[\n{ONE},\n{TWO}\n]", (2, 3), id="array over lines"),
@@ -95,6 +98,21 @@ def test_what_is_not_records(read, content, message):
 def test_records_come_before_the_rest_is_refereed(tmp_path):
     (tmp_path / "hands").write_text(f"{ONE}\nrubbish\n")
     assert next(read_records(tmp_path / "hands")).line == 1
+
+
+def test_a_pipe_is_read_as_it_arrives(monkeypatch):
+    pipe = io.BytesIO(f"{ONE}\n".encode() * 1000)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=pipe))
+    assert next(read_records("-")).line == 1
+    assert pipe.tell() < 3 * len(ONE)
+
+
+def test_a_name_is_one_player_however_each_record_writes_it(tmp_path):
+    written = [("Zoë", "utf-8"), ("Zoë", "cp1252"), ("Zoe\u0308", "utf-8"), (" Zoë ", "utf-8")]
+    lines = [json.dumps({**FIRST, "agents": [name, "x"]}, ensure_ascii=False).encode(code) for name, code in written]
+    (tmp_path / "log").write_bytes(b"\n".join(lines))
+    with pytest.warns(ScatlabWarning, match="read as windows-1252"):
+        assert [logged.names[0] for logged in read_records(tmp_path / "log")] == ["Zoë"] * 4
 
 
 def test_a_written_record_reads_back():

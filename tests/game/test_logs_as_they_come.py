@@ -111,6 +111,22 @@ def test_games_that_start_on_the_same_line_of_two_files_stay_apart(cli):
     assert re.search(r"\ntips +2 ", cli("review", *files, "--by", "game").stdout)
 
 
+def test_games_on_one_line_stay_apart(cli):
+    games = without(played(["tips", "random"], 3, rules={"lives": 1}), "game")
+    log = write("array.json", [games])
+    assert re.search(r"\ntips +3 ", cli("review", log, "--by", "game").stdout)
+    steps = scatlab.review(log, by="step", seat=0)
+    assert pd.Index(scatlab.plots.win_chances(steps).lines[0].get_xdata()).is_unique
+
+
+def test_what_was_left_out_is_in_the_json_and_the_frames(cli):
+    log = write("log.jsonl", [club()[0], club()[0], {}])
+    first, *_ = json.loads(cli("review", log, "--skip-bad", "--json").stdout)
+    assert [caveat.split(" of ")[0] for caveat in first["caveats"]] == ["Left out 1", "Skipped 1"]
+    for frame in (scatlab.replay(log, skip_bad=True), *scatlab.load_records(log, skip_bad=True)):
+        assert frame.attrs["caveats"] == first["caveats"]
+
+
 def test_once_a_repeat_is_left_out_each_result_says_whose_it_is(cli):
     first, second = club()[:2]
     results = json.loads(cli("replay", write("log.jsonl", [first, first, second]), "--json").stdout)
@@ -179,6 +195,21 @@ def test_a_players_own_log_is_graded_and_profiled_as_the_whole_one_is():
         pd.testing.assert_frame_equal(scatlab.review(own), scatlab.review(whole, agent="tips"))
     others = ["threshold", "suit-commit"]
     pd.testing.assert_frame_equal(scatlab.profile(own).players, scatlab.profile(whole, without=others).players)
+
+
+@pytest.mark.parametrize("dropped", [(), ("game", "number", "seed", "scores", "lost")])
+@pytest.mark.parametrize("loggers", [("tips", "threshold", "suit-commit"), ("tips", None), (None, "tips")])
+def test_several_records_of_one_hand_are_merged(loggers, dropped):
+    whole = without(club(), *dropped)
+    logs = [seen_by(name, each) if name else each for name in loggers for each in whole]
+    with pytest.warns(ScatlabWarning, match=f"Left out {len(logs) - len(whole)} of"):
+        pd.testing.assert_frame_equal(scatlab.load_records(logs).turns, scatlab.load_records(whole).turns)
+
+
+def test_hands_that_only_look_alike_to_the_table_are_not_merged():
+    hands = [record([own, HIDDEN], "knock", "stock ?? 3C") for own in (OWN, "KS 9S 8S")]
+    whole = record(["KC 9C 8C", "6D 5H 2S"], "knock", "stock 3C 3C")
+    assert len(scatlab.load_records([whole, *hands]).hands) == len(scatlab.load_records([*hands, whole]).hands) == 3
 
 
 def test_what_needs_the_hidden_cards_says_so(cli):

@@ -31,7 +31,7 @@ SENTENCES = {
     "wait_risky": "Do not knock yet: your risk of losing a life is {knock_risk}% now, and {risk}% if you play on.",
     "wait_penalty": "Do not knock yet: if your {score} is the lowest hand, a knock costs you {penalty} lives, not one.",
     "wait_to_trap": "Wait on {score}: if someone else knocks with the lowest hand, they can lose {penalty} lives.",
-    "for_31": "Play for 31: if you make it, everyone else loses a life.",
+    "for_31": "Play for 31: if you make it, each opponent loses a life.",
     "for_more": "The {card} would only give you {other_score}, and a draw may give you more.",
     "for_trips": "The {other} makes a pair, which could become three of a kind.",
     "builds": "The {other} gives you more to build on.",
