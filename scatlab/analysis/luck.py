@@ -187,8 +187,3 @@ def split_course(course: Course, seat: int) -> Split:
             break
     totals = {cause: round(sum(step.change for step in steps if step.kind == cause), 2) for cause in CAUSES}
     return Split(start=start, end=chance, steps=steps, **totals)
-
-
-def split_game(hands: Sequence[Hand], hint: Advisor, seat: int) -> Split:
-    """For a seat that is in the first of `hands`, which are the finished hands of one game."""
-    return split_course(follow_game([hand for hand in hands if hand.lives[seat]], hint), seat)

@@ -29,9 +29,9 @@ from scatlab.threads import thread_count
 if TYPE_CHECKING:
     import pandas as pd
 
-ROW_TYPES: dict[str, type[MoveRow | GameRow | StepRow]] = {"move": MoveRow, "game": GameRow, "step": StepRow}
-CHART_ENDINGS = (".png", ".svg", ".pdf")
 Row = MoveRow | GameRow | StepRow
+ROW_TYPES: dict[str, type[Row]] = {"move": MoveRow, "game": GameRow, "step": StepRow}
+CHART_ENDINGS = (".png", ".svg", ".pdf")
 _cost = attrgetter("cost")
 
 

@@ -11,7 +11,7 @@ from scatlab.errors import ScatlabError, at
 from scatlab.files import PathLike, read_text, source_name
 from scatlab.game.position import Position
 from scatlab.game.records import read_position
-from scatlab.game.rules import parse_rules
+from scatlab.game.rules import RulesLike, parse_rules
 from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.lab.spec.agent_specs import read_field
@@ -34,7 +34,7 @@ def position_in_file(path: PathLike) -> Any:
         raise ScatlabError(f"{source_name(path)} must hold one position as JSON: it is nested too deeply") from None
 
 
-def as_position(position: PositionLike, rules: object = None) -> Position:
+def as_position(position: PositionLike, rules: RulesLike = None) -> Position:
     """`rules` are for a position that has none of its own."""
     if isinstance(position, os.PathLike):
         written = position_in_file(position)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scatlab.errors import ScatlabError
 from scatlab.game import cards as deck
 from scatlab.game.cards import Card
-from scatlab.game.rules import parse_rules
+from scatlab.game.rules import RulesLike, parse_rules
 
 Written = str | Sequence[str | Card] | NDArray[np.integer]
 
@@ -20,7 +20,7 @@ def cards(text: Written) -> list[Card]:
     return deck.parse_cards(text)
 
 
-def score(hand: Written, rules: object = None) -> float:
+def score(hand: Written, rules: RulesLike = None) -> float:
     """The score of three cards: their best total in one suit, or what the rules give for three of a kind."""
     held = cards(hand)
     if len(held) != 3:

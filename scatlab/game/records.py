@@ -64,9 +64,6 @@ class _PartlySeenRecord(WrittenRecord):
     """One that has "??" among its cards."""
 
 
-_WRITTEN_TURNS = list[_WrittenTurn]
-
-
 def fields(data: object, kind: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Any]:
     """A JSON object's fields by lower-case key. An unknown key is refused: it is most often a misspelt known one."""
     if not isinstance(data, (dict, Mapping)):
@@ -140,7 +137,7 @@ def _tidied_turn(data: object) -> _WrittenTurn:
 
 def _tidied_turns(listed: list[Any], ignored: set[str] | None = None) -> list[_WrittenTurn]:
     with suppress(ValueError):
-        return msgspec.convert(listed, _WRITTEN_TURNS)
+        return msgspec.convert(listed, list[_WrittenTurn])
     turns = []
     try:
         for data in listed:

@@ -162,6 +162,7 @@ class Rules:
         return ", ".join(f"{name}={str(value).lower()}" for name, value in self.changes().items()) or "default rules"
 
 
+RulesLike = Rules | Mapping[str, Any] | None
 HOUSE_RULES = {rule.name: Setting(rule.name, **rule.metadata) for rule in fields(Rules)}
 DEFAULT_RULES = Rules()
 _shared_rules = lru_cache(64, typed=True)(Rules)  # every record of a file repeats its rules

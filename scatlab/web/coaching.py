@@ -1,15 +1,17 @@
-"""The Hint's advice and reviews, in the form that the page shows."""
+"""The Hint's advice, its reviews and a game's luck, in the form that the page shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from scatlab.analysis.luck import ChanceStep, follow_game, split_course
 from scatlab.errors import ScatlabError
+from scatlab.game.cards import parse_card
 from scatlab.game.position import Position
 from scatlab.game.referee import Hand
 from scatlab.hint.advice.phrases import move_in_words
 from scatlab.hint.advice.reviews import GradedMove, review_hand
 from scatlab.hint.public import Hint
-from scatlab.web.game import TableGame
-from scatlab.web.narration import sentence
+from scatlab.web.game import Happening, TableGame
+from scatlab.web.narration import Narrator, sentence
 from scatlab.web.setups import PLAYER
 from scatlab.web.views import Json, card_names
 
@@ -56,3 +58,32 @@ def review(hands: Mapping[int, Hand], hint: Hint) -> Json:
     moves.sort(key=lambda move: -move[1].cost)
     note = next((graded.note for _, graded in moves if graded.note), None)
     return {"moves": [_graded(*move) for move in moves], "note": _brief(note)}
+
+
+def _step_in_words(step: ChanceStep, hand: Hand, narrator: Narrator) -> str:
+    if step.seat is None:
+        return f"Hand {step.hand}: the cards are {'dealt' if step.event == 'deal' else 'shown'}."
+    kind, _, card = step.event.partition(" ")
+    if card:
+        happening = narrator.clause(Happening("stock" if kind == "draw" else kind, step.seat, parse_card(card)))
+    elif kind == "stock":
+        happening = f"{narrator.does([step.seat], 'choose')} the stock"
+    else:
+        taken = hand.turns[step.turn - 1].card if kind == "take" else None
+        happening = narrator.clause(Happening(kind, step.seat, taken))
+    return f"Hand {step.hand}, turn {step.turn}: {happening}."
+
+
+def _rounded(figures: Json) -> Json:
+    """To the one decimal that is shown. JavaScript would round 2.25 up, where `scatlab review` rounds it down."""
+    return {name: round(value, 1) if isinstance(value, float) else value for name, value in figures.items()}
+
+
+def luck(hands: Sequence[Hand], first_number: int, narrator: Narrator, hint: Hint) -> Json:
+    """The split into luck and skill of finished hands that the player was in, one after another."""
+    found = split_course(follow_game(hands, hint, first_number), PLAYER)
+    steps = [
+        {**_rounded(step._asdict()), "text": _step_in_words(step, hands[step.hand - first_number], narrator)}
+        for step in found.steps
+    ]
+    return {**_rounded(found._asdict()), "steps": steps}

@@ -15,9 +15,8 @@ from scatlab.hint.advice.card_tips import corrected_tips
 from scatlab.hint.net.model import ModelLike, load_model
 from scatlab.hint.public import Hint
 from scatlab.registry import AgentLike
-from scatlab.web import coaching, luck, views
+from scatlab.web import coaching, views
 from scatlab.web.game import Happening, TableGame
-from scatlab.web.house_rules import rule_fields
 from scatlab.web.narration import Narrator, sentence
 from scatlab.web.opponents import DEFAULT_OPPONENT, OfferedOpponents
 from scatlab.web.saves import Saves
@@ -86,7 +85,7 @@ class Room:
             "spare_names": SPARE_NAMES,
             "opponents": [offer._asdict() for offer in self._opponents.offers],
             "default_opponent": DEFAULT_OPPONENT,
-            "rules": rule_fields(self._model.rules),
+            "rules": views.rule_fields(self._model.rules),
             "model": self._model_name,
             "tips": corrected_tips(self._model.card, self._model.rules),
         }
@@ -162,7 +161,7 @@ class Room:
             hands = _hands_to_review(game, hand)
         if not hands:
             raise ScatlabError("you were out before that hand")
-        return luck.split(list(hands.values()), min(hands), Narrator(game.setup.names), self._hint)
+        return coaching.luck(list(hands.values()), min(hands), Narrator(game.setup.names), self._hint)
 
     @_locked
     def records(self, game_id: str) -> str:

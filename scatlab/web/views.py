@@ -6,10 +6,10 @@ from typing import Any
 from scatlab.game.cards import SUIT_NAMES, Card, score
 from scatlab.game.public import ACTIONS, Turn
 from scatlab.game.referee import Hand
-from scatlab.game.rules import write_lives
+from scatlab.game.rules import HOUSE_RULES, Rules, write_lives
+from scatlab.game.settings import Setting
 from scatlab.web import narration
 from scatlab.web.game import Happening, TableGame
-from scatlab.web.house_rules import changes_in_words
 from scatlab.web.narration import Narrator
 from scatlab.web.setups import PLAYER
 
@@ -20,6 +20,34 @@ PILE_DEPTH = 3  # how many discards peep out from the pile
 def card_names(cards: Iterable[Card]) -> list[str]:
     """In the order that a player would hold them."""
     return [str(card) for card in sorted(cards, key=lambda card: (-card.suit, -card.rank))]
+
+
+def _value_in_words(rule: Setting, value: Any) -> str:
+    if rule.kind == "switch":
+        return "On" if value else "Off"
+    return rule.choices[value] if rule.kind == "choice" else f"{value:,}"
+
+
+def _changes_in_words(rules: Rules) -> list[str]:
+    """A line such as "Throwing back: Any card" for each rule that differs from the standard."""
+    changed = [HOUSE_RULES[key] for key in rules.changes()]
+    return [f"{rule.label}: {_value_in_words(rule, getattr(rules, rule.key))}" for rule in changed]
+
+
+def rule_fields(start: Rules) -> list[Json]:
+    """The house rules as the fields of a form, filled in with `start`."""
+    form = []
+    for key, value in start.as_dict().items():
+        rule = HOUSE_RULES[key]
+        field = rule.as_dict()
+        field["value"] = value
+        field["default_label"] = _value_in_words(rule, rule.default)
+        if rule.kind == "whole":
+            field["kind"] = "number"
+        if rule.kind == "choice":
+            field["choices"] = [str(choice) for choice in field["choices"]]
+        form.append(field)
+    return form
 
 
 def _scored(cards: Sequence[Card], hand: Hand) -> Json:
@@ -152,7 +180,7 @@ def state(game: TableGame) -> Json:
         "counter": game.counter,
         "setup": game.setup.write(with_seed=game.over),
         "names": game.setup.names,
-        "house_rules": changes_in_words(game.setup.rules),
+        "house_rules": _changes_in_words(game.setup.rules),
         "full_lives": game.setup.rules.lives,
         "out": not game.lives[PLAYER],
         "finished_hands": len(game.finished_hands),
@@ -170,7 +198,7 @@ def listing(game: TableGame) -> Json:
         "name": game.setup.name,
         "players": len(game.lives),
         "opponents": game.setup.opponents,
-        "house_rules": changes_in_words(game.setup.rules),
+        "house_rules": _changes_in_words(game.setup.rules),
         "number": len(game.hands),
         "hands_played": sum(hand.lives[PLAYER] > 0 for hand in game.hands),
         "lives": write_lives(game.lives[PLAYER], game.setup.rules),

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import scatlab
 from scatlab import Hint
-from scatlab.analysis.luck import CAUSES, follow_game, split_course, split_game
+from scatlab.analysis.luck import CAUSES, follow_game, split_course
 from scatlab.errors import ScatlabWarning
 from scatlab.game.records import referee_record
 from scatlab.registry import make_agent
@@ -83,7 +83,7 @@ def test_luck_averages_zero_for_a_player_whom_the_network_misjudges():
 def test_a_known_game():
     """Seat 0 passes up a sure win. After a knock on three of a kind, only a 31 can save it, and none comes."""
     game = record(["AS KS 4H", "7C 7D 7H"], "stock 3D 3D", "knock", "stock 9H 4H", upcard="QS", lives=[1, 1])
-    split = split_game([referee_record(game)], Hint(), 0)
+    split = split_course(follow_game([referee_record(game)], Hint()), 0)
     assert [(step.turn, step.event, step.kind) for step in split.steps] == [
         (0, "deal", "cards"),
         (1, "stock", "own_moves"),

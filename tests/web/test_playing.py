@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from scatlab.agents.seated import SeatedAgent
-from scatlab.analysis.luck import split_game
+from scatlab.analysis.luck import follow_game, split_course
 from scatlab.game.cards import DECK, parse_card
 from scatlab.game.records import referee_record
 from scatlab.game.rules import HOUSE_RULES, Rules
@@ -241,7 +241,7 @@ def test_luck_and_skill_are_the_labs_and_tell_only_of_finished_hands(table):
     finished = game.truth.finished_hands
     shown = game.get("/luck").json()
     texts = [step.pop("text") for step in shown["steps"]]
-    right = split_game(finished, Hint(), 0)
+    right = split_course(follow_game(finished, Hint()), 0)
     wanted = [right._replace(steps=None), *right.steps]
     for figures, exact in zip([{**shown, "steps": None}, *shown["steps"]], wanted, strict=True):
         printed = [float(f"{value:.1f}") if isinstance(value, float) else value for value in exact]

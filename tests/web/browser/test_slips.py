@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from scatlab.analysis.luck import split_game
+from scatlab.analysis.luck import follow_game, split_course
 from scatlab.hint.public import Hint
 from tests.support.browser import PHONE
 from tests.support.table import hopeless_seed, quiet_seed, seed_where
@@ -202,7 +202,7 @@ def test_the_review_numbers_moves_as_scatlab_review_does_and_charts_luck_and_ski
     assert sorted(places) == sorted(re.findall(r"hand \d+, turn \d+", printed))
     assert any(place.startswith("hand 2") for place in places)
 
-    split = split_game(game.truth.finished_hands, Hint(), 0)
+    split = split_course(follow_game(game.truth.finished_hands, Hint()), 0)
     expect(you.page.locator(".totals dd")).to_have_count(5)
     totals = [text.replace("−", "-") for text in you.page.locator(".totals dd").all_inner_texts()]
     assert re.search(r"\nyou +1 +(.*)", printed)[1].replace("+0.0", "0.0").split() == totals
