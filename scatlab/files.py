@@ -49,11 +49,12 @@ def _unpacked(path: PathLike) -> Iterator[IO[bytes] | gzip.GzipFile]:
 
 
 def _pieces(path: PathLike, limit: int) -> Iterator[bytes]:
-    """A file's bytes, cut before each line that opens a JSON object."""
+    """A file's bytes, cut only before lines that open a JSON object. Plain records go many at a time, for speed."""
+    enough = 0 if path == STDIN else 1 << 14
     piece = bytearray()
     with _unpacked(path) as stream:
         while line := stream.readline(limit + 1):
-            if piece and _opens_an_object(line):
+            if _opens_an_object(line) and (len(piece) > enough or not piece.isascii()):
                 yield bytes(piece)
                 piece.clear()
             piece += line
@@ -95,7 +96,8 @@ def read_text(path: PathLike, limit: int) -> str:
 def read_in_pieces(path: PathLike, limit: int) -> Iterator[str]:
     """The text of a log as it arrives, in pieces of at most `limit` bytes.
 
-    Many programs may have added to a log, so each record is decoded alone, and a stray byte changes no other.
+    Many programs may have added to a log, so no piece has two records that are not plain ASCII, and a stray byte
+    in one changes no other.
     """
     return _decoded(path, _pieces(path, limit))
 

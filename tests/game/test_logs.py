@@ -107,6 +107,19 @@ def test_a_pipe_is_read_as_it_arrives(monkeypatch):
     assert pipe.tell() < 3 * len(ONE)
 
 
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_records_and_faults_keep_their_lines_across_the_pieces_of_a_long_log(tmp_path, monkeypatch, indent):
+    whole = json.dumps(SECOND, indent=indent) + "\n"
+    text = (whole * 9 + "{rubbish\n") * 20
+    (tmp_path / "log").write_text(text)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(text.encode())))
+    size = whole.count("\n")
+    lines = [1 + (9 * size + 1) * part + size * place for part in range(20) for place in range(9)]
+    for source in (tmp_path / "log", "-"):
+        with pytest.warns(ScatlabWarning, match="Skipped 20 of the 200"):
+            assert [logged.line for logged in read_records(source, skip_bad=True)] == lines
+
+
 def test_a_name_is_one_player_however_each_record_writes_it(tmp_path):
     written = [("Zoë", "utf-8"), ("Zoë", "cp1252"), ("Zoe\u0308", "utf-8"), (" Zoë ", "utf-8")]
     lines = [json.dumps({**FIRST, "agents": [name, "x"]}, ensure_ascii=False).encode(code) for name, code in written]
