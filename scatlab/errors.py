@@ -34,8 +34,15 @@ def keeping_notes() -> Iterator[None]:
         _notes.reset(token)
 
 
-def notes_so_far() -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_notes.get([])))
+def notes_so_far(*earlier: str) -> tuple[str, ...]:
+    """Each once, after any `earlier` caveats."""
+    return tuple(dict.fromkeys([*earlier, *_notes.get([])]))
+
+
+def note_new(messages: Iterable[str]) -> None:
+    for message in messages:
+        if message not in notes_so_far():
+            note(message)
 
 
 def shown(value: object) -> str:

@@ -4,7 +4,7 @@ from findings.figures import NEVER, best_low_threshold, gain, row_of, threshold_
 from findings.runner import StudyRunner
 from scatlab import plots
 from scatlab.lab.results import Results
-from scatlab.lab.spec.swept import text_of
+from scatlab.lab.spec.value_lists import text_of
 
 EXPERIMENTS = ("penalty", "tie", "throw-back", "lives", "trips", "first-round")
 OF_LITTLE_EFFECT = (

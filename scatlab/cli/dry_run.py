@@ -1,6 +1,5 @@
 """What `--dry-run` prints."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +8,8 @@ import click
 from scatlab.cli.options import print_blocks, print_json, tell
 from scatlab.lab.forecast import Forecast, forecast, free_bytes, size_text
 from scatlab.lab.plans import Plan
-from scatlab.lab.spec.swept import describe
 from scatlab.lab.spec.table import counted
+from scatlab.lab.spec.value_lists import describe
 from scatlab.lab.storage.store import with_stored_games
 from scatlab.pages.content import TextTable
 
@@ -72,10 +71,10 @@ def _show(estimate: Forecast) -> None:
         )
 
 
-def show_dry_run(plan: Plan, options: Mapping[str, Any], as_json: bool) -> None:
+def show_dry_run(plan: Plan, *, afresh: bool, threads: str | None, as_json: bool) -> None:
     for caveat in plan.results.caveats:
         tell(f"Note: {caveat}")
-    found = forecast(plan, plan.results if options["overwrite"] else with_stored_games(plan), options["threads"])
+    found = forecast(plan, plan.results if afresh else with_stored_games(plan), threads)
     if as_json:
         print_json(_as_json(found))
     else:

@@ -22,7 +22,8 @@ def command(file: str, dry_run: bool, out: str | None, no_report: bool, as_json:
     from scatlab.lab.options import Options
 
     if dry_run:
-        show_dry_run(experiment_plan(file, cast(Options, {**options, "out": out})), options, as_json)
+        plan = experiment_plan(file, cast(Options, {**options, "out": out}))
+        show_dry_run(plan, afresh=options["overwrite"], threads=options["threads"], as_json=as_json)
     else:
         play = partial(experiment, file, **options)
         play_and_show("experiment", play, out=out, no_report=no_report, as_json=as_json)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scatlab.cli.options import STOPPED_STATUS, Command, json_option, show, tell, until_done, with_options
-from scatlab.cli.progress import progress_bar
+from scatlab.cli.progress import progress_bar, stages
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
     from scatlab.pages.result import ReportedResult
+    from scatlab.tuning.result import Tuning
 
 seed_option = click.option(
     "--seed", metavar="S", help="The same seed gives the same results.  [default: a new one, which is shown]"
@@ -45,6 +46,16 @@ out_option = click.option("--out", metavar="DIR", help="The folder for the resul
 def playing_options(command: Command) -> Command:
     """Passes `seed`, `threads`, `out`, `overwrite`, `no_report` and `as_json`."""
     options = [seed_option, threads_option, out_option, overwrite_option, no_report_option, json_option]
+    return with_options(command, options)
+
+
+def field_options(command: Command) -> Command:
+    """Passes `field` and `players`."""
+    field_help = "The opponents. Repeat it for a mix.  [default: AGENT]"
+    options = [
+        click.option("--field", multiple=True, metavar="AGENT", help=field_help),
+        click.option("--players", metavar="N", help="The number of seats at the table.  [default: 4]"),
+    ]
     return with_options(command, options)
 
 
@@ -105,3 +116,32 @@ def play_and_show(
         tell(f"\n{_stopped_advice(kind, results)}")
         raise SystemExit(STOPPED_STATUS)
     return results
+
+
+def tune_and_show(
+    play: Callable[..., "Tuning"],
+    extra: Callable[["Tuning"], dict[str, Any]] = lambda tuning: {},
+    *,
+    out: str | None,
+    no_report: bool,
+    as_json: bool,
+) -> "Tuning":
+    """Calls `play(out=, progress=)`, and shows the result. `extra` gives more keys for its JSON."""
+    from scatlab.folders import output_folder
+    from scatlab.lab.storage.folder import holds_tuning
+
+    folder = until_done(output_folder("tune", out))
+    with stages() as show_stage:
+
+        def progress(done: float, total: float) -> None:
+            show_stage(done / total, f"Tuning: {done:,.0f} of {total:,.0f} games")
+
+        try:
+            tuning = play(out=folder, progress=progress)
+        except KeyboardInterrupt:
+            if not holds_tuning(folder):
+                raise
+            tell(f"\nStopped early. To go on, give the same command with --out {folder} and without --overwrite.")
+            raise SystemExit(STOPPED_STATUS) from None
+    show_stored(tuning, folder, no_report, as_json, **extra(tuning))
+    return tuning

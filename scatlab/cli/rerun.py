@@ -14,8 +14,8 @@ from scatlab.cli.outcomes import (
     play_and_show,
     scheduler_option,
     threads_option,
+    tune_and_show,
 )
-from scatlab.cli.tune import tune_and_show
 
 
 @click.command()

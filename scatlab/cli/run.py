@@ -44,10 +44,8 @@ def command(
 
     if dry_run:
         asked = Options(games=games, seed=options["seed"], out=out)
-        show_dry_run(
-            run_plan(agents or None, options["rules"], options["keep"], asked), {**options, "overwrite": True}, as_json
-        )
-        return
-
-    play = partial(run, agents or None, games=DEFAULT_GAMES if games is None else games, **options)
-    play_and_show("run", play, out=out, no_report=no_report, as_json=as_json)
+        plan = run_plan(agents or None, options["rules"], options["keep"], asked)
+        show_dry_run(plan, afresh=True, threads=options["threads"], as_json=as_json)
+    else:
+        play = partial(run, agents or None, games=DEFAULT_GAMES if games is None else games, **options)
+        play_and_show("run", play, out=out, no_report=no_report, as_json=as_json)

@@ -7,15 +7,14 @@ import click
 
 from scatlab import values
 from scatlab.cli.options import rule_option
-from scatlab.cli.outcomes import column_option, experiment_options, keep_option, play_and_show
+from scatlab.cli.outcomes import column_option, experiment_options, field_options, keep_option, play_and_show
 from scatlab.game.rules import Rules
 
 
 @click.command()
 @click.argument("agent")
 @click.argument("swept", nargs=-1, required=True, metavar="KEY=VALUES...")
-@click.option("--field", multiple=True, metavar="AGENT", help="The opponents. Repeat it to mix.  [default: AGENT]")
-@click.option("--players", metavar="N", help="Seats at the table.  [default: 4]")
+@field_options
 @rule_option
 @keep_option
 @column_option
@@ -51,7 +50,7 @@ def command(
     grid = values.assignments(swept, "sweep")
     if dry_run:
         plan = sweep_plan(agent, grid, field or None, players, rules, keep, cast(Options, {**options, "out": out}))
-        show_dry_run(plan, options, as_json)
+        show_dry_run(plan, afresh=options["overwrite"], threads=options["threads"], as_json=as_json)
     else:
         design: dict[str, Any] = {"field": field or None, "players": players, "rules": rules, "keep": keep}
         play = partial(sweep, agent, grid, **design, column=column, **options)

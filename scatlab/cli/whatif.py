@@ -6,6 +6,7 @@ import click
 
 from scatlab import values
 from scatlab.cli.options import json_option, model_option, rule_option, show, situation_options, tell, until_done
+from scatlab.cli.outcomes import threads_option
 from scatlab.cli.progress import progress_bar
 from scatlab.errors import ScatlabError, at
 from scatlab.files import replacing, source_name
@@ -27,7 +28,7 @@ _PICTURE_KINDS = ("png", "svg", "pdf")
 @click.option("--me", metavar="AGENT", default="hint", help="Plays your later moves.  [default: hint]")
 @click.option("--rollouts", metavar="N", help="How often to play out each move.  [default: about a second's worth]")
 @click.option("--seed", metavar="S", help="Fixes the result.  [default: a new one]")
-@click.option("--threads", metavar="N", help="How many threads play. It changes only the speed.  [default: all cores]")
+@threads_option
 @click.option("--plot", metavar="FILE", help="Also draw the result, in a .png, .svg or .pdf file.")
 @click.option("--overwrite", is_flag=True, help="Replace the plot's file if it exists.")
 @rule_option

@@ -10,6 +10,7 @@ from scatlab import values
 from scatlab.errors import ScatlabError, at, keeping_notes, note, notes_so_far, shown
 from scatlab.files import PathLike
 from scatlab.folders import read_folder
+from scatlab.game.rules import RulesLike
 from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.options import Options, Progress, open_workers, read_games
 from scatlab.lab.plans import Plan
@@ -103,8 +104,7 @@ def _play(plan: Plan, margin: float, workers: Workers, progress: Progress | None
     assert so_far
     results = wanted.with_counts({Key(0, recheck=False): so_far.a, Key(1, recheck=False): so_far.b})
     stopping = Stopping(so_far.pairs, margin, wanted.games, interrupted)
-    caveats = tuple(dict.fromkeys([*wanted.caveats, *notes_so_far()]))
-    return replace(results, games=so_far.pairs.games, stopping=stopping, caveats=caveats)
+    return replace(results, games=so_far.pairs.games, stopping=stopping, caveats=notes_so_far(*wanted.caveats))
 
 
 def play_comparison(plan: Plan, margin: float, options: Options) -> Results:
@@ -130,7 +130,7 @@ def compare(
     *,
     field: AgentLike | Sequence[AgentLike] = "threshold:knock=25",
     players: int | str | None = None,
-    rules: object = None,
+    rules: RulesLike = None,
     seed: int | str | None = None,
     margin: float | str = 0.005,
     games: int | float | str = 10_000_000,

@@ -1,20 +1,13 @@
 """Results as CSV files that a spreadsheet opens safely."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from scatlab.files import replacing
 from scatlab.folders import claimed_file
-from scatlab.lab.row_tables import row_batches
-
-if TYPE_CHECKING:
-    from scatlab.lab.results import Results
 
 
 def _as_text(value: object) -> object:
@@ -44,11 +37,3 @@ def write_csv_files(tables: Mapping[str, Iterable[pd.DataFrame]], folder: Path, 
         for path, parts in files.items():
             _write(path, parts)
     return list(files)
-
-
-def export(results: Results, frames: Mapping[str, pd.DataFrame], folder: Path, overwrite: bool) -> list[Path]:
-    """Writes a file for each of `frames`, and for each table of rows that the results keep."""
-    tables: dict[str, Iterable[pd.DataFrame]] = {name: [frame] for name, frame in frames.items()}
-    for name in results.keep:
-        tables[f"{name[:-1]}_rows"] = row_batches(results, name)
-    return write_csv_files(tables, folder, overwrite)

@@ -12,7 +12,7 @@ from scatlab import values
 from scatlab.errors import ScatlabError, at, keeping_notes, shown, unknown
 from scatlab.files import PathLike, expanded, read_text
 from scatlab.folders import read_folder
-from scatlab.game.rules import parse_rules
+from scatlab.game.rules import RulesLike, parse_rules
 from scatlab.lab.options import Options, overrides, read_games
 from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
@@ -139,7 +139,7 @@ def sweep_plan(
     grid: Mapping[str, Any],
     field: object,
     players: object,
-    rules: object,
+    rules: RulesLike,
     keep: object,
     options: Options,
 ) -> Plan:
@@ -160,7 +160,7 @@ def sweep(
     *,
     field: AgentLike | Iterable[AgentLike] | None = None,
     players: int | str | None = None,
-    rules: object = None,
+    rules: RulesLike = None,
     keep: str | Iterable[str] | None = None,
     column: str | None = None,
     **options: Unpack[Options],

@@ -11,7 +11,7 @@ import numpy as np
 from scatlab.engine.layout import Array
 from scatlab.engine.tallies import AGENT_COUNTS, ENDINGS, GAME_COUNTS, KNOCK_OUTCOMES
 from scatlab.errors import ScatlabError
-from scatlab.lab.play.cells import Cell, knock_shape
+from scatlab.lab.play.cells import Cell, Counts, knock_shape
 from scatlab.lab.stats.differences import paired, recheck_seed
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import Measure
@@ -63,7 +63,7 @@ def summary(results: Results) -> Iterator[Row]:
             **row,
             "games": totals.games,
             "wins": int(totals.wins[position]),
-            **share(totals.wins[position], totals.games).columns("win_rate"),
+            **cell.counts.win_rate(position).columns("win_rate"),
             "par": 1 / cell.seats,
             "mean_place": _ratio(totals.places[position] @ np.arange(1, cell.seats + 1), totals.games),
             **{name: _count(cell, name, position) for name in AGENT_COUNTS},
@@ -90,11 +90,6 @@ def tables(results: Results) -> Iterator[Row]:
             "reshuffles_per_hand": _ratio(_count(cell, "reshuffles"), totals.hands),
             **{name: _count(cell, name) for name in GAME_COUNTS if name not in _SHOWN_AS_RATES},
         }
-
-
-def tidy_tables(results: Results) -> dict[str, Iterator[Row]]:
-    """The frames that a finished folder holds for other programs to read."""
-    return {"summary": summary(results), "tables": tables(results)}
 
 
 def estimates(results: Results, measure: Measure) -> Iterator[Row]:
@@ -130,25 +125,29 @@ def seat_effect(results: Results) -> Iterator[Row]:
             yield {**row, "seat": seat, "games": games, "wins": wins, **shares, "par": 1 / cell.seats}
 
 
+def _subject(results: Results, number: int) -> Row:
+    cell = results.cells[number]
+    return {
+        "cell": number,
+        **cell.swept,
+        "players": cell.seats,
+        "name": cell.name,
+        "agent": cell.labels[0],
+        "games": cell.counts.games,
+        **cell.counts.win_rate().columns("win_rate"),
+        "par": 1 / cell.seats,
+    }
+
+
 def best(results: Results) -> Iterator[Row]:
     for contest in results.contests:
-        cell = results.cells[contest.best]
-        again = results.rechecks.get(contest.best)
-        games = again.games if again else 0
-        wins = again.totals.wins[0] if again else 0
+        again = results.rechecks.get(contest.best, Counts.empty(results.cells[contest.best].seats))
         yield {
-            "cell": contest.best,
-            **cell.swept,
-            "players": cell.seats,
-            "name": cell.name,
-            "agent": cell.labels[0],
-            "games": cell.counts.games,
-            **share(cell.counts.totals.wins[0], cell.counts.games).columns("win_rate"),
-            "par": 1 / cell.seats,
+            **_subject(results, contest.best),
             "tied": list(contest.tied),
             "recheck_seed": recheck_seed(results.seed),
-            "recheck_games": games,
-            **share(wins, games).columns("recheck_win_rate", "recheck_"),
+            "recheck_games": again.games,
+            **again.win_rate().columns("recheck_win_rate", "recheck_"),
         }
 
 
@@ -160,22 +159,16 @@ def standing(number: int, best: int, tied: Container[int]) -> str:
 
 def ranking(results: Results) -> Iterator[Row]:
     contest_of = {number: contest for contest in results.contests for number in contest.cells}
-    for cell, row in _cells(results):
-        if contest := contest_of.get(row["cell"]):
-            gap = Estimate(0.0, 0.0, 0.0)
-            if row["cell"] != contest.best:
-                gap = paired(cell.counts, results.cells[contest.best].counts)
-            yield {
-                **row,
-                "name": cell.name,
-                "agent": cell.labels[0],
-                "games": cell.counts.games,
-                **share(cell.counts.totals.wins[0], cell.counts.games).columns("win_rate"),
-                "par": 1 / cell.seats,
-                "standing": standing(row["cell"], contest.best, contest.tied),
-                "best_cell": contest.best,
-                **gap.columns("gap", "gap_"),
-            }
+    for number, contest in sorted(contest_of.items()):
+        gap = Estimate(0.0, 0.0, 0.0)
+        if number != contest.best:
+            gap = paired(results.cells[number].counts, results.cells[contest.best].counts)
+        yield {
+            **_subject(results, number),
+            "standing": standing(number, contest.best, contest.tied),
+            "best_cell": contest.best,
+            **gap.columns("gap", "gap_"),
+        }
 
 
 def knocks(results: Results) -> dict[str, Array]:

@@ -8,8 +8,8 @@ from scatlab.errors import notes_so_far
 from scatlab.lab.play.cells import Cell
 from scatlab.lab.results import Results
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
+from scatlab.lab.spec.value_lists import Value
 
 
 class Plan(NamedTuple):

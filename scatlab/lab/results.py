@@ -10,14 +10,15 @@ from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from scatlab.errors import ScatlabError, shown, unknown
+from scatlab.errors import ScatlabError
 from scatlab.files import PathLike, expanded
 from scatlab.game.columns import PLAYER_COLUMNS, TURN_COLUMNS
 from scatlab.lab import frames
 from scatlab.lab.comparison_result import Comparison
 from scatlab.lab.play.cells import Cell, Counts, Key
 from scatlab.lab.report import findings, tables
-from scatlab.lab.spec.swept import Value, describe
+from scatlab.lab.report.selection import cells_at
+from scatlab.lab.spec.value_lists import Value, describe
 from scatlab.lab.stats import differences
 from scatlab.lab.stats.differences import Contest, Edge, find_edge
 from scatlab.lab.stats.measures import WIN_RATE, Measure, measure_of
@@ -259,16 +260,10 @@ class Results(ReportedResult):
         return lead if one is self.cells[0] else -lead
 
     def _played(self, wanted: CellName) -> Cell:
-        if isinstance(wanted, Mapping):
-            for name in wanted.keys() - self.dimensions:
-                raise unknown("dimension", name, self.dimensions)
-            found = [cell for cell in self.cells if wanted.items() <= cell.swept.items()]
-            if len(found) != 1:
-                raise ScatlabError(f"{len(found)} cells have {describe(wanted)}; name exactly one")
-        elif wanted in range(len(self.cells)):
-            found = [self.cells[wanted]]
-        else:
-            raise ScatlabError(f"there is no cell {shown(wanted)}; they are numbered 0 to {len(self.cells) - 1}")
+        found = cells_at(self, wanted)
+        if len(found) != 1:
+            asked = describe(wanted) if isinstance(wanted, Mapping) else wanted
+            raise ScatlabError(f"{len(found)} cells have {asked}; name exactly one")
         if not found[0].counts.games:
             raise ScatlabError(f"the cell {found[0].name} has no games yet")
         return found[0]
@@ -326,10 +321,13 @@ class Results(ReportedResult):
 
     def to_csv(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Writes each frame as a CSV file, and returns their paths."""
-        from scatlab.lab.csv_export import export
+        from scatlab.lab.csv_export import write_csv_files
+        from scatlab.lab.row_tables import row_batches
 
         names = [*_CSV_FRAMES, "best", "ranking"] if self.contests else _CSV_FRAMES
-        return export(self, {name: getattr(self, name) for name in names}, expanded(folder), overwrite)
+        whole = {name: [getattr(self, name)] for name in names}
+        in_parts = {f"{name[:-1]}_rows": row_batches(self, name) for name in self.keep}
+        return write_csv_files({**whole, **in_parts}, expanded(folder), overwrite)
 
     @property
     def comparison(self) -> Comparison | None:

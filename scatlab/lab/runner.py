@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from scatlab.engine.faults import AgentFault
 from scatlab.engine.loop import KEEP_TURNS
-from scatlab.errors import ScatlabError, note, notes_so_far
+from scatlab.errors import ScatlabError, note_new, notes_so_far
 from scatlab.files import PathLike
 from scatlab.lab import row_tables
 from scatlab.lab.options import Options, Progress, open_workers
@@ -93,8 +93,7 @@ class Runner:
 
     def _results(self) -> Results:
         results = self.plan.results.with_counts(self._counts)
-        caveats = tuple(dict.fromkeys([*results.caveats, *notes_so_far()]))
-        return replace(results, seconds=self._seconds, caveats=caveats, scratch=self._scratch)
+        return replace(results, seconds=self._seconds, caveats=notes_so_far(*results.caveats), scratch=self._scratch)
 
     def _abandon(self) -> str:
         sentences = []
@@ -106,9 +105,7 @@ class Runner:
 
     def _play_all(self) -> None:
         wanted = self.plan.results
-        for caveat in wanted.caveats:
-            if caveat not in notes_so_far():
-                note(caveat)
+        note_new(wanted.caveats)
         missing = self._missing(Key(cell, recheck=False) for cell in range(len(wanted.cells)))
         self.workers.warm_up(whole.table for whole in missing.values())
         self._play(missing, later=wanted.games * wanted.recheck_count)
@@ -189,6 +186,5 @@ def play_plan(plan: Plan, options: Options, *, resume: bool = True, record: Path
         open_store(plan, workers, resume=resume, overwrite=overwrite) as store,
     ):
         results = Runner(plan, workers, store, record_file, options.get("progress")).play()
-    for warning in results.edge_warnings():
-        note(warning)
+    note_new(results.edge_warnings())
     return results

@@ -6,6 +6,7 @@ from typing import Any
 from scatlab.errors import ScatlabError, keeping_notes
 from scatlab.files import PathLike
 from scatlab.folders import read_folder
+from scatlab.game.rules import RulesLike
 from scatlab.lab.options import Options, Progress, overrides
 from scatlab.lab.plans import Plan
 from scatlab.lab.results import Results
@@ -22,7 +23,7 @@ DEFAULT_AGENTS = ("threshold:knock=25", "suit-commit", "opponent-aware", "tips")
 DEFAULT_GAMES = 240_000
 
 
-def run_plan(agents: Iterable[AgentLike] | None, rules: object, keep: object, options: Options) -> Plan:
+def run_plan(agents: Iterable[AgentLike] | None, rules: RulesLike, keep: object, options: Options) -> Plan:
     if isinstance(agents, Mapping):
         raise ScatlabError('run takes a list of agents. To name them, use experiment({"agents": {name: agent}})')
     given = listed(DEFAULT_AGENTS if agents is None else agents)
@@ -40,7 +41,7 @@ def run(
     *,
     games: int | float | str = DEFAULT_GAMES,
     seed: int | str | None = None,
-    rules: object = None,
+    rules: RulesLike = None,
     keep: str | Iterable[str] | None = None,
     threads: int | str | None = None,
     client: Any = None,

@@ -21,8 +21,8 @@ from scatlab.game.rules import parse_rules
 from scatlab.lab.play.cells import Sample
 from scatlab.lab.play.workers import Workers
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
+from scatlab.lab.spec.value_lists import Value
 from scatlab.lab.storage.folder import STAGED, TUNING_FILE, StudyFolder, recover
 from scatlab.lab.storage.inputs import Inputs
 from scatlab.lab.storage.manifest import Count, Games, StoredOrigin

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scatlab.lab.spec.swept import text_of
+from scatlab.lab.spec.value_lists import text_of
 from scatlab.pages.content import Chart, Page, Section, TextTable, listed, with_interval
 from scatlab.stats import Estimate
 from scatlab.tuning.trials import SEARCH_STAGES, gain_of

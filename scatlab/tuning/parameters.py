@@ -15,8 +15,7 @@ import numpy as np
 from scatlab import values
 from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, at, shown
-from scatlab.lab.spec.swept import Value, text_of
-from scatlab.lab.spec.value_lists import Span, every_value, read_items
+from scatlab.lab.spec.value_lists import Span, Value, every_value, read_items, text_of
 
 MOST_PARAMETERS = 50
 MOST_CHOICES = 50

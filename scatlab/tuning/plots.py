@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from scatlab.errors import unknown
-from scatlab.lab.spec.swept import Value, text_of
+from scatlab.lab.spec.value_lists import Value, text_of
 from scatlab.pages import shapes, style
 from scatlab.tuning.parameters import Range
 from scatlab.tuning.trials import SEARCH_STAGES, Trial, gain_of

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from scatlab.files import PathLike, expanded
 from scatlab.game.rules import Rules
-from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.value_lists import Value
 from scatlab.lab.stats.differences import Edge, find_edge
 from scatlab.pages.content import Block, Page
 from scatlab.pages.result import ReportedResult, Row, frame_of

@@ -13,8 +13,8 @@ from scatlab.errors import notes_so_far
 from scatlab.lab.play import seating
 from scatlab.lab.play.chunks import Chunk
 from scatlab.lab.play.workers import Workers
-from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table
+from scatlab.lab.spec.value_lists import Value
 from scatlab.lab.stats.differences import paired
 from scatlab.stats import MISS
 from scatlab.tuning.file import TuningStore
@@ -65,7 +65,7 @@ class Rounds:
                     gain = paired(counts, first, MISS / (len(candidates) - 1))
                 if self._store:
                     self._store.samples[len(self._played) - 1, len(self._played[-1].trials)] = counts.samples
-                self._add(Trial(parameters, counts.games, int(counts.totals.wins[0]), gain))
+                self._add(Trial(parameters, counts.games, counts.wins, gain))
         return self._played[-1]
 
     def _stored_trials(self, stage: Stage, candidates: Sequence[Parameters], games_each: int) -> list[Trial]:
@@ -97,7 +97,7 @@ class Rounds:
         return max(played, self._stored, key=lambda tuning: tuning.games_played)
 
     def finish(self, agent: str) -> Tuning:
-        caveats = tuple(dict.fromkeys([*self._stored.caveats, *notes_so_far()]))
+        caveats = notes_so_far(*self._stored.caveats)
         finished = replace(self._stored, rounds=tuple(self._played), agent=agent, caveats=caveats)
         if self._store:
             self._store.save(finished)

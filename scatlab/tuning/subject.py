@@ -7,7 +7,7 @@ from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, note
 from scatlab.lab.spec.agent_specs import AgentSpec
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value, describe
+from scatlab.lab.spec.value_lists import Value, describe
 from scatlab.registry import AgentLike, is_built_in, without_unused
 from scatlab.tuning.parameters import Candidate, Range
 

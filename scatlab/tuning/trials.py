@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.value_lists import Value
 from scatlab.stats import Estimate, share
 
 # The first four search for the best values. The test then measures the winner against the agent as it was given,

@@ -5,8 +5,9 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Unpack
 
-from scatlab.errors import at, keeping_notes, note, notes_so_far
+from scatlab.errors import at, keeping_notes, note, note_new, notes_so_far
 from scatlab.folders import read_folder
+from scatlab.game.rules import RulesLike
 from scatlab.lab.options import Options, open_workers, overrides
 from scatlab.lab.play import seating
 from scatlab.lab.play.workers import Workers
@@ -49,7 +50,7 @@ class Request:
     """What a user asks to be tuned, checked."""
 
     def __init__(
-        self, agent: AgentLike, ranges: object, field: object, players: object, rules: object, origins: Origins
+        self, agent: AgentLike, ranges: object, field: object, players: object, rules: RulesLike, origins: Origins
     ) -> None:
         self.agent = agent
         self.field = field and listed(field)
@@ -72,8 +73,7 @@ def _wanted(request: Request, options: Options) -> Tuning:
     table = request.as_given
     folder = read_folder(options.get("out"))
     games = replaced.get("games") or _default_games(table)
-    for caveat in table.caveats():
-        note(caveat)
+    note_new(table.caveats())
     wanted = Tuning(
         given=table.labels[0],
         field=tuple(table.labels[1:]),
@@ -145,9 +145,7 @@ def play_tuning(request: Request, options: Options) -> Tuning:
             tuning = store.start(tuning, request.table_for, options.get("overwrite", False))
         if not tuning.complete:
             tuning = _finish(tuning, request, workers, store, options)
-    for caveat in tuning.all_caveats():
-        if caveat not in notes_so_far():
-            note(caveat)
+    note_new(tuning.all_caveats())
     return replace(tuning, caveats=notes_so_far())
 
 
@@ -158,7 +156,7 @@ def tune(
     *,
     field: AgentLike | Iterable[AgentLike] | None = None,
     players: int | str | None = None,
-    rules: object = None,
+    rules: RulesLike = None,
     **options: Unpack[Options],
 ) -> Tuning:
     """Searches for the values of `agent`'s parameters that win most often against a field.

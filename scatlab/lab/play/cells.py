@@ -14,8 +14,9 @@ from scatlab.engine.tallies import tally_shape
 from scatlab.game.rules import Rules
 from scatlab.lab.play import seating
 from scatlab.lab.play.tally import Tally
-from scatlab.lab.spec.swept import Value, describe
 from scatlab.lab.spec.table import Table
+from scatlab.lab.spec.value_lists import Value, describe
+from scatlab.stats import Estimate, share
 
 # Game n is in group n % GROUPS in every cell, so groups pair up by their deals. A prime mixes the seatings evenly.
 GROUPS = 1021
@@ -70,6 +71,14 @@ class Counts:
     @property
     def games(self) -> int:
         return int(self.totals.games)
+
+    @property
+    def wins(self) -> int:
+        """Of the first agent."""
+        return int(self.totals.wins[0])
+
+    def win_rate(self, position: int = 0) -> Estimate:
+        return share(self.totals.wins[position], self.games)
 
     @property
     def group_sizes(self) -> Array:
@@ -127,6 +136,11 @@ class Cell:
     @property
     def tally(self) -> Tally:
         return self.counts.tally
+
+    @property
+    def above_par(self) -> float:
+        """The first agent's win rate minus par."""
+        return self.counts.wins / self.counts.games - 1 / self.seats
 
     @property
     def name(self) -> str:

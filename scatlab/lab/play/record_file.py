@@ -47,8 +47,8 @@ def record_lines(chunk: Chunk, played: Played) -> Iterator[str]:
     lives_texts = [json.dumps(write_lives(lives, rules)) for lives in range(rules.total_lives + 1)]
     house_rules = f', "rules": {json.dumps(rules.changes())}' if rules.changes() else ""
     codes = played.turns.view("<u4").ravel()
-    for start in range(0, len(played.hands), 1024):
-        hands = played.hands[start : start + 1024]
+    for start in range(0, len(played.hands), _LINES_AT_ONCE):
+        hands = played.hands[start : start + _LINES_AT_ONCE]
         columns = [(hands[name][:, :seats] if hands[name].ndim > 1 else hands[name]).tolist() for name in _COLUMNS]
         for game, number, agents, dealer, lives, cards, upcard, first, count, points, lost in zip(
             *columns, strict=True

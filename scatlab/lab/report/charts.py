@@ -10,7 +10,7 @@ import numpy as np
 
 from scatlab.lab.report import league_plots, play_plots, rate_plots
 from scatlab.lab.report.selection import Where, ranked_players, select_cells, varying_values
-from scatlab.lab.spec.swept import Value, describe, text_of
+from scatlab.lab.spec.value_lists import Value, describe, text_of
 from scatlab.lab.stats.league import GENERATIONS, League
 from scatlab.lab.stats.measures import WIN_RATE, Measure
 from scatlab.pages import style

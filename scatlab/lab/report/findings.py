@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from scatlab.lab.play.cells import Cell, Counts
-from scatlab.lab.report.selection import above_par, leaders, seat_labels, tied_cells, varying_values
-from scatlab.lab.spec.swept import Value, describe
+from scatlab.lab.report.selection import leaders, seat_labels, tied_cells, varying_values
+from scatlab.lab.spec.value_lists import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import WIN_RATE, Measure, may_be_alike
 from scatlab.pages.content import listed
-from scatlab.stats import Estimate, share
+from scatlab.stats import Estimate
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -34,7 +34,7 @@ def bracketed(swept: Mapping[str, Value]) -> str:
 
 
 def _rate(counts: Counts, position: int = 0, measured: str = "") -> str:
-    rate = share(counts.totals.wins[position], counts.games)
+    rate = counts.win_rate(position)
     spec = ".1%" if rate.high - rate.low >= 0.002 else ".2%"
     return rate.in_words(spec, f"of games{measured}", f"par is {100 / len(counts.totals.wins):.3g}%")
 
@@ -161,7 +161,7 @@ def _best_win_rate(results: Results) -> str:
     if len(contests) == 1:
         return _contest(results, contests[0])
     if all(len(contest.cells) == 1 for contest in contests):
-        top = max((results.cells[contest.best] for contest in contests), key=above_par)
+        top = max((results.cells[contest.best] for contest in contests), key=lambda cell: cell.above_par)
         return f"{top.labels[0]} came furthest above par at {bracketed(top.swept)}, winning {_rate(top.counts)}."
 
     def choice_of(number: int) -> str:

@@ -9,8 +9,8 @@ from scatlab.game.rules import HOUSE_RULES
 from scatlab.lab.report import charts, tables
 from scatlab.lab.report.play_plots import LEAST_KNOCKS, MOST_BARS
 from scatlab.lab.report.rate_plots import plotting_order
-from scatlab.lab.report.selection import above_par, all_numbers, highest_first, select_cells, varying_values
-from scatlab.lab.spec.swept import Value, describe, text_of
+from scatlab.lab.report.selection import all_numbers, highest_first, select_cells, varying_values
+from scatlab.lab.spec.value_lists import Value, describe, text_of
 from scatlab.lab.stats.league import leagues
 from scatlab.lab.stats.measures import WIN_RATE
 from scatlab.pages import style
@@ -123,7 +123,7 @@ def _sweep(results: Results) -> Iterator[Section]:
     where = None
     play_note = ""
     if len(cells) > MOST_BARS or "players" in varying_values(cells):
-        top = max(cells, key=above_par)
+        top = highest_first(cells, WIN_RATE)[0]
         where = results.cells.index(top)
         play_note = f"The charts of places and lives show only the cell that is furthest above par, {top.name}."
     play = [charts.places(results, where), charts.lives_lost(results, where), charts.endings(results)]

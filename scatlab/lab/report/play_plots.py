@@ -16,7 +16,7 @@ from scatlab.lab.frames import CAUSES
 from scatlab.lab.play.cells import Cell, knock_shape
 from scatlab.lab.report.selection import Where, ranked_players, select_cells, varying_values
 from scatlab.lab.report.tables import CAUSE_NAMES, PLACE_NAMES
-from scatlab.lab.spec.swept import describe
+from scatlab.lab.spec.value_lists import describe
 from scatlab.pages import shapes, style
 
 if TYPE_CHECKING:

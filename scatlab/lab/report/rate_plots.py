@@ -27,10 +27,10 @@ from scatlab.lab.report.selection import (
     select_league,
     varying_values,
 )
-from scatlab.lab.spec.swept import Value, describe, text_of
+from scatlab.lab.spec.value_lists import Value, describe, text_of
 from scatlab.lab.stats.measures import WIN_RATE
 from scatlab.pages import shapes, style
-from scatlab.stats import share, wilson, written
+from scatlab.stats import wilson, written
 
 if TYPE_CHECKING:
     from scatlab.lab.results import Results
@@ -64,7 +64,7 @@ class _Scale:
 
     def of(self, cell: Cell, position: int = 0) -> Array:
         """The figure and the ends of its interval. Only a win rate can be that of another agent than the first."""
-        figure = share(cell.counts.totals.wins[position], cell.counts.games) if position else self.measure.of(cell)
+        figure = cell.counts.win_rate(position) if position else self.measure.of(cell)
         return np.array(figure.plus(-1 / cell.seats if self.relative else 0))
 
     def dress(self, ax: Axes, *, vertical: bool) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from scatlab.errors import ScatlabError, shown, unknown
 from scatlab.lab.frames import check_round_robin
 from scatlab.lab.play.cells import Cell
-from scatlab.lab.spec.swept import Value, describe
+from scatlab.lab.spec.value_lists import Value, describe
 from scatlab.lab.stats.differences import Contest
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import WIN_RATE, Measure
@@ -27,20 +27,23 @@ def having(cells: Sequence[Cell], swept: Mapping[str, Value]) -> list[Cell]:
     return [cell for cell in cells if swept.items() <= cell.swept.items()]
 
 
+def cells_at(results: Results, where: Where) -> Sequence[Cell]:
+    if where is None:
+        return results.cells
+    if not isinstance(where, Mapping):
+        if where not in range(len(results.cells)):
+            raise ScatlabError(f"there is no cell {shown(where)}; they are numbered 0 to {len(results.cells) - 1}")
+        return [results.cells[where]]
+    for name in where.keys() - results.dimensions:
+        raise unknown("dimension", name, results.dimensions)
+    return having(results.cells, where)
+
+
 def select_cells(results: Results, where: Where = None) -> list[Cell]:
     """The cells asked for that have any games."""
-    if where is None:
-        cells = list(results.cells)
-    elif isinstance(where, Mapping):
-        for name in where.keys() - results.dimensions:
-            raise unknown("dimension", name, results.dimensions)
-        cells = having(results.cells, where)
-        if not cells:
-            raise ScatlabError(f"no cell has {describe(where)}")
-    elif where in range(len(results.cells)):
-        cells = [results.cells[where]]
-    else:
-        raise ScatlabError(f"there is no cell {shown(where)}; they are numbered 0 to {len(results.cells) - 1}")
+    cells = cells_at(results, where)
+    if not cells and isinstance(where, Mapping):
+        raise ScatlabError(f"no cell has {describe(where)}")
     played = [cell for cell in cells if cell.counts.games]
     if not played:
         raise ScatlabError("there is nothing to plot: those cells have no games yet")
@@ -121,14 +124,9 @@ def ranked_players(results: Results, cells: Sequence[Cell]) -> list[Player]:
     return sorted(players, key=lambda player: -player.above_par)
 
 
-def above_par(cell: Cell) -> float:
-    """The subject's win rate minus par."""
-    return Player("", [(cell, 0)]).above_par
-
-
 def highest_first(cells: Sequence[Cell], measure: Measure) -> list[Cell]:
     """Win rates count by how far they are above par."""
-    return sorted(cells, key=above_par if measure is WIN_RATE else lambda cell: measure.of(cell).value, reverse=True)
+    return sorted(cells, key=lambda cell: -(cell.above_par if measure is WIN_RATE else measure.of(cell).value))
 
 
 def leaders(cell: Cell) -> list[int]:
@@ -140,4 +138,4 @@ def leaders(cell: Cell) -> list[int]:
 
 def tied_cells(results: Results, contest: Contest) -> list[int]:
     """The cells that cannot be told from the best. The highest comes first."""
-    return sorted(contest.tied, key=lambda number: -above_par(results.cells[number]))
+    return sorted(contest.tied, key=lambda number: -results.cells[number].above_par)

@@ -9,7 +9,7 @@ from scatlab.engine.tallies import KNOCK_OUTCOMES
 from scatlab.lab import frames
 from scatlab.lab.report.findings import bracketed
 from scatlab.lab.report.selection import leaders, seat_labels, tied_cells
-from scatlab.lab.spec.swept import describe
+from scatlab.lab.spec.value_lists import describe
 from scatlab.lab.stats.league import League, leagues
 from scatlab.lab.stats.measures import OF_THE_GAME, WIN_RATE, Measure
 from scatlab.pages.content import Block, TextTable, listed, with_interval

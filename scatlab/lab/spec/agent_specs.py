@@ -11,8 +11,7 @@ from scatlab.agents.base import Agent
 from scatlab.agents.user.forms import spelt_for
 from scatlab.errors import ScatlabError, at, shown, unknown
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value, text_of
-from scatlab.lab.spec.value_lists import listed
+from scatlab.lab.spec.value_lists import Value, listed, text_of
 from scatlab.registry import AgentLike, make_agent, named_apart
 
 

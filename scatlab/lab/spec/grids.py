@@ -8,8 +8,7 @@ from scatlab import values
 from scatlab.engine.tallies import AGENT_COUNTS
 from scatlab.errors import ScatlabError, at, shown
 from scatlab.game.rules import HOUSE_RULES, MAX_LIVES, MAX_SEATS, MIN_SEATS, parse_rules
-from scatlab.lab.spec.swept import Value, text_of
-from scatlab.lab.spec.value_lists import every_value, listed, read_items
+from scatlab.lab.spec.value_lists import Value, every_value, listed, read_items, text_of
 
 START_LIVES = "start_lives"
 # The columns that stand beside swept dimensions, whose names a dimension must therefore avoid.

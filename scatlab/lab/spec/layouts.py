@@ -12,9 +12,8 @@ from scatlab.game.rules import Rules, check_seats, parse_rules
 from scatlab.lab.spec.agent_specs import AgentSpec, distinct_labels, read_agent_specs
 from scatlab.lab.spec.grids import START_LIVES, Dimension, read_dimensions
 from scatlab.lab.spec.origins import Origins
-from scatlab.lab.spec.swept import Value
 from scatlab.lab.spec.table import Table, check_field, opponents, read_players
-from scatlab.lab.spec.value_lists import MAX_CELLS, listed
+from scatlab.lab.spec.value_lists import MAX_CELLS, Value, listed
 
 KINDS = ("table", "round robin", "gauntlet", "sweep")
 Settings = Sequence[tuple[Dimension, Any]]  # each dimension with the value that it has in one cell

@@ -9,7 +9,7 @@ from typing import TypeVar
 from scatlab import values
 from scatlab.agents.base import Agent
 from scatlab.errors import ScatlabError, at
-from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, check_seats, parse_rules
+from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, RulesLike, check_seats, parse_rules
 from scatlab.registry import AgentLike, make_agent, named_apart
 
 DEFAULT_PLAYERS = 4
@@ -49,7 +49,7 @@ class Table:
     def of(
         cls,
         agents: Iterable[AgentLike],
-        rules: object = None,
+        rules: RulesLike = None,
         lives: Sequence[object] | None = None,
         make: Callable[[AgentLike], Agent] = make_agent,
     ) -> "Table":
@@ -72,7 +72,7 @@ class Table:
         return cls(tuple(named_apart(seated)), parsed, start_lives)
 
     @classmethod
-    def against(cls, subject: Agent, field: Sequence[Agent], players: int | None, rules: object = None) -> "Table":
+    def against(cls, subject: Agent, field: Sequence[Agent], players: int | None, rules: RulesLike = None) -> "Table":
         """The subject is agent 0."""
         with at("field"):
             check_field(len(field), players)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from scatlab import values
 from scatlab.errors import ScatlabError, note, shown
-from scatlab.lab.spec.swept import Value, text_of
 
+Value = bool | int | float | str
 MAX_CELLS = 5_000
 _LARGEST = 1e15
 _NUMBER = r"\s*([-+]?(?:\d{1,16}(?:\.\d{1,20})?|\.\d{1,20})(?:e[-+]?\d{1,3})?)\s*"
@@ -21,6 +21,16 @@ _COMMA_IN_A_NUMBER = re.compile(r"\d,0\d")
 _LIST_OR_THOUSANDS = re.compile(r"\s*([1-9]),(\d{3})\s*")
 _DOTTED_THOUSAND = re.compile(r"(?<![\w/])[1-9]\d{0,2}\.000(?!\d)")
 _FRACTION = re.compile(r"\d\.\d*[1-9]")
+
+
+def text_of(value: object) -> str:
+    """As a user would type it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def describe(swept: Mapping[str, Value]) -> str:
+    """Such as `knock=25, players=4`."""
+    return ", ".join(str(value) if name == "subject" else f"{name}={text_of(value)}" for name, value in swept.items())
 
 
 class Span(NamedTuple):

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from scatlab.lab.play.cells import Cell, Counts
-from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.value_lists import Value
 from scatlab.stats import MISS, Estimate, paired_difference, pairwise_miss
 
 
@@ -20,10 +20,6 @@ class Contest(NamedTuple):
     cells: tuple[int, ...]
     best: int
     tied: tuple[int, ...]  # the other cells that cannot be told from the best
-
-
-def _rate(counts: Counts) -> float:
-    return int(counts.totals.wins[0]) / counts.games
 
 
 def paired(first: Counts, second: Counts, miss: float = MISS) -> Estimate:
@@ -51,7 +47,7 @@ def contests(cells: Sequence[Cell], choices: Sequence[str]) -> list[Contest]:
 
 
 def _contest(cells: Sequence[Cell], conditions: Mapping[str, Value], numbers: list[int]) -> Contest:
-    best = max(numbers, key=lambda number: _rate(cells[number].counts) - 1 / cells[number].seats)
+    best = max(numbers, key=lambda number: cells[number].above_par)
     miss = pairwise_miss(len(numbers))
 
     def is_tied(cell: Cell) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from scatlab.engine.layout import Array
 from scatlab.lab.play.cells import GROUPS, Cell
-from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.value_lists import Value
 from scatlab.stats import Z95, pairwise_z, wilson
 
 GENERATIONS = 1000

@@ -61,10 +61,6 @@ def _knocks_in_a_game(*outcomes: str) -> Callable[[Cell], Estimate]:
     return partial(_in_a_game, count)
 
 
-def _win_rate(cell: Cell) -> Estimate:
-    return share(cell.counts.totals.wins[0], cell.counts.games)
-
-
 def _mean_place(cell: Cell) -> Estimate:
     games = cell.counts.totals.places[0]
     places = np.arange(1, cell.seats + 1)
@@ -97,7 +93,7 @@ def _reshuffles_per_hand(cell: Cell) -> Estimate:
     return _events(_tally(cell, "reshuffles"), cell.counts.totals.hands, clump=most)
 
 
-WIN_RATE = Measure("win_rate", "Win rate", ".2%", _win_rate)
+WIN_RATE = Measure("win_rate", "Win rate", ".2%", lambda cell: cell.counts.win_rate())
 MEASURES = {
     measure.column: measure
     for measure in (

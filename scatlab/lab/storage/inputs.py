@@ -48,7 +48,8 @@ class Inputs(Struct, frozen=True):
     files: tuple[InputFile, ...] | None = None  # format 2 did not list them
 
     def __post_init__(self) -> None:
-        for path in map(Path, [*self.copies(), self.current_folder, *(file.original for file in self.files or ())]):
+        originals = [file.original for file in self.files or ()]
+        for path in (*map(Path, self.copies()), Path(self.current_folder), *originals):
             if path.anchor or ".." in path.parts:
                 raise ValueError(f"the path {path} lies outside {INPUTS}")
 

@@ -18,7 +18,7 @@ from scatlab.game.rules import MAX_LIVES, check_seats, parse_rules
 from scatlab.lab.play.cells import Cell, Counts
 from scatlab.lab.results import Results
 from scatlab.lab.row_tables import KEEPS
-from scatlab.lab.spec.swept import Value
+from scatlab.lab.spec.value_lists import Value
 from scatlab.lab.stats.sequential import Pairs, Stopping
 from scatlab.lab.storage.folder import MANIFEST, holds_tuning
 from scatlab.lab.storage.inputs import Inputs

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, zip_longest
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,23 +60,19 @@ class _Probe(NamedTuple):
         return Chunk(self.stored.table, self.stored.seed, self.games)
 
 
-def _wins(counts: Counts) -> int:
-    return int(counts.totals.wins[0])
-
-
 def _probes(stored: StoredGames) -> tuple[list[_Probe], int]:
     """Games whose result is known, and how many of these probes it takes to say anything."""
     if stored.samples:
         parts = [(range(sample.start, sample.stop), (sample,)) for sample in stored.samples]
         return [_Probe(stored, *part, lambda counts: counts.samples) for part in parts], 1
     if stored.group_wins is None:
-        return [_Probe(stored, range(stored.games), stored.wins, _wins)], 1
+        return [_Probe(stored, range(stored.games), stored.wins, attrgetter("wins"))], 1
     group_wins = stored.group_wins.tolist()
     if stored.games * stored.table.cost < _SECONDS:
         return [_Probe(stored, range(stored.games), group_wins, lambda counts: counts.group_wins.tolist())], 1
     groups = range(min(GROUPS, stored.games))
     return [
-        _Probe(stored, range(group, stored.games, GROUPS), group_wins[group], _wins) for group in groups
+        _Probe(stored, range(group, stored.games, GROUPS), group_wins[group], attrgetter("wins")) for group in groups
     ], _FEWEST_GROUPS
 
 
@@ -136,7 +133,7 @@ def _other_games(all_stored: Sequence[StoredGames], workers: Workers) -> str | N
     variance = 0.0
     for probe, counts in played:
         rate = (probe.stored.wins + 1) / (probe.stored.games + 2)
-        surplus += _wins(counts) - rate * counts.games
+        surplus += counts.wins - rate * counts.games
         variance += counts.games * rate * (1 - rate) * (1 + counts.games / probe.stored.games)
     if abs(surplus) > _MOST_STANDARD_ERRORS * math.sqrt(variance):
         return f"an agent has changed: {labels} now has another win rate than that stored"

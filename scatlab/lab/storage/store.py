@@ -10,9 +10,8 @@ from typing import NamedTuple
 from scatlab.errors import ScatlabError, in_the_way
 from scatlab.files import PathLike, expanded
 from scatlab.folders import writing_in
-from scatlab.lab import parquet, row_tables
+from scatlab.lab import frames, parquet, row_tables
 from scatlab.lab.forecast import check_room
-from scatlab.lab.frames import tidy_tables
 from scatlab.lab.plans import Plan
 from scatlab.lab.play.cells import Counts, Key
 from scatlab.lab.play.workers import Threads, Workers
@@ -70,7 +69,7 @@ def with_stored_games(plan: Plan) -> Results:
 
 
 def stored_games(table: Table, seed: int, counts: Counts) -> StoredGames:
-    return StoredGames(table, seed, counts.games, int(counts.totals.wins[0]), counts.samples, counts.group_wins)
+    return StoredGames(table, seed, counts.games, counts.wins, counts.samples, counts.group_wins)
 
 
 class Earlier(NamedTuple):
@@ -193,7 +192,7 @@ class Store:
     def finish(self, results: Results) -> None:
         """Gathers the counts in one file, and writes the tidy tables for other programs to read."""
         self.checkpoint(results.counts())
-        for name, rows in tidy_tables(results).items():
+        for name, rows in (("summary", frames.summary(results)), ("tables", frames.tables(results))):
             path = self.path / f"{name}.parquet"
             if not path.exists():
                 parquet.write(path, [parquet.table_of(rows)], self._wanted.signature)
