@@ -18,6 +18,7 @@ from scatlab.engine.layout import Array
 from scatlab.errors import ScatlabError, keeping_notes, note
 from scatlab.game.cards import Card, score
 from scatlab.game.position import Position
+from scatlab.game.rules import RulesLike
 from scatlab.hint.advice.situations import Situation, assume
 from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.agents.search import chances_after
@@ -164,7 +165,7 @@ def whatif(
     rollouts: int | str | None = None,
     seed: int | str | None = None,
     model: ModelLike = None,
-    rules: object = None,
+    rules: RulesLike = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
     top: str | Card | None = None,
