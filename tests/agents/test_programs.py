@@ -290,6 +290,25 @@ def test_a_programs_files_are_those_that_it_reads_or_is_given_but_not_its_log():
     assert {file.name for file in agent.files} == {"bot.sh", "knock.json"}
 
 
+@pytest.mark.parametrize("language", ["python", "javascript"])
+def test_a_program_that_reads_a_file_again_after_an_edit_is_stopped(language):
+    Path(".knock").write_text("22")
+    Path("rereads.py").write_text(
+        "import json, sys\nfrom own_program import move\nfor line in sys.stdin:\n"
+        "    open('.knock').close()\n    print(json.dumps({'move': move(**json.loads(line))}), flush=True)"
+    )
+    body = 'import fs from "node:fs";\nexport const bot = (at) => threshold(at, { knock: +fs.readFileSync(".knock") });'
+    table = [f"exec:timeout=100 {PYTHON} rereads.py" if language == "python" else javascript(body), "tips"]
+
+    def edit(done, total):
+        if done:
+            Path(".knock").write_text("5")
+
+    with pytest.raises(ScatlabError, match=r"\.knock was changed during play") as still_running:
+        scatlab.run(table, games=40, threads=1, progress=edit)
+    assert still_running and scatlab.run(table, games=8).complete
+
+
 def test_a_programs_standard_error_is_kept_up_to_a_limit():
     agent = make_agent(program())
     play_chunk(chunk_of([agent, "tips"], 4))

@@ -85,12 +85,14 @@ class Sources:
         return path
 
     def watch(self, path: Path, access: str) -> None:
-        """Takes what the audit hook reports, just before the file is opened."""
+        """Takes what a watcher reports. Before a "read", the file is compared with what was read earlier."""
         self.note(path, access == "written")
         original = self._original(path)
         if access == "updated":
             self._updated.add(original)
-        elif access == "read" and original in self._read and self._has_changed(path, original):
+        elif original in self._read and (
+            access == "edited" or (access == "read" and self._has_changed(path, original))
+        ):
             self._edited.add(original)
 
     def _has_changed(self, path: Path, original: Path) -> bool:
@@ -143,7 +145,7 @@ class Sources:
     def are_in_place(self) -> bool:
         """Whether every file is still as it was read."""
         try:
-            return all(path.read_bytes() == content for path, content in self.contents.items())
+            return all(path.read_bytes() == content for path, content in self.as_read.items())
         except OSError:
             return False
 

@@ -122,6 +122,10 @@ class ProgramAgent(Agent):
     def files_as_read(self) -> dict[Path, bytes]:
         return self._program.sources.as_read
 
+    @property
+    def edited_files(self) -> list[Path]:
+        return self._program.sources.edited
+
     def take_stderr(self) -> str:
         return self._program.take_errors()
 

@@ -17,6 +17,8 @@ from scatlab.agents.user.watchers.sitecustomize import is_installed
 MAX_RUNNING = 12  # more than a table has seats
 _LINGER_SECONDS = 60
 _WATCHERS = Path(watchers.__file__).parent
+# A program itself tells of a file that it reads again after an edit, since its reports are read late.
+_ACCESSES = {b"r": "run", b"w": "written", b"u": "updated", b"e": "edited"}
 _ONE_AT_A_TIME = RLock()
 _programs: "weakref.WeakValueDictionary[object, Program]" = weakref.WeakValueDictionary()
 _running: list[Process] = []  # the one that has waited longest is first
@@ -78,7 +80,7 @@ class Program:
         return process
 
     def _read_file_list(self) -> None:
-        """Each entry is `r` for read or `w` for written, then a path, and then a zero byte."""
+        """Each entry is a letter of `_ACCESSES`, then a path, and then a zero byte."""
         with suppress(OSError):
             if self._file_list.stat().st_size > self._bytes_listed:
                 *entries, _ = self._file_list.read_bytes()[self._bytes_listed :].split(b"\0")
@@ -86,7 +88,7 @@ class Program:
                     self._bytes_listed += len(entry) + 1
                     path = os.fsdecode(entry[1:])
                     if not is_installed(path):
-                        self.sources.note(Path(path), entry.startswith(b"w"))
+                        self.sources.watch(Path(path), _ACCESSES[entry[:1]])
 
     def take_errors(self) -> str:
         """At most MAX_ERROR_BYTES."""
@@ -102,7 +104,7 @@ def program_for(key: object, sources: Sources, is_copy: bool = False) -> Program
     with _ONE_AT_A_TIME:
         program = _programs.get(key)
         has_read_these = program is not None and sources.contents.items() <= program.sources.contents.items()
-        if program is None or not has_read_these or not (is_copy or program.sources.are_in_place()):
+        if not (program and has_read_these and (is_copy or program.sources.are_in_place())) or program.sources.edited:
             program = Program(sources)
             _programs[key] = program
         return program

@@ -88,10 +88,23 @@ def watch(report: Callable[[Path, str], None], is_wanted: Callable[[], bool] = l
     sys.addaudithook(hook)
 
 
+_LETTERS = {"read": b"r", "run": b"r", "written": b"w", "updated": b"u", "edited": b"e"}
+_first_stamps: dict[Path, tuple[int, int]] = {}
+
+
 @lru_cache(None)
 def _tell_the_lab(path: Path, access: str, to: str = os.environ.get("SCATLAB_FILE_LIST", "")) -> None:
     with Path(to).open("ab") as file_list:
-        file_list.write((b"w" if access == "written" else b"r") + os.fsencode(path) + b"\0")
+        file_list.write(_LETTERS[access] + os.fsencode(path) + b"\0")
+
+
+def _report_from_a_program(path: Path, access: str) -> None:
+    _tell_the_lab(path, access)
+    if access == "read":
+        status = path.stat()
+        stamp = (status.st_mtime_ns, status.st_size)
+        if _first_stamps.setdefault(path, stamp) != stamp:
+            _tell_the_lab(path, "edited")
 
 
 if __name__ == "sitecustomize":
@@ -100,4 +113,4 @@ if __name__ == "sitecustomize":
     _hidden = PathFinder.find_spec(__name__)
     if _hidden and _hidden.loader:
         _hidden.loader.exec_module(module_from_spec(_hidden))
-    watch(_tell_the_lab)
+    watch(_report_from_a_program)
