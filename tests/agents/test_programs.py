@@ -205,13 +205,11 @@ def test_javascript_is_shown_what_a_plain_agent_is_and_its_chance_is_seeded():
 
     for player in (watcher, agent, agent):
         records_of([player, "tips", "random"], 18, rules=rules)
-    seen = [json.loads(line) for line in Path("seen.jsonl").read_text().splitlines()]
-    assert seen[: len(expected)] == seen[len(expected) :]
-    assert sorted((each[:2] for each in seen), key=lambda each: each[1]) == sorted(
-        expected * 2, key=lambda each: each[1]
-    )
+    # A question that is put again, in the same run or in the next, must give the very same line.
+    seen = [json.loads(line) for line in set(Path("seen.jsonl").read_text().splitlines())]
+    assert sorted((each[:2] for each in seen), key=lambda each: each[1]) == sorted(expected, key=lambda each: each[1])
     assert all(read_position(each[0]).rules == Rules(**rules) for each in seen)
-    later = [number for each in seen[: len(expected)] for number in each[2:]]
+    later = [number for each in seen for number in each[2:]]
     assert len(set(later)) == len(later)
     assert sum(later) / len(later) == pytest.approx(0.5, abs=0.05)
 
@@ -339,3 +337,12 @@ def test_typescript_plays_where_node_can_run_it_and_otherwise_says_what_to_do():
     else:
         with pytest.raises(ScatlabError, match=r"is TypeScript, which needs Node\.js 22\.6 .* esbuild bot\.ts"):
             agent.policy()
+
+
+def test_a_javascript_bot_that_keeps_state_is_refused_and_one_with_a_cache_is_not():
+    counting = "let turns = 0; export const bot = (position) => threshold(position, { knock: 31 - (++turns % 20) });"
+    with pytest.raises(ScatlabError, match="two moves in one position"):
+        scatlab.run([javascript(counting), "tips"], games=40, seed=1)
+    caching = "let knock; export const bot = (position) => threshold(position, { knock: (knock ??= 25) });"
+    cached = scatlab.run([javascript(caching, "cached.mjs"), "tips"], games=40, seed=1)
+    assert list(cached.summary.wins) == list(scatlab.run(["threshold:knock=25", "tips"], games=40, seed=1).summary.wins)

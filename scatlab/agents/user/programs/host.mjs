@@ -7,6 +7,12 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 const STANDARD_OUTPUT = 1;
 const TWO_TO_THE_32 = 2 ** 32;
+const CLOSELY_CHECKED = 20_000; // questions
+const FIRST_GAP = 7;
+const LATER_GAP = 101;
+const KEEPS_STATE =
+  "it gave two moves in one position, so it keeps state or has a generator of its own. It plays many games at once, " +
+  "so that cannot work. Have it read the hand so far from `turns`, and take chance from Math.random()";
 
 // The answers need standard output to themselves, so whatever the bot logs goes to standard error.
 Object.defineProperty(process, "stdout", { value: process.stderr });
@@ -54,6 +60,29 @@ function choose({ name, options, aliases, rules }) {
   return { move: null };
 }
 
+async function move([chance, position], bot) {
+  position.rules = { ...bot.rules };
+  random = seededRandom(chance);
+  let answer = bot.decide(position, Object.defineProperties({ ...bot.options, random }, bot.unlisted));
+  if (answer instanceof Promise) answer = await answer;
+  return answer?.move ?? answer ?? null;
+}
+
+let asked = 0;
+let earlier;
+
+/** Games are interleaved, which would spoil a bot that keeps state. So some questions are put again, a little later. */
+async function checkedMove(question, line) {
+  const answer = await move(question, chosen);
+  asked += 1;
+  if (asked % (asked < CLOSELY_CHECKED ? FIRST_GAP : LATER_GAP) === 0) {
+    const last = earlier;
+    earlier = { line, bot: chosen, answer: JSON.stringify(answer) };
+    if (last && JSON.stringify(await move(JSON.parse(last.line), last.bot)) !== last.answer) return { error: KEEPS_STATE };
+  }
+  return { move: answer };
+}
+
 /** What was thrown, with the first line of the bot's own files that its stack names. */
 function describe(error) {
   const frames = String(error?.stack).matchAll(/^ +at (?:.*? \()?(?:async )?(.+):(\d+):\d+\)?$/gm);
@@ -72,16 +101,7 @@ for await (const text of process.stdin.setEncoding("utf8")) {
     const question = JSON.parse(line);
     let reply;
     try {
-      if (Array.isArray(question)) {
-        const [chance, position] = question;
-        position.rules = { ...chosen.rules };
-        random = seededRandom(chance);
-        let answer = chosen.decide(position, Object.defineProperties({ ...chosen.options, random }, chosen.unlisted));
-        if (answer instanceof Promise) answer = await answer;
-        reply = JSON.stringify({ move: answer?.move ?? answer ?? null });
-      } else {
-        reply = JSON.stringify(choose(question));
-      }
+      reply = JSON.stringify(Array.isArray(question) ? await checkedMove(question, line) : choose(question));
     } catch (error) {
       reply = JSON.stringify({ error: describe(error) });
     }
