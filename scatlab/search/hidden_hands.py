@@ -12,6 +12,7 @@ from scatlab.engine.jit import entry, inline
 from scatlab.engine.layout import DRAWN, SEATS, Array
 from scatlab.errors import ScatlabError
 from scatlab.game.position import Position
+from scatlab.game.public import DRAWS
 from scatlab.game.referee import Hand
 from scatlab.search.questions import HAND_BITS, Questioner
 from scatlab.search.reading import EVERY_CARD, Range, Reading, card_bits, read_range
@@ -196,7 +197,8 @@ class HiddenHands:
         draws = {seat: iter(drawn) for seat, (_, drawn) in stories.items()}
         hand = Hand(position.rules, position.lives, position.dealer, dealt, position.upcard)
         for turn in position.turns:
-            hand.play(turn._replace(card=next(draws[turn.seat])))
+            card = next(draws[turn.seat])
+            hand.play(turn._replace(card=card) if turn.action in DRAWS else turn)
         hand.hands[position.seat] = list(position.hand)  # in the order given
         if position.drawn:
             hand.act(*position.drawn)

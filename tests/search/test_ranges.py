@@ -70,7 +70,7 @@ def test_the_true_hand_has_weight_and_every_deal_is_one_that_the_referee_accepts
         replayed = Hand(hand.rules, hand.lives, hand.dealer, dealt, hand.upcard)
         for turn in hand.turns:
             card = draws[turn.seat].pop(0) if turn.seat in draws else turn.card
-            replayed.play(turn._replace(card=card))
+            replayed.play(turn if turn.throw is None else turn._replace(card=card))
         assert all(set(replayed.hands[seat]) == set(deal["cards"][seat]) for seat in draws)
     assert len(agents) < 8 or hand.reshuffled
 
