@@ -96,14 +96,14 @@ def _play_results(stored: Results, inputs: Inputs, origins: Origins, path: Path,
 
 
 def _play_tuning(earlier: StoredTuning, origins: Origins, path: Path, options: Options) -> Tuning:
-    from scatlab.tuning.tuner import Request, play_tuning
+    from scatlab.tuning.tuner import TuningRequest, play_tuning
 
     stored = earlier.tuning
     with at(f"cannot play {path} again"):
         if None in stored.texts:
             raise _no_file((stored.given, *stored.field)[stored.texts.index(None)], stored)
         given, *field = stored.texts
-        request = Request(given, stored.ranges, field, stored.players, stored.rules, origins)
+        request = TuningRequest(given, stored.ranges, field, stored.players, stored.rules, origins)
         _refuse_a_change(partial(earlier.compare_agents, request.table_for, origins), options)
     asked = {"games": stored.games, "seed": stored.seed} | overrides(options)
     return play_tuning(request, {**options, "games": asked["games"], "seed": asked["seed"]})

@@ -25,7 +25,7 @@ from scatlab.pages.result import Row, StudyResult
 from scatlab.registry import AgentLike
 from scatlab.search.hidden_hands import HiddenHands, own_range
 from scatlab.search.questions import HANDS, Questioner, hand_points
-from scatlab.search.reading import Range, Reading
+from scatlab.search.reading import HandRange, Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +140,7 @@ class Ranges(StudyResult):
 
     _agents: Sequence[Agent]
     _hidden: HiddenHands
-    _own: Range
+    _own: HandRange
 
     @property
     def notes(self) -> list[str]:

@@ -17,7 +17,7 @@ from scatlab.hint.agents.hint import HintAgent
 from scatlab.hint.net.model import Model
 from scatlab.search.hidden_hands import HiddenHands
 from scatlab.search.questions import HAND_BITS, HANDS, Onlooker, Questioner, hand_numbers, hand_points
-from scatlab.search.reading import ENTRY, Range, Reading, card_bits
+from scatlab.search.reading import ENTRY, HandRange, Reading, card_bits
 
 _any_player = lru_cache(4)(any_player)
 
@@ -44,7 +44,7 @@ class Stranger(Agent):
         mixture, chances = _any_player(self.model)
         return Reading(mixture, SLIP, most, probes=False, first_memory=mixture.first_memory(chances))
 
-    def holding(self, cards: Sequence[Card], found: Range, random: np.random.Generator) -> "Stranger":
+    def holding(self, cards: Sequence[Card], found: HandRange, random: np.random.Generator) -> "Stranger":
         """One kind of player, drawn by how likely each is to hold these cards after the seat's moves."""
         mixture, _ = _any_player(self.model)
         chances = mixture.chances(found.entries[HAND_BITS[found.entries["hand"]] == card_bits(cards)])
@@ -58,7 +58,7 @@ class ImaginedHands(HiddenHands):
     knock. So many hands are dealt to it, and each plays the turn its own way, with a top discard of its own.
     """
 
-    def _read(self, seat: int, reading: Reading, least_slip: float) -> Range:
+    def _read(self, seat: int, reading: Reading, least_slip: float) -> HandRange:
         position = self.position
         seen = [*position.hand, position.pile[-1], *([position.drawn.card] if position.drawn else [])]
         taken = [card for cards in position.known for card in cards]
@@ -76,7 +76,7 @@ class ImaginedHands(HiddenHands):
         entries = entries[fits]
         entries["weight"] = weights[groups[fits]]
         entries["weight"] /= entries["weight"].sum()
-        return Range([entries]) if len(entries) else super()._read(seat, reading, least_slip)
+        return HandRange([entries]) if len(entries) else super()._read(seat, reading, least_slip)
 
 
 class _SeatsTurns:

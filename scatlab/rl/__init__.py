@@ -3,13 +3,14 @@
 from typing import Any
 
 from scatlab.errors import ScatlabError
+from scatlab.game.rules import RulesLike
 from scatlab.rl.batched import BatchEnv, Step
 from scatlab.rl.encoding import as_agent
 
 __all__ = ["BatchEnv", "Step", "as_agent", "env"]
 
 
-def env(*, players: int = 4, rules: object = None, render_mode: str | None = None, history: bool = False) -> Any:
+def env(*, players: int = 4, rules: RulesLike = None, render_mode: str | None = None, history: bool = False) -> Any:
     """A whole game as a PettingZoo AEC environment with action masks. It needs the extra `rl`.
 
     With `history`, each observation also holds the hand's whole public history.

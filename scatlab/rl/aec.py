@@ -15,7 +15,7 @@ from scatlab.errors import ScatlabError
 from scatlab.game.cards import DECK, Card, symbols
 from scatlab.game.public import ACTIONS, next_seat
 from scatlab.game.referee import Hand
-from scatlab.game.rules import MAX_SEATS, MIN_SEATS, parse_rules, write_lives
+from scatlab.game.rules import MAX_SEATS, MIN_SEATS, RulesLike, parse_rules, write_lives
 from scatlab.rl import encoding
 
 
@@ -58,7 +58,7 @@ class ThirtyOneEnv(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, players: int, rules: object, render_mode: str | None, history: bool) -> None:
+    def __init__(self, players: int, rules: RulesLike, render_mode: str | None, history: bool) -> None:
         super().__init__()
         seats = values.whole(players, "players", MIN_SEATS, MAX_SEATS)
         self.rules = parse_rules(rules)

@@ -15,7 +15,7 @@ from scatlab.engine import loop
 from scatlab.engine.lanes import Lanes, Policy
 from scatlab.engine.layout import LANES, NOBODY, STOCK, WATCH_HISTORY, Array
 from scatlab.errors import ScatlabError
-from scatlab.game.rules import Rules, check_seats, parse_rules
+from scatlab.game.rules import Rules, RulesLike, check_seats, parse_rules
 from scatlab.registry import AgentLike, make_agent
 from scatlab.rl import encoding
 
@@ -139,7 +139,7 @@ class BatchEnv:
 
     action_count = encoding.ACTION_COUNT
 
-    def __init__(self, seats: Sequence[AgentLike | None], *, tables: int = LANES, rules: object = None) -> None:
+    def __init__(self, seats: Sequence[AgentLike | None], *, tables: int = LANES, rules: RulesLike = None) -> None:
         if isinstance(seats, str) or not isinstance(seats, Sequence) or all(seat is not None for seat in seats):
             raise ScatlabError('seats must be a list with None for each learner, like [None, "tips", "tips"]')
         check_seats(len(seats))

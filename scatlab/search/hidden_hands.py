@@ -15,7 +15,7 @@ from scatlab.game.position import Position
 from scatlab.game.public import DRAWS
 from scatlab.game.referee import Hand
 from scatlab.search.questions import HAND_BITS, Questioner
-from scatlab.search.reading import EVERY_CARD, Range, Reading, card_bits, read_range
+from scatlab.search.reading import EVERY_CARD, HandRange, Reading, card_bits, read_range
 
 # One way that the hidden cards may lie. The fields by seat are empty for the seat to move.
 DEAL = np.dtype(
@@ -70,7 +70,7 @@ def _draw_free(bits: Array, weights: Array, start: int, end: int, used: int, rol
 def _deal(ranges: tuple[Array, ...], starts: Array, blind: int, key: int, tries: int, chosen: Array, out: Array) -> int:
     """Fills rows of `chosen` with an entry of each range, and `out` with their weights. Returns how many it filled.
 
-    Range number r is `starts[r]` to `starts[r + 1]`. The first `blind` ranges are drawn from blind, and the try is
+    HandRange number r is `starts[r]` to `starts[r + 1]`. The first `blind` ranges are drawn from blind, and the try is
     thrown away at a clash. Each later one gives a hand that fits, and the deal's weight makes up for that favour.
     """
     bits, weights, sums, guides = ranges
@@ -105,7 +105,7 @@ def _new_keys(random: np.random.Generator, count: int) -> Array:
 class _Dealer:
     """Draws one hand from each range, with no card in two of them."""
 
-    def __init__(self, ranges: dict[int, Range], random: np.random.Generator) -> None:
+    def __init__(self, ranges: dict[int, HandRange], random: np.random.Generator) -> None:
         # The narrow ranges go first, since a wide one can nearly always make do with the cards that are left.
         self._entries = {
             seat: ranges[seat].entries for seat in sorted(ranges, key=lambda seat: len(ranges[seat].entries))
@@ -186,7 +186,7 @@ class HiddenHands:
         after._dealer = _Dealer(after.ranges, random)
         return after if after._dealer.works else None
 
-    def whole_hand(self, own: Range, random: np.random.Generator) -> Hand:
+    def whole_hand(self, own: HandRange, random: np.random.Generator) -> Hand:
         """The position with every card filled in, as the referee holds it. `own` is from `own_range`."""
         position = self.position
         deals = self.deal(1 if self._dealer.is_blind else _POOL, random)
@@ -204,7 +204,7 @@ class HiddenHands:
             hand.act(*position.drawn)
         return hand
 
-    def _read(self, seat: int, reading: Reading, least_slip: float) -> Range:
+    def _read(self, seat: int, reading: Reading, least_slip: float) -> HandRange:
         position = self.position
         own_cards = [*position.hand]
         if position.drawn:
@@ -222,7 +222,7 @@ class HiddenHands:
         raise ScatlabError(f"this position cannot happen: no hand lets seat {seat} make its moves")
 
 
-def own_range(position: Position, reading: Reading, questioner: Questioner, random: np.random.Generator) -> Range:
+def own_range(position: Position, reading: Reading, questioner: Questioner, random: np.random.Generator) -> HandRange:
     """The seat to move knows its cards, but a position may not say in which of its turns it drew each."""
     not_held = EVERY_CARD & ~card_bits(position.hand)
     found = read_range(position, position.seat, not_held, reading, questioner, random)

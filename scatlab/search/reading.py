@@ -57,7 +57,7 @@ class Reading:
     first_memory: Mapping[int, float] = field(default_factory=lambda: {0: 1.0})  # with the chance of each value
 
 
-class Range(NamedTuple):
+class HandRange(NamedTuple):
     """The entries after the deal and after each of the seat's turns. If the last is empty, no hand fits that turn."""
 
     stages: list[Array]
@@ -70,11 +70,11 @@ class Range(NamedTuple):
         """The chance of each of HANDS."""
         return np.bincount(self.entries["hand"], self.entries["weight"], len(HANDS))
 
-    def without(self, card: Card) -> "Range":
+    def without(self, card: Card) -> "HandRange":
         """The range once it is known that the seat does not hold this card."""
         entries = self.entries.compress(HAND_BITS.take(self.entries["hand"]) >> card & 1 == 0)
         entries["weight"] /= entries["weight"].sum()
-        return Range([*self.stages[:-1], entries])
+        return HandRange([*self.stages[:-1], entries])
 
     def story(self, entry: int) -> tuple[list[Card], list[Card]]:
         """One way to come by an entry: the cards dealt, and for each turn the card drawn or else the top discard."""
@@ -273,7 +273,7 @@ class _Reader:
 
 def read_range(
     hand: PublicHand, seat: int, not_held: int, reading: Reading, questioner: Questioner, random: np.random.Generator
-) -> Range:
+) -> HandRange:
     """`not_held` has a bit for each card that the seat is known not to hold now, other than by the public turns."""
     hindsight = _hindsight(hand, seat, not_held)
     reader = _Reader(hand, reading, questioner, random)
@@ -294,4 +294,4 @@ def read_range(
     if not hand.ending:
         entries = entries.compress(hand_points(hand.rules.trips).take(entries["hand"]) != THIRTY_ONE)
     entries["weight"] /= entries["weight"].sum()
-    return Range([*stages[:-1], entries])
+    return HandRange([*stages[:-1], entries])

@@ -43,14 +43,14 @@ class NothingAllowed(Exception):
     """The space allowed none of the points that were tried."""
 
 
-class Judge(Protocol):
+class RoundPlayer(Protocol):
     def __call__(self, stage: Stage, candidates: Sequence[Candidate], share: float) -> Sequence[float]:
         """Plays the candidates on the same new deals, for this share of the budget, and gives their win rates."""
 
 
 @dataclass(frozen=True)
 class Optimiser:
-    judge: Judge
+    judge: RoundPlayer
     most_trials: int  # how many times over the budget would pay for FEWEST_USEFUL_GAMES
     seed: int
 

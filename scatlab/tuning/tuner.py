@@ -46,7 +46,7 @@ def _default_games(table: Table) -> int:
     return int(float(f"{games:.1g}"))
 
 
-class Request:
+class TuningRequest:
     """What a user asks to be tuned, checked."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Request:
         return replace(self.as_given, agents=(self.subject.agent(parameters), *self.as_given.agents[1:]))
 
 
-def _wanted(request: Request, options: Options) -> Tuning:
+def _wanted(request: TuningRequest, options: Options) -> Tuning:
     """With no rounds yet."""
     replaced = overrides(options)
     table = request.as_given
@@ -117,7 +117,9 @@ def _play(wanted: Tuning, subject: Subject, rounds: Rounds) -> Candidate:
     return best
 
 
-def _finish(stored: Tuning, request: Request, workers: Workers, store: TuningStore | None, options: Options) -> Tuning:
+def _finish(
+    stored: Tuning, request: TuningRequest, workers: Workers, store: TuningStore | None, options: Options
+) -> Tuning:
     """Plays the rounds that `stored` lacks. Whatever goes wrong, those that finished are saved if they can be."""
     rounds = Rounds(stored, request.table_for, workers, store, options.get("progress"))
     try:
@@ -132,7 +134,7 @@ def _finish(stored: Tuning, request: Request, workers: Workers, store: TuningSto
     return rounds.finish(request.subject.agent(best).label)
 
 
-def play_tuning(request: Request, options: Options) -> Tuning:
+def play_tuning(request: TuningRequest, options: Options) -> Tuning:
     tuning = _wanted(request, options)
     with (
         open_workers(options.get("threads"), options.get("client")) as workers,
@@ -168,4 +170,4 @@ def tune(
     With `out`, the games are stored as they are played, and the same call later goes on from there. The other options
     are those of `experiment`: `seed`, `overwrite`, `threads`, `client` and `progress`.
     """
-    return play_tuning(Request(agent, ranges, field, players, rules, Origins()), options)
+    return play_tuning(TuningRequest(agent, ranges, field, players, rules, Origins()), options)

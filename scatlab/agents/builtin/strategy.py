@@ -29,7 +29,7 @@ WORK = np.dtype(
 
 
 @dataclass(frozen=True)
-class Step:
+class StrategyStep:
     """A function `(view, settings, work)` to be compiled, which acts on all lanes at once."""
 
     function: StepFunction
@@ -37,10 +37,10 @@ class Step:
     prepare: Callable[[Values], Values]  # derives any fields that the part's settings lack
 
 
-def step(prepare: Callable[[Values], Values] = dict, **fields: Any) -> Callable[[StepFunction], Step]:
+def step(prepare: Callable[[Values], Values] = dict, **fields: Any) -> Callable[[StepFunction], StrategyStep]:
     """Declares a step, with the NumPy type of each setting that it reads: `@step(min_gain="u1")`."""
     layout = np.dtype(list(fields.items()), align=True)
-    return lambda function: Step(function, layout, prepare)
+    return lambda function: StrategyStep(function, layout, prepare)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +53,9 @@ class Part:
     # Turns the parameters' values into what the steps read. Two parts with equal settings must play alike.
     settings: Callable[[Values], dict[str, Any]] = dict
     # Steps that change `work.worth`, before the draw and before the throw.
-    before_draw: tuple[Step, ...] = ()
-    before_throw: tuple[Step, ...] = ()
+    before_draw: tuple[StrategyStep, ...] = ()
+    before_throw: tuple[StrategyStep, ...] = ()
     # Steps that write `view.move`: collecting chooses the draw, knocking may replace it, and discarding the throw.
-    choose: tuple[Step, ...]
+    choose: tuple[StrategyStep, ...]
     watch: int = WATCH_NOTHING  # how much of the public play its steps read
     remembers: bool = False  # whether they use `view.memory`

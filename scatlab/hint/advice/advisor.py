@@ -11,7 +11,7 @@ from scatlab.files import PathLike
 from scatlab.game.cards import Card
 from scatlab.game.position import Position
 from scatlab.game.records import read_position, write_position
-from scatlab.game.rules import Rules
+from scatlab.game.rules import Rules, RulesLike
 from scatlab.hint.advice.phrases import Phrases, load_phrases
 from scatlab.hint.advice.reasons import Advice, RatedMove, advise, ten_thousandths
 from scatlab.hint.advice.situations import Situation, assume
@@ -121,7 +121,7 @@ class Advisor:
         lives: int | str | Sequence[int | str] | None = None,
         knocked: bool | int | str = False,
         next_took: str | Sequence[str | Card] | None = None,
-        rules: object = None,
+        rules: RulesLike = None,
     ) -> dict[str, Any]:
         """Advice from as little as a hand and the top discard. The answer adds what was `assumed`, and the `position`.
 

@@ -13,7 +13,7 @@ from scatlab.errors import ScatlabError, at
 from scatlab.game.cards import DECK, Card, parse_card, parse_cards, score, symbols
 from scatlab.game.position import Position
 from scatlab.game.public import Drawn, Turn
-from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, parse_rules, read_lives, write_lives
+from scatlab.game.rules import MAX_SEATS, MIN_SEATS, Rules, RulesLike, parse_rules, read_lives, write_lives
 
 USUAL_PLAYERS = 4
 USUAL_KNOCK_TURN = 3
@@ -36,7 +36,7 @@ class Situation(NamedTuple):
     lives: object
     knocked: object
     next_took: object
-    rules: object
+    rules: RulesLike
 
 
 def _as_list(lives: object) -> Sequence[object]:
