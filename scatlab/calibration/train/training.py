@@ -15,6 +15,7 @@ from scatlab.calibration.train.opponents import LineUp, Opponents
 from scatlab.calibration.train.rollouts import SAMPLE, Sampled, Sampling, sample_games
 from scatlab.engine.layout import Array, new_record
 from scatlab.game.rules import Rules
+from scatlab.hint.net.inputs import INPUT_OFFSETS, THROWS
 from scatlab.hint.net.layout import GENERAL, HEADS_UP, NETWORK, PARTS
 from scatlab.hint.net.model import Model
 from scatlab.threads import IsStopped, thread_map
@@ -26,6 +27,7 @@ _WHOLE_HAND_POSITIONS = 400_000
 _LONGER_ROLLOUTS = 0.1  # this share of them plays one more turn before it stops
 _EXPLORING = 0.15  # see `rollouts`
 _RARE = 2.0
+_KEEPS_TRIPS = INPUT_OFFSETS["keeps_trips"] + np.arange(THROWS)
 _SAMPLED = 0.4  # the share of positions, at a table with one learner
 _POSITIONS_BETWEEN_SELVES = 20_000_000  # so often, the network joins the league of its opponents
 # Games fill the lanes better in long jobs, which only a long run can afford to wait for.
@@ -155,6 +157,8 @@ class Trainer:
         job, (samples, hands, winners) = next(self._batches)
         if not len(samples):
             return
+        # Older networks are at their worst with three of a kind heads-up, so only the rollouts teach that.
+        samples["taught"][samples["inputs"][:, _KEEPS_TRIPS].any(axis=1)] = np.nan
         if job.line_up.fits_table and not self._is_beginner:
             self._fit.add(hands, winners)
         rate = self._request.learning_rate * (1.02 - min(progress, 1.0))
