@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -46,6 +47,26 @@ def test_the_gaps_between_moves_agree_with_rollouts(checks):
 def test_the_safety_of_a_knock_is_honest(checks):
     filled = checks.knock_safety().query("positions > 1000")
     assert len(filled) >= 5 and (filled["said"] - filled["found"]).abs().max() < 0.05
+
+
+def test_the_risk_of_every_move_is_honest(checks):
+    filled = checks.risks().query("positions > 3000")
+    assert set(filled["players"]) == set(SIZES) and len(filled) > 35
+    assert ((filled["said"] - filled["found"]).abs() < 0.03 + (filled["high"] - filled["found"])).all()
+
+
+def test_a_high_knock_is_worth_what_it_says_and_agrees_with_its_risk(checks):
+    knocks = checks.high_knocks()
+    agreement = checks.knock_agreement().iloc[0]
+    assert len(knocks) == 9 and (knocks["said"] - knocks["found"]).abs().max() < 0.04
+    assert agreement["knocks"] > 5000 and agreement["outside"] == 0
+
+
+def test_the_checks_find_the_faults_of_an_older_model():
+    older = load_model(Path(__file__).parent.parent / "released" / "v0_2" / "model.json")
+    checks = Reliability(older, Matches(older.rules, 1, 1), [2], seconds=2)
+    agreement = checks.knock_agreement().iloc[0]
+    assert checks.risks().empty and agreement["outside"] > 0.02 * agreement["knocks"]
 
 
 def test_it_is_above_par_against_every_built_in_agent(assessment):

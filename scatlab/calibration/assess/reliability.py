@@ -97,7 +97,7 @@ def _binned(said: Array, found: Array, games: Array, edges: Array) -> pd.DataFra
 
 def _tried(samples: Array) -> Array:
     """By position and move: whether it is legal, and was played out."""
-    return (samples["tried"][:, None] >> np.arange(MOVES) & 1 == 1) & ~np.isnan(samples["values"])
+    return np.asarray((samples["tried"][:, None] >> np.arange(MOVES) & 1 == 1) & ~np.isnan(samples["values"]))
 
 
 def _lost(samples: Array) -> Array:

@@ -85,7 +85,7 @@ class Trainer:
         self._fit = EquityFit(start.equity, against_a_field=bool(request.field))
         self._teacher = origin.network if origin and not origin.weights.has_outcomes else None
         self._request = request
-        self._opponents = Opponents(request, origin and origin.network, self._random)
+        self._opponents = Opponents(request, origin.network if origin else None, self._random)
         self._earlier_positions = positions
         self._batches = thread_map(_Job.play, self._jobs(), request.threads, _Job.is_thread_safe)
 
