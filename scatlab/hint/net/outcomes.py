@@ -7,6 +7,9 @@ multiplies the odds of being safe, and a draw from the stock is worth the exact 
 left to take the card thrown, nothing else tells the moves apart.
 """
 
+import numpy as np
+
+from scatlab.engine.intrinsics import u64
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import DRAWING, THIRTY_ONE, Record
 from scatlab.hint.net.intrinsics import count_at_least, i64
@@ -29,6 +32,7 @@ EVEN_SCORE = 21  # the steps change the odds from those of this score
 SQUARINGS = 5
 LEAST_ROOT = 0.5
 MOST_ROOT = 2.0
+_SHRINK = 1 / 2**SQUARINGS
 
 
 @inline
@@ -40,19 +44,18 @@ def makes_31(thought: Record, move: int) -> bool:
 def weigh_outcomes(thought: Record) -> None:
     """Fills in `weights`, and after a knock `odds`."""
     for index in range(MOVES * OUTCOMES):
-        root = 1 + float(thought.outputs[FIRST_OUTCOME + index]) * (1 / 2**SQUARINGS)
-        root = root if root > LEAST_ROOT else LEAST_ROOT
-        root = root if root < MOST_ROOT else MOST_ROOT
-        for _ in range(SQUARINGS):
-            root = root * root
-        thought.weights[index] = root
+        root = 1 + thought.outputs[FIRST_OUTCOME + index] * _SHRINK
+        thought.weights[index] = min(max(root, LEAST_ROOT), MOST_ROOT)
+    for _ in range(SQUARINGS):
+        for index in range(MOVES * OUTCOMES):
+            thought.weights[index] *= thought.weights[index]
     if thought.part != LAST_TURN:
         return
     odds = 1.0
     for points in range(2 * FIRST_STEP_SCORE):
         thought.odds[points] = odds
     for output in range(FIRST_EXTRA, STEP_TO_31):
-        step = float(thought.outputs[output])
+        step = np.float64(thought.outputs[output])
         odds = odds * (1 + step * step)
         thought.odds[step_points(output)] = odds
 
@@ -94,8 +97,8 @@ def _sums(thought: Record, first: int, start: int, stop: int) -> tuple[float, fl
     weight = 0.0
     priced = 0.0
     for outcome in range(start, stop):
-        weight += thought.weights[first + outcome]
-        priced += thought.weights[first + outcome] * thought.prices[outcome]
+        weight += thought.weights[u64(first + outcome)]
+        priced += thought.weights[u64(first + outcome)] * thought.prices[outcome]
     return weight, priced / weight
 
 
