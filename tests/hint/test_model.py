@@ -72,6 +72,25 @@ def test_a_model_of_format_1_is_the_same_agent_after_saving_it_in_todays_format(
     assert make_agent(f"hint:model={path}").identity == make_agent(f"hint:model={FORMAT_1}").identity
 
 
+@pytest.mark.parametrize(
+    ("table", "value", "risk"),
+    [({"players": 2}, V2, R2), ({"players": 4}, V4, R4), ({"players": 3, "knocked": 1}, V3, R3)],
+)
+def test_a_model_of_format_3_still_gives_the_same_numbers(table, value, risk):
+    options = Hint(FORMAT_1.with_name("model-format-3.json")).ask("AS 9S 4H", top="2D", turn=2, **table)["options"]
+    assert {"move": "stock", "value": value, "loses_life": risk} in options
+
+
+def test_an_older_model_gives_no_risks():
+    assert {option["loses_life"] for option in Hint(FORMAT_1).ask("AS 9S 4H", top="2D")["options"]} == {None}
+
+
+@pytest.mark.parametrize("level", ["best", "expert"])
+def test_with_one_life_each_a_move_is_worth_its_chance_of_being_safe(level):
+    for option in Hint(level=level).ask("AS 9S 4H", top="2D", turn=2, lives=[1, 1])["options"]:
+        assert option["value"] == pytest.approx(1 - option["loses_life"], abs=0.03)
+
+
 def test_weights_are_found_by_the_names_of_their_inputs():
     """This is what lets a file open after inputs have been added before its own, or its layers have been widened."""
     part = PartShape({"knocked": (1,), "score": (4,)}, (2, 3, 1, 8))
