@@ -9,6 +9,7 @@ import scatlab
 from findings.figures import Estimate, Rows, percent, points, win_rate
 from findings.runner import StudyRunner
 from scatlab import plots
+from scatlab.calibration.assess.assessment import Assessment
 from scatlab.calibration.assess.page import figures_checked, worst_band
 from scatlab.calibration.matches import Matches
 from scatlab.game.rules import DEFAULT_RULES
@@ -54,7 +55,7 @@ def _field_rows(fields: pd.DataFrame) -> Rows:
     return rows
 
 
-def _worst_rows(found: scatlab.Assessment) -> Rows:
+def _worst_rows(found: Assessment) -> Rows:
     rows = []
     for name, bands in figures_checked(found).items():
         row = worst_band(bands) or bands.to_dict("records")[0]

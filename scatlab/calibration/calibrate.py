@@ -22,7 +22,7 @@ from scatlab.calibration.request import (
 from scatlab.errors import ScatlabError, keeping_notes
 from scatlab.files import PathLike, expanded
 from scatlab.folders import claimed_file, writing_in
-from scatlab.game.rules import parse_rules
+from scatlab.game.rules import RulesLike, parse_rules
 from scatlab.hint.net.model import Levels
 from scatlab.pages.content import Block, TextTable, with_interval
 from scatlab.pages.result import StudyResult
@@ -137,7 +137,7 @@ def _train(request: Request, report: bool, progress: Progress) -> Calibration:
 def calibrate(
     out: PathLike,
     *,
-    rules: object = None,
+    rules: RulesLike = None,
     minutes: float | str | None = None,
     seed: int | str | None = None,
     field: AgentLike | Iterable[AgentLike] | None = None,

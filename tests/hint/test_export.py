@@ -189,6 +189,10 @@ def test_the_module_stands_alone(tmp_path):
                 assert (path.parent / line.split('"')[-2]).is_file()
 
 
+def test_the_shipped_script_is_at_most_600_kb(tmp_path):
+    assert Hint().export(tmp_path).with_name("hint.js").stat().st_size <= 600_000
+
+
 def test_the_example_page_gives_the_size_and_win_rate_of_each_script(tmp_path):
     Hint(replace(load_model(), wins={"hint": (550, 1000), "card": (490, 1000)})).export(tmp_path)
     page = (tmp_path / "example.html").read_text(encoding="utf-8")

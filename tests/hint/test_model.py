@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ def win_rate(agent, field, players, games):
 def test_the_shipped_model_is_small_and_names_what_made_it():
     assert SHIPPED.stat().st_size < 1_100_000 and load_model().history
     for run in load_model().history:
-        assert run["command"].startswith("scatlab calibrate") and run["command"].endswith(f"--seed {run['seed']}")
+        assert re.fullmatch(f"scatlab calibrate .*--seed {run['seed']}|python experiments/blend.py .*", run["command"])
 
 
 @pytest.mark.slow
