@@ -75,7 +75,7 @@ def test_a_model_of_format_1_is_the_same_agent_after_saving_it_in_todays_format(
 
 @pytest.mark.parametrize(
     ("table", "value", "risk"),
-    [({"players": 2}, V2, R2), ({"players": 4}, V4, R4), ({"players": 3, "knocked": 1}, V3, R3)],
+    [({"players": 2}, 0.5372, 0.6278), ({"players": 4}, 0.3337, 0.234), ({"players": 3, "knocked": 1}, 0.3784, 0.3978)],
 )
 def test_a_model_of_format_3_still_gives_the_same_numbers(table, value, risk):
     options = Hint(FORMAT_1.with_name("model-format-3.json")).ask("AS 9S 4H", top="2D", turn=2, **table)["options"]
