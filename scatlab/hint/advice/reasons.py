@@ -249,8 +249,11 @@ def advise(position: Position, moves: Sequence[RatedMove]) -> Advice:
     A move that is passed over is given the value of the advised one, since the Hint does not count on its extra gain.
     """
     explainer = _Explainer(position, moves)
-    # The expected throw can always be explained, and so can either the take with it or a draw.
-    advised, facts = next((move, facts) for move in moves if (facts := explainer.explain(move)))
+    # Only the model's own choice may look odd. The expected throw can always be explained, and so can either the take
+    # with it or a draw.
+    best = moves[0]
+    candidates = (move for move in moves if move is best or move.throw is None or not explainer.looks_odd(move.throw))
+    advised, facts = next((move, facts) for move in candidates if (facts := explainer.explain(move)))
     options = {advised.move: advised}
     for move in moves:
         if move.move not in options:

@@ -234,7 +234,9 @@ export class Explainer {
  */
 export function advise(position, moves) {
   const explainer = new Explainer(position, moves);
-  const advised = moves.find((move) => explainer.explain(move));
+  // Only the model's own choice may look odd.
+  const isCandidate = (move) => move === moves[0] || move.thrown === null || !explainer.looksOdd(move.thrown);
+  const advised = moves.find((move) => isCandidate(move) && explainer.explain(move));
   const options = new Map([[moveName(advised), advised]]);
   for (const move of moves) {
     if (!options.has(moveName(move))) {
