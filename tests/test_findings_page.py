@@ -19,7 +19,7 @@ def studies(monkeypatch):
 
 def linked_results(root):
     page = (root / "docs" / "explanation" / "findings.md").read_text(encoding="utf-8")
-    return [root / path for path in re.findall(r"\]\(\.\./(results/[^)]+)\)", page)]
+    return [root / path for path in re.findall(r"\]\(\.\./\.\./(results/[^)]+)\)", page)]
 
 
 @pytest.mark.slow

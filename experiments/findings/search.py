@@ -18,7 +18,7 @@ class Match(NamedTuple):
     expert: bool = False
 
 
-MATCHES = (Match("hint", 200), Match("hint", 80, expert=True), Match("threshold:knock=25", 80, expert=True))
+MATCHES = (Match("hint", 150), Match("hint", 60, expert=True))
 TRIAL = (Match("threshold:knock=12", 2),)
 
 

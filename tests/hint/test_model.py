@@ -11,9 +11,7 @@ from scatlab.game.cards import parse_card, score
 from scatlab.game.public import next_seat
 from scatlab.game.records import read_position
 from scatlab.game.rules import Rules
-from scatlab.hint.agents.search import move_values
 from scatlab.hint.net.inputs import INPUT_OFFSETS
-from scatlab.hint.net.judge import Judge
 from scatlab.hint.net.model import FORMAT, LEVELS, SHIPPED, load_model
 from scatlab.hint.net.weights import PartShape, Weights
 from scatlab.registry import make_agent
@@ -158,13 +156,8 @@ def test_it_says_which_rules_it_was_not_calibrated_for():
     assert "trips=30.5, pat=true" in hint.caveat(Rules(pat=True, trips=30.5, bus=True))
 
 
-def best_throw(judge, position):
-    values = move_values(position, judge(position))
-    return max(values, key=values.get)
-
-
 def test_even_a_confused_network_never_wrecks_a_made_hand():
-    judge = Judge(confused_model())
+    hint = Hint(confused_model())
     checked = 0
     for position in map(read_position, all_positions()[:4000]):
         if position.drawn and position.drawn.action == "stock":
@@ -174,18 +167,18 @@ def test_even_a_confused_network_never_wrecks_a_made_hand():
             last = position.knocker == next_seat(position.seat, position.lives)
             if most >= 25 or position.knocker is not None:
                 checked += 1
-                assert left[best_throw(judge, position)] >= (most if last else most - 4)
+                assert left[hint.advise(position)["move"]] >= (most if last else most - 4)
     assert checked > 300
 
 
 def test_after_a_knock_points_are_given_up_only_to_keep_a_card_from_the_next_player():
-    judge = Judge(confused_model())
+    hint = Hint(confused_model())
     sacrifices = 0
     for position in map(read_position, all_positions()[:6000]):
         if position.knocker is not None and position.drawn and position.drawn.action == "stock":
             four = [*position.hand, position.drawn.card]
             left = {thrown: score([card for card in four if card != thrown]) for thrown in four}
-            thrown = parse_card(best_throw(judge, position).split()[1])
+            thrown = parse_card(hint.advise(position)["move"].split()[1])
             known = position.known[next_seat(position.seat, position.lives)]
             for kept in (card for card in four if left[card] > left[thrown]):
                 sacrifices += 1
