@@ -45,7 +45,7 @@ def test_a_killed_server_resumes_on_the_same_port_and_ctrl_c_closes_it(tmp_path)
         server.send_signal(signal.SIGINT)
         output, messages = server.communicate(timeout=30)
     assert (server.returncode, output) == (0, "")
-    assert "is left alone: it is damaged" in messages and "Traceback" not in messages
+    assert "is left alone" in messages and "it is damaged" in messages and "Traceback" not in messages
 
 
 def test_it_opens_the_page_once_the_server_answers(cli, monkeypatch):
