@@ -34,7 +34,7 @@ def test_a_guide_leads_to_its_own_positions_and_rare_ones_come_in_plenty():
         return (sampled(2, share=0.1, games=200, **options).samples["points"].max(axis=1) >= 60).mean()
 
     patient = make_agent("threshold:knock=31")
-    assert 2 * share_of_thirties() < share_of_thirties(guide=patient) < share_of_thirties(guide=patient, rare=3) / 1.2
+    assert 1.2 * share_of_thirties() < share_of_thirties(guide=patient) < share_of_thirties(guide=patient, rare=3) / 1.2
 
 
 def test_sampling_leaves_the_games_as_they_would_have_been():

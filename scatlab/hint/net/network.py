@@ -22,7 +22,7 @@ from scatlab.hint.net.layout import (
     MOVES,
 )
 from scatlab.hint.net.manners import is_odd_take, is_odd_throw
-from scatlab.hint.net.older import value_by_outlook, value_last_turn
+from scatlab.hint.net.older import POINT_COST, value_by_outlook, value_last_turn
 from scatlab.hint.net.outcomes import makes_31, value_by_outcomes
 
 # With a made hand or after a knock, a throw is reckless if it gives up more than so many points. Where all moves are
@@ -165,10 +165,10 @@ def think(view: Record, lane: int, network: Record, thought: Record) -> None:
         value_last_turn(view, thought)
     if network.specialised:
         expected = _favour_the_expected_throw(view, lane, thought)
+        if thought.part == LAST_TURN and view.phase == DRAWING:
+            _favour_a_sure_discard(thought)
         if network.has_outcomes:
             _mind_manners(view, lane, thought, expected)
-    if thought.part == LAST_TURN and view.phase == DRAWING and not network.has_outcomes:
-        _favour_a_sure_discard(thought)
 
 
 @inline
@@ -219,9 +219,17 @@ def value_moves(view: Record, lane: int, network: Record, thought: Record) -> fl
     if network.has_outcomes:
         safety = 1 - thought.risks[KNOCK_NOW]
         best_throw = best_move(thought, legal_throws(view, lane))
+        throws = legal_throws(view, lane)
+        stake = chance_and_stake(network.equity, view, lane)[1]
+        most = 0
         for throw in range(THROWS):
-            if throw != best_throw and legal_throws(view, lane) >> throw & 1:
-                values[throw] = min(values[throw], values[best_throw] - _TIE_BREAK)
+            most = max(most, i64(thought.points[throw]) * (throws >> throw & 1))
+        for throw in range(THROWS):
+            given_up = (most - i64(thought.points[throw])) / 2
+            wrecks = most >= 2 * MADE_HAND and given_up > MOST_POINTS_GIVEN_UP
+            if throw != best_throw and throws >> throw & 1:
+                least_cost = stake * POINT_COST * given_up if wrecks else _TIE_BREAK
+                values[throw] = min(values[throw], values[best_throw] - least_cost)
     else:
         safety = value_by_outlook(network.equity, view, lane, thought, best, sound_moves(thought, moves))
     top = values[best]

@@ -1,9 +1,10 @@
 // Lists every legal move with its chance of winning the game, and its risk.
 
+import { chanceAndStake } from "./equity.mjs";
 import { LAYOUT } from "./model.mjs";
 import { valueByOutlook } from "./older.mjs";
 
-const { KEEP, DRAW_STOCK, KNOCK_NOW } = LAYOUT;
+const { KEEP, DRAW_STOCK, KNOCK_NOW, MADE_HAND, MOST_POINTS_GIVEN_UP, POINT_COST } = LAYOUT;
 const TIE_BREAK = 1e-9;
 
 /** A move that a rule overrules is shown just below the one that it gives way to. */
@@ -11,8 +12,12 @@ function shownValues(position, thought) {
   const best = thought.best(thought.moves);
   const values = thought.rated?.map(({ value }) => value) ?? valueByOutlook(position, thought, best);
   const bestThrow = thought.best(thought.throws);
+  const [, stake] = chanceAndStake(position);
+  const most = Math.max(...thought.throws.map((move) => thought.scores[move]));
   for (const move of thought.rated ? thought.throws : []) {
-    if (move !== bestThrow) values[move] = Math.min(values[move], values[bestThrow] - TIE_BREAK);
+    const givenUp = most - thought.scores[move];
+    const leastCost = most >= MADE_HAND && givenUp > MOST_POINTS_GIVEN_UP ? stake * POINT_COST * givenUp : TIE_BREAK;
+    if (move !== bestThrow) values[move] = Math.min(values[move], values[bestThrow] - leastCost);
   }
   return values.map((value, move) => (move === best ? value : Math.min(value, values[best]) - TIE_BREAK));
 }

@@ -167,7 +167,7 @@ export function think(position) {
   if (rated) rankByOutcomes(position, outputs, rated);
   else if (lastTurn) valueLastTurn(outputs, scores, lastTurn);
   if (SPECIALISED) favourTheExpectedThrow(outputs, throws, cards, scores);
-  if (lastTurn && !position.drawn && !rated) favourASureDiscard(outputs, scores, lastTurn);
+  if (lastTurn && !position.drawn) favourASureDiscard(outputs, scores, lastTurn);
   const makes31 = (move) => scores[move] === 31;
   const possible = position.rules.throw_back === "none" ? cards.slice(0, KEEP) : cards;
   const unsound = cards.map((card) => possible.some((other) => isReckless(position, card, other)));
