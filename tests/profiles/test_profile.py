@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The log has under")
 @pytest.fixture(scope="module")
 def log(tmp_path_factory):
     played = tmp_path_factory.mktemp("log") / "played.jsonl"
-    scatlab.run(list(PEOPLE), games=72, seed=1, record=played)
+    scatlab.run(list(PEOPLE), games=126, seed=1, record=played)
     records = [json.loads(line) for line in played.read_text().splitlines()]
     for each in records:
         each["agents"] = [PEOPLE[agent] for agent in each["agents"]]
