@@ -33,7 +33,7 @@ from scatlab.hint.net.outcomes import EVEN_SCORE, first_weight, odds_factor, wei
 # play. A draw's result is noisier than a throw's, and a knock's is noisier still, so one of each says less.
 MOVE_WEIGHTS = (1.0, 1.0, 1.0, 1.0, 0.8, 0.4)
 LEVEL_WEIGHT = 0.05  # of the best move's value itself
-OUTCOME_WEIGHTS = (0.05, 0.05, 0.05, 0.05, 0.05, 0.12)  # of the cross-entropy of each move's outcomes
+OUTCOME_WEIGHTS = (0.08, 0.08, 0.08, 0.08, 0.08, 0.12)  # of the cross-entropy of each move's outcomes
 GUESS_WEIGHTS = (0.01, 0.03, 0.0)  # by part
 # A teacher's differences have no noise, so they count for more. But their pull stops growing at MOST_MISS, so that
 # the rollouts win where it is far wrong. It knows little of moves that it puts many times TAUGHT_GAP behind.

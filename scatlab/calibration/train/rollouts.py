@@ -179,12 +179,17 @@ def _branch(states: Array, twins: Array, networks: Array, settings: Array, sampl
 
 @entry
 def _cut_short(twins: Array, networks: Array, estimates: Array) -> None:
-    """Ends the rollouts in which the seat is to move, and notes what the network expects in each."""
+    """Ends the rollouts in which the seat is to move, and notes what the network expects in each.
+
+    A seat that waits on a high score heads-up plays on. Such a wait can last so long that the network's hopes of it
+    would feed on each other, and hardly ever be corrected by the end of a hand.
+    """
     twin = twins[0]
     view = twin.seen
     thought = _new_thought()
     for lane in range(LANES):
-        if view.acting[lane]:
+        is_waiting = view.players[lane] == 2 and view.knocker[lane] == NOBODY and view.points[lane] >= 2 * _HIGH_SCORE
+        if view.acting[lane] and not is_waiting:
             think(view, lane, networks[0], thought)
             best = best_move(thought, legal_moves(view, lane))
             estimates[lane].chance = thought.values[best]
@@ -209,10 +214,9 @@ def _roll_out(twin: Copies, network: Array, turns: float, estimates: Array) -> A
             drawn = twin.view["cards"][DRAWN].copy()
         if twin.view["seat"] == seat and twin.view["phase"] == DRAWING:
             turns -= 1
-        if twin.view["seat"] == seat and turns < 0:
-            _cut_short(twin.states, network, estimates)
-        else:
-            twin.ask()
+            if turns < 0:
+                _cut_short(twin.states, network, estimates)
+        twin.ask()
     twin.state["agent"][seat] = address
     return np.zeros(LANES, "u1") if drawn is None else drawn
 

@@ -115,9 +115,8 @@ class Trainer:
     def _is_beginner(self) -> bool:
         return self._request.from_scratch and self.positions < _BEGINNER_POSITIONS
 
-    def _turns_to_roll_out(self, line_up: LineUp) -> float:
-        """A heads-up hand can be so long that the network's own estimates would never be corrected by its end."""
-        if self.positions < _WHOLE_HAND_POSITIONS or (line_up.guide and len(line_up.seats) == 2):
+    def _turns_to_roll_out(self) -> float:
+        if self.positions < _WHOLE_HAND_POSITIONS:
             return math.inf
         return int(self._random.random() < _LONGER_ROLLOUTS)
 
@@ -136,7 +135,7 @@ class Trainer:
                 exploring=_EXPLORING,
                 rare=1.0 if self._request.field else _RARE,
                 parts=self._request.parts,
-                turns=self._turns_to_roll_out(line_up),
+                turns=self._turns_to_roll_out(),
                 guide=line_up.guide,
                 teacher=self._teacher,
             )
