@@ -32,7 +32,7 @@ from scatlab.cli.progress import stages
 @click.option(
     "--self-play",
     metavar="SHARE",
-    help="The share of training tables that seat only Hints.  [default: 0.35, or 0.05 with --field]",
+    help="The share of training tables that seat only Hints.  [default: 0.35, or 0 with --field]",
 )
 @click.option(
     "--learning-rate",
