@@ -8,7 +8,7 @@ import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
-from itertools import compress, islice, repeat
+from itertools import compress, islice, product, repeat
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,11 @@ from scatlab.game.public import ACTIONS, Drawn, Turn
 from scatlab.game.rules import Rules
 
 # A view reads its ROW from bytes, which is several times quicker than through NumPy. These fields come first in it.
-_COMMON_FIELDS = struct.Struct("=2d8q4d4q4??")
+_FACTS = struct.Struct("=2d8q")
+_CHOICES = struct.Struct("=4d4q4s?")
+_KEPT_AT = _FACTS.size
+_ALL_LEGAL = bytes([True] * 4)
+_LEGAL_ACTIONS = {bytes(legal): list(compress(ACTIONS, legal)) for legal in product((False, True), repeat=4)}
 _LIVES = struct.Struct(f"={SEATS}q")
 _STARTS = {name: start for name, (_, start, *_) in (ROW.fields or {}).items()}
 _Table = tuple[bool, int, int, Rules]  # whether the seat is drawing, the seat, the number of seats, and the rules
@@ -44,17 +48,16 @@ class View:
 
     def __init__(self, table: _Table, row: bytes, history: bytes, game: Game | None) -> None:
         drawing, seat, seats, rules = table
-        fields = _COMMON_FIELDS.unpack_from(row)
-        score, chance, top, upcard, dealer, knocker, players, turn, stock_size, next_seat = fields[:10]
-        self._cards = fields[14:18]
-        first, second, third, fourth = self._cards
-        legal = fields[18:22]
-        self.hand: tuple[Card, ...] = (DECK[first], DECK[second], DECK[third])
-        self.drawn: Card | None = None if drawing else DECK[fourth]
-        self.actions: list[str] = list(compress(ACTIONS, legal)) if drawing else []
-        self.throws: list[Card] = [] if drawing else list(compress((*self.hand, DECK[fourth]), legal))
+        score, chance, top, upcard, dealer, knocker, players, turn, stock_size, next_seat = _FACTS.unpack_from(row)
+        kept_1, kept_2, kept_3, kept_4, first, second, third, fourth, legal, took = _CHOICES.unpack_from(row, _KEPT_AT)
+        self._cards = (first, second, third, fourth)
+        cards = (DECK[first], DECK[second], DECK[third], DECK[fourth])
+        self.hand: tuple[Card, ...] = cards[:3]
+        self.drawn: Card | None = None if drawing else cards[3]
+        self.actions: list[str] = _LEGAL_ACTIONS[legal].copy() if drawing else []
+        self.throws: list[Card] = [] if drawing else [*(cards if legal == _ALL_LEGAL else compress(cards, legal))]
         self.score: float = score
-        self.took: bool = fields[22]
+        self.took: bool = took
         self.top: Card = DECK[top]
         self.upcard: Card = DECK[upcard]
         self.seat: int = seat
@@ -66,7 +69,7 @@ class View:
         self.stock_size: int = stock_size
         self.random: float = chance
         self.rules: Rules = rules
-        self._kept: dict[int, float] = {first: fields[10], second: fields[11], third: fields[12], fourth: fields[13]}
+        self._kept: dict[int, float] = {first: kept_1, second: kept_2, third: kept_3, fourth: kept_4}
         self._seats = seats
         self._row = row
         self._history = history

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scatlab.engine.intrinsics import stack_record, u64
+from scatlab.engine.intrinsics import pick, stack_record, u64
 from scatlab.engine.jit import inline, kernel
 from scatlab.engine.layout import SEATS, Record, rule_code, scalars
 from scatlab.hint.net.intrinsics import i64
@@ -19,17 +19,22 @@ from scatlab.hint.net.layout import (
 
 _KNOCKER_PAYS_31 = rule_code("thirty_one", "knocker_pays")
 _LOWEST_PAYS_31 = rule_code("thirty_one", "lowest")
-_NO_PLACE = -1
 _TINY = 1e-300
-# The players who are in, from the one after the dealer. `own` and `knocker` are places among them.
-_new_circle = stack_record(np.dtype([*scalars("players own knocker", "i8"), ("lives", "i8", (SEATS,))]))
+# The players who are in, from the one after the dealer. `own` and `knocker` are places among them. After the last
+# comes a place with no lives, which stands for nobody.
+_NO_PLACE = SEATS
+_new_circle = stack_record(
+    np.dtype([*scalars("players on_last_life own knocker", "i8"), ("lives", "i8", (_NO_PLACE + 1,))])
+)
 
 
 @inline
 def _find_circle(view: Record, lane: int, own_seat: int, circle: Record) -> None:
     circle.players = 0
+    circle.on_last_life = 0
     circle.own = _NO_PLACE
     circle.knocker = _NO_PLACE
+    circle.lives[_NO_PLACE] = 0
     seat = i64(view.dealer[lane])
     for _ in range(view.seats):
         seat = seat + 1 if seat + 1 < view.seats else 0
@@ -38,29 +43,27 @@ def _find_circle(view: Record, lane: int, own_seat: int, circle: Record) -> None
         circle.knocker = circle.players if (seat == view.knocker[lane]) & (lives > 0) else circle.knocker
         circle.lives[u64(circle.players)] = lives
         circle.players += lives > 0
+        circle.on_last_life += lives == 1
 
 
 @inline
-def _lives_left(circle: Record, place: int, own_loss: int, other: int, other_loss: int, rest_loss: int) -> int:
-    loss = rest_loss + (place == circle.own) * (own_loss - rest_loss) + (place == other) * (other_loss - rest_loss)
-    return max(i64(circle.lives[u64(place)]) - loss, 0)
-
-
-@kernel
 def _chance_if(equity: Record, circle: Record, own_loss: int, other: int, other_loss: int, rest_loss: int) -> float:
-    """The chance once the hand has cost the seat itself, one `other` player, and each of the rest, so many lives.
+    """The chance once the hand has cost the seat itself, and one `other` player, so many lives, and the rest 0 or 1.
 
     It has no branches, since a Hint works out nine of these for each move.
     """
-    players = 0
-    for place in range(circle.players):
-        players += _lives_left(circle, place, own_loss, other, other_loss, rest_loss) > 0
+    own_lives = circle.lives[u64(circle.own)]
+    other_lives = circle.lives[u64(other)]
+    players = circle.players - rest_loss * circle.on_last_life
+    players += i64(own_lives > own_loss) - i64(own_lives > rest_loss)
+    players += i64(other_lives > other_loss) - i64(other_lives > rest_loss)
     row = u64(players)
     own = 0.0
     total = 0.0
     order = max(players - 1, 0)  # the first who is left deals the next hand, and so plays last
     for place in range(circle.players):
-        lives = _lives_left(circle, place, own_loss, other, other_loss, rest_loss)
+        loss = pick(place == circle.own, own_loss, pick(place == other, other_loss, rest_loss))
+        lives = max(circle.lives[u64(place)] - loss, 0)
         table = equity.by_own_lives if place == circle.own else equity.by_lives
         strength = table[row, u64(lives)] * equity.by_order[row, u64(order)]
         own += strength * (place == circle.own)

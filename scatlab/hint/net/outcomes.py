@@ -45,10 +45,10 @@ def weigh_outcomes(thought: Record) -> None:
     """Fills in `weights`, and after a knock `odds`."""
     for index in range(MOVES * OUTCOMES):
         root = 1 + thought.outputs[FIRST_OUTCOME + index] * _SHRINK
-        thought.weights[index] = min(max(root, LEAST_ROOT), MOST_ROOT)
-    for _ in range(SQUARINGS):
-        for index in range(MOVES * OUTCOMES):
-            thought.weights[index] *= thought.weights[index]
+        weight = min(max(root, LEAST_ROOT), MOST_ROOT)
+        for _ in range(SQUARINGS):
+            weight *= weight
+        thought.weights[index] = weight
     if thought.part != LAST_TURN:
         return
     odds = 1.0
