@@ -58,9 +58,9 @@ def _field_rows(fields: pd.DataFrame) -> Rows:
 def _worst_rows(found: Assessment) -> Rows:
     rows = []
     for name, bands in figures_checked(found).items():
-        if bands.empty:  # as in a short trial
+        row = worst_band(bands)
+        if row is None:  # as in a short trial
             continue
-        row = worst_band(bands) or bands.to_dict("records")[0]
         happened = percent(Estimate.in_row(row, "found"))
         rows.append({"The Hint's figure": name, "It said": f"{row['said']:.1%}", "What happened": happened})
     return rows

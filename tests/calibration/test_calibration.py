@@ -208,8 +208,9 @@ def test_an_older_model_gains_risks_and_keeps_most_of_its_strength(tmp_path):
     older = Path(__file__).parent.parent / "released" / "v0_2" / "model.json"
     options = BRIEF | {"positions": 150_000, "players": 4, "keep_card": True}
     done = calibrate(tmp_path / "new.json", start=older, seed=1, **options)
-    options = Hint(tmp_path / "new.json").ask("AS KS 9S", top="2D", turn=3)["options"]
-    assert options[0]["move"] == "knock" and options[0]["loses_life"] < 0.1
+    before, after = (Hint(model).ask("AS KS 9S", top="2D", turn=3) for model in (older, tmp_path / "new.json"))
+    risks = {option["move"]: option["loses_life"] for option in after["options"]}
+    assert after["move"] == before["move"] and risks["knock"] < 0.1 and risks["knock"] < risks["take"]
     assert done.network_replaced and done.gain > -0.06 and "the starting one" in done.comparison
 
 

@@ -90,7 +90,9 @@ def test_the_luck_of_a_draw_averages_zero_and_explains_much_of_its_result():
     draws = samples[samples["tried"] >> DRAW_STOCK & 1 == 1]
     luck = draws["luck"]
     assert (abs(luck.mean(axis=0)) < 4 * luck.std(axis=0) / math.sqrt(len(luck))).all()
-    assert np.corrcoef(luck[:, 0], draws["results"][:, DRAW_STOCK] - draws["results"][:, 0])[0, 1] > 0.3
+    cut_short = draws[draws["points"].max(axis=1) < 2 * 24]  # a wait on a high score is played out, with all its luck
+    lead = cut_short["results"][:, DRAW_STOCK] - cut_short["results"][:, 0]
+    assert np.corrcoef(cut_short["luck"][:, 0], lead)[0, 1] > 0.3
 
 
 def test_exploring_changes_the_games():
@@ -127,7 +129,7 @@ def test_the_fit_finds_what_sets_the_hint_apart_from_a_field():
     fit = EquityFit(first_equity(), against_a_field=True)
     own = np.array([0, 2, 9, 30.0])
     theirs = np.array([0, 1, 2, 4.0])
-    for _ in range(60):
+    for _ in range(150):
         hands = np.zeros(1000, HAND_ROW)
         hands["job"] = np.arange(1000)
         hands["players"] = 2
