@@ -127,8 +127,6 @@ def level_rows() -> Iterator[str]:
         yield f"| *The aim of {level}* | {' | '.join(aims)} |"
         yield row(f"The network, {level}", make_agent(f"hint:level={level}"))
         yield row(f"The card, {level}", CardLevel(LAPSES[level]))
-    yield row("The network, best", make_agent("hint"))
-    yield row("The card, best", make_agent("card"))
 
 
 def positions(folder: Path) -> Iterator[Position]:

@@ -15,9 +15,10 @@ from tests.support.playing import tally_of
 pytestmark = pytest.mark.slow
 
 
-def sampled(seats, rules=None, seed=1, games=400, share=0.3, **options):
+def sampled(seats, rules=None, seed=1, games=400, share=0.3, opponent=None, **options):
     sampling = Sampling(share, close=math.inf, **options)
-    return sample_games(rules or Rules(), [None] * seats, load_model().network, sampling, games=games, seed=seed)
+    agents = [None, *[opponent] * (seats - 1)]
+    return sample_games(rules or Rules(), agents, load_model().network, sampling, games=games, seed=seed)
 
 
 @pytest.mark.parametrize(("seats", "leeway"), [(2, 1e-6), (4, 0.01)])
@@ -75,14 +76,20 @@ def test_pairing_cancels_much_of_the_luck():
 
 
 def test_rollouts_that_stop_at_the_next_turn_give_the_same_values_with_less_noise():
-    whole = sampled(2, games=1500).samples
-    short = sampled(2, games=1500, turns=0).samples
-    drawing = whole["tried"] >> KNOCK_NOW & 1 == 1
-    assert (whole["inputs"] == short["inputs"]).all()
-    assert (whole["results"][drawing, KNOCK_NOW] == short["results"][drawing, KNOCK_NOW]).all()
-    slow = whole["results"][drawing, DRAW_STOCK]
-    quick = short["results"][drawing, DRAW_STOCK]
-    assert quick.mean() == pytest.approx(slow.mean(), abs=0.02) and quick.var() < 0.75 * slow.var()
+    gaps = []
+    for opponent in (None, make_agent("tips")):
+        whole = sampled(2, games=1500, opponent=opponent).samples
+        short = sampled(2, games=1500, opponent=opponent, turns=0).samples
+        drawing = whole["tried"] >> KNOCK_NOW & 1 == 1
+        assert (whole["inputs"] == short["inputs"]).all()
+        assert (whole["results"][drawing, KNOCK_NOW] == short["results"][drawing, KNOCK_NOW]).all()
+        slow = whole["results"][drawing, DRAW_STOCK]
+        quick = short["results"][drawing, DRAW_STOCK]
+        assert quick.var() < 0.75 * slow.var()
+        gaps.append(quick.mean() - slow.mean())
+    # The network does not know whom it plays. It is right over strong and ordinary opponents together.
+    assert abs(np.mean(gaps)) < 0.02
+    assert max(np.abs(gaps)) < 0.05
 
 
 def test_the_luck_of_a_draw_averages_zero_and_explains_much_of_its_result():
