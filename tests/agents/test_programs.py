@@ -307,6 +307,19 @@ def test_a_program_that_reads_a_file_again_after_an_edit_is_stopped(language):
     assert still_running and scatlab.run(table, games=8).complete
 
 
+def test_a_program_that_fails_after_an_edit_is_told_of_the_edit():
+    Path(".knock").write_text("22")
+    body = 'import fs from "node:fs";\nexport const bot = (at) => threshold(at, { knock: JSON.parse(read()) });'
+    agent = javascript(body + '\nconst read = () => fs.readFileSync(".knock", "utf8");')
+
+    def edit(done, total):
+        if done:
+            Path(".knock").write_text("not JSON")
+
+    with pytest.raises(ScatlabError, match=r"\.knock was changed during play"):
+        scatlab.run([agent, "tips"], games=40, threads=1, progress=edit)
+
+
 def test_a_programs_standard_error_is_kept_up_to_a_limit():
     agent = make_agent(program())
     play_chunk(chunk_of([agent, "tips"], 4))

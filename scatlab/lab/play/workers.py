@@ -20,15 +20,23 @@ from scatlab.threads import IsStopped, thread_map
 MAX_STDERR_BYTES = 1_000_000
 
 
-def play_watched(chunk: Chunk, is_stopped: IsStopped = bool) -> Played:
-    """Adds what programs wrote to standard error, and refuses games that an edit has reached."""
-    played = play_chunk(chunk, is_stopped)
-    for agent in chunk.table.agents:
+def _refuse_edits(table: Table) -> None:
+    for agent in table.agents:
         for path in agent.edited_files:
             raise ScatlabError(
                 f"{path} was changed during play, and {shown(agent.label)} has read it again. "
                 "Play has stopped, so that its games before and after the change are not mixed."
             )
+
+
+def play_watched(chunk: Chunk, is_stopped: IsStopped = bool) -> Played:
+    """Adds what programs wrote to standard error, and refuses games that an edit has reached."""
+    try:
+        played = play_chunk(chunk, is_stopped)
+    except ScatlabError:
+        _refuse_edits(chunk.table)  # an edit can make a sound agent fail, and is then the cause to name
+        raise
+    _refuse_edits(chunk.table)
     texts = [(agent.label, agent.take_stderr()) for agent in chunk.table.agents]
     games = f"seed {chunk.seed}, games {chunk.games[0]} to {chunk.games[-1]}"
     return replace(played, stderr="".join(f"\n--- {label}, {games}\n{text}" for label, text in texts if text))
