@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from rows import EFFORT, SCRATCH, Row, alternate, figure, ratios, repeat, run_command, scatlab
+from rows import EFFORT, SCRATCH, Row, alternate, alternate_on_one_core, figure, ratios, repeat, run_command, scatlab
 from versions import CURRENT, HERE, ROOT, Version, release
 
 THRESHOLD = "threshold:knock=25"
@@ -19,7 +19,7 @@ PLAIN = f"{HERE / 'threshold_agents.py'}:plain"
 BATCH = f"{HERE / 'batch_threshold.py'}:agent"
 JAVASCRIPT = f"{HERE / 'threshold_agents.mjs'}:threshold"
 HINT = ("hint", "AS KS 4H", "--top", "9S")
-SHORT_REPEATS = 12  # many short timings in turn show a small gain better than a few long ones
+SHORT_REPEATS = 20  # many short timings in turn show a small gain better than a few long ones
 
 
 @cache
@@ -42,7 +42,7 @@ def first_commands() -> Iterator[Row]:
         return done[0].seconds, done[1].seconds
 
     CURRENT.command("run", "--help")
-    ours, theirs = alternate(lambda: from_nothing(CURRENT), lambda: from_nothing(release()), 2)
+    ours, theirs = alternate(lambda: from_nothing(CURRENT), lambda: from_nothing(release()), 3)
     for place, what in enumerate(("The first `scatlab run`, with nothing compiled", "Then the first `scatlab hint`")):
         now, before = ([times[place] for times in each] for each in (ours, theirs))
         yield Row(what, ratios(now, before), "× the release's time", at_most=0.6, note=medians(now, before, "s"))
@@ -68,7 +68,8 @@ def hands_a_second(version: Version, agents: Sequence[str], games: int) -> tuple
 def beside_release(what: str, agents: Sequence[str], games: int, at_least: float) -> Iterator[Row]:
     for version in (CURRENT, release()):
         hands_a_second(version, agents, 1)
-    timings = alternate(*(partial(hands_a_second, each, agents, games) for each in (CURRENT, release())), SHORT_REPEATS)
+    sides = [partial(hands_a_second, each, agents, games) for each in (CURRENT, release())]
+    timings = alternate_on_one_core(*sides, SHORT_REPEATS)
     # The Hint's model is not the release's, so only it may play other games.
     if "hint" not in agents and len({hands for each in timings for _, hands in each}) > 1:
         raise RuntimeError("the two versions did not play the same games")
@@ -78,10 +79,10 @@ def beside_release(what: str, agents: Sequence[str], games: int, at_least: float
 
 
 def beside_yardstick(what: str, agents: Sequence[str], at_least: float) -> Iterator[Row]:
-    ours, theirs = alternate(
+    ours, theirs = alternate_on_one_core(
         lambda: hands_a_second(CURRENT, agents, 360_000)[0],
         lambda: run_command(yardstick(), EFFORT.scaled(100_000), 25, 25, 25, 25).json()["hands_per_second"],
-        9,
+        SHORT_REPEATS,
     )
     note = medians(ours, theirs, "hands a second")
     yield Row(what, ratios(ours, theirs), "× the yardstick's 4 × knock 25", at_least=at_least, note=note)
@@ -117,7 +118,7 @@ def review() -> Iterator[Row]:
     hands = EFFORT.scaled(60)
     for version in (CURRENT, release()):
         speed(version, 1)
-    ours, theirs = alternate(lambda: speed(CURRENT, hands), lambda: speed(release(), hands), 3)
+    ours, theirs = alternate(lambda: speed(CURRENT, hands), lambda: speed(release(), hands), 6)
     note = medians(ours, theirs, f"hands a second, for {hands} hands of 4 × `tips`")
     yield Row("`review --by game`, on every core", ratios(ours, theirs), "× the release", at_least=3, note=note)
 

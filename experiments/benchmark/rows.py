@@ -134,5 +134,19 @@ def alternate(
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
+def alternate_on_one_core(
+    first: Callable[[], Sample], second: Callable[[], Sample], times: int
+) -> tuple[list[Sample], list[Sample]]:
+    """The cores of a shared machine differ in speed from moment to moment, so both sides get the same one."""
+    if sys.platform != "linux":
+        return alternate(first, second, times)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        return alternate(first, second, times)
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def ratios(tops: Sequence[float], bottoms: Sequence[float]) -> list[float]:
     return [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]

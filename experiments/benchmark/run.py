@@ -22,9 +22,9 @@ SECTIONS = ("engine", "lab", "turns", "hint", "search", "table")
 COLUMNS = ("Work", "Median", "Interval", "Note")
 METHOD = f"""\
 "The release" is commit `{RELEASE}`, taken from git and run on the same Python and libraries. The two sides of a ratio
-are measured in turn, and each pair gives one sample. Play on one thread is timed by the processor, and whole commands
-and play on several threads by the clock. An interval holds the true median with a chance of at least 95%. With fewer
-than six samples, it runs from the least to the greatest."""
+are measured in turn, and each pair gives one sample. Play on one thread is timed by the processor, with both sides on
+the same core. Whole commands and play on several threads are timed by the clock. An interval holds the true median
+with a chance of at least 95%. With fewer than six samples, it runs from the least to the greatest."""
 
 
 def hardware() -> str:
@@ -68,7 +68,7 @@ def lines_of(measurement: Callable[[], Iterator[Row]], deadline: float) -> Itera
 @click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
 @click.option("--only", default="", metavar="TEXT", help="Take only the measurements that have this in their name.")
 @click.option("--quick", is_flag=True, help="Only check that the benchmark works, with little work and one repeat.")
-@click.option("--minutes", default=15.0, show_default=True, help="Leave out whatever is not measured by then.")
+@click.option("--minutes", default=30.0, show_default=True, help="Leave out whatever is not measured by then.")
 def main(sections: tuple[str, ...], only: str, quick: bool, minutes: float) -> None:
     EFFORT.quick = quick
     deadline = time.monotonic() + 60 * minutes

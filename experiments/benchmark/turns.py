@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from engine import FOUR, medians, yardstick
-from rows import EFFORT, SCRATCH, Row, alternate, figure, ratios, scatlab
+from rows import EFFORT, SCRATCH, Row, alternate_on_one_core, figure, ratios, scatlab
 from versions import CURRENT, Version, release
 
 from scatlab import experiment, load, run
@@ -33,7 +33,7 @@ def speed_and_size() -> Iterator[Row]:
         found = json.loads(subprocess.check_output([program, *map(str, (4 * games, 25, 25, 25, 25))]))
         return found["hands"] * found["turns_per_hand"] / (os.times().children_user - start)
 
-    speeds, in_c = alternate(ours, theirs, 3)
+    speeds, in_c = alternate_on_one_core(ours, theirs, 6)
     results = load(out)
     turns = results.turn_rows()
     what = f"{results.hands_played:,} hands played, stored and read as {len(turns):,} turns"
@@ -61,7 +61,7 @@ def from_a_log() -> Iterator[Row]:
         return hands / version.call("load_records", str(log)).processor_seconds
 
     speed(CURRENT)  # so that importing is not timed
-    ours, theirs = alternate(lambda: speed(CURRENT), lambda: speed(release()), 3)
+    ours, theirs = alternate_on_one_core(lambda: speed(CURRENT), lambda: speed(release()), 6)
     what = f"`load_records` referees a log of {hands:,} hands"
     yield Row(what, ratios(ours, theirs), "× the release", at_least=5, note=medians(ours, theirs, "hands a second"))
 
