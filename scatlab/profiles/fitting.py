@@ -16,7 +16,8 @@ _SPREADS = (0.1, 0.3, 1.0, 3.0, 10.0)  # the prior's standard deviations
 _MOST_CHOICES = 60_000  # more would only slow the fit
 _MOST_STEPS = 50
 # Asking the Hint makes a player ten times slower, so it must explain this share of what the other traits leave.
-_HINT_MUST_EXPLAIN = 0.015
+# The share is small, because most of a careless player's choices are chance, and the rest still decide their strength.
+_HINT_MUST_EXPLAIN = 0.005
 _HINT_LEAST_EVIDENCE = 5.0
 # The crowd's own prior is an ordinary player, for situations that the log never shows.
 _ORDINARY = {"knocks": -1, "knock_score": 3, "takes": -2, "take_gain": 4, "stands_pat": -6, "throw_score": 4}

@@ -56,6 +56,15 @@ def test_a_fitted_player_wins_as_often_as_the_true_one(profile, agent):
     assert win_rate(player["agent"], 6000) == pytest.approx(win_rate(agent, 6000), abs=0.035)
 
 
+@pytest.mark.slow
+def test_a_careless_player_is_fitted_at_their_true_strength(tmp_path):
+    careless = "hint:level=easy"
+    log = tmp_path / "log.jsonl"
+    scatlab.run(["suit-commit", "opponent-aware", "hint", careless], games=360, seed=1, record=log)
+    fitted = row(scatlab.profile(log, out=tmp_path / "players.json").players, careless)["agent"]
+    assert win_rate(fitted, 12_000) == pytest.approx(win_rate(careless, 12_000), abs=0.03)
+
+
 def test_only_those_who_play_like_the_hint_need_it(profile):
     people = load_players(profile.file).people
     assert people["Ace"].needs_hint
